@@ -1,0 +1,25 @@
+"""The floor under any search: decoding every posting of the prose index, and nothing else."""
+
+from pathlib import Path
+
+from tools.corpus import Corpus
+from tools.engines import Ours
+from tools.performance.results import Report, Result
+from tools.timing import best_seconds
+
+
+def measure(work: Path) -> Report:
+    from diskbm25.kernel.verify import decode_all
+
+    corpus = Corpus(work)
+    index = Ours(Ours.index_path(corpus)).index
+
+    def decode() -> int:
+        with index._reading() as view:
+            return sum(decode_all(segment.kernel) for segment in view.segments)
+
+    postings = sum(len(set(line.split())) for line in corpus.token_lines())
+    if (decoded := decode()) != postings:
+        raise RuntimeError(f"Decoded {decoded:,} postings, but the corpus has {postings:,}")
+    seconds = best_seconds({"decode": decode})["decode"]
+    return Report([Result("Plain decoding of one posting, prose", "ns", seconds * 1e9 / postings)])

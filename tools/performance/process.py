@@ -1,0 +1,13 @@
+"""Fresh interpreters, for what a warm one would hide."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+
+def python(*arguments: str | Path) -> str:
+    """Run Python to its end and return what it printed."""
+    done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise RuntimeError(f"A benchmark's process exited with {done.returncode}:\n{done.stderr}")
+    return done.stdout

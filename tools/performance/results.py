@@ -1,0 +1,67 @@
+"""What a row measures, how it is kept between runs, and how it is printed."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from tools.table import figure, markdown
+
+
+@dataclass(frozen=True)
+class Result:
+    """A cost of ours (less is better) beside a baseline's from the same run."""
+
+    measure: str
+    unit: str
+    ours: float
+    baseline: str | None = None
+    theirs: float | None = None
+    target: float | None = None
+    """The least ratio that meets the target."""
+
+    @property
+    def ratio(self) -> float | None:
+        """Their cost over ours: above 1, diskbm25 is ahead."""
+        return None if self.theirs is None else self.theirs / self.ours
+
+    @property
+    def missed(self) -> bool:
+        return self.ratio is not None and self.target is not None and self.ratio < self.target
+
+
+@dataclass(frozen=True)
+class Report:
+    results: list[Result]
+    detail: str = ""
+    """Markdown to print under the table."""
+
+
+def load(path: Path) -> dict[str, Report]:
+    saved = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
+    return {
+        row: Report([Result(**result) for result in report["results"]], report["detail"])
+        for row, report in saved.items()
+    }
+
+
+def save(path: Path, row: str, report: Report) -> None:
+    """Replace one row's report and keep the others."""
+    reports = load(path) | {row: report}
+    path.write_text(json.dumps(reports, default=asdict, indent=1), encoding="utf-8")
+
+
+def table(results: Iterable[Result]) -> str:
+    rows = [
+        [
+            result.measure,
+            f"{figure(result.ours)} {result.unit}",
+            result.baseline or "",
+            "" if result.theirs is None else f"{figure(result.theirs)} {result.unit}",
+            "" if result.ratio is None else f"{result.ratio:.2f}x",
+            "" if result.target is None else f"{result.target:.2f}x",
+            "" if result.target is None else "**missed**" if result.missed else "met",
+        ]
+        for result in results
+    ]
+    return markdown(["Measure", "diskbm25", "Against", "Theirs", "Theirs / ours", "Target", "Verdict"], rows)

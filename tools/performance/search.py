@@ -1,0 +1,29 @@
+"""The six cells, each against its fastest peer, and their geometric mean."""
+
+from pathlib import Path
+from statistics import geometric_mean
+
+from tools import cells
+from tools.corpus import PROSE, ZIPF_5M, Corpus
+from tools.engines import Ours
+from tools.performance.results import Report, Result
+
+
+def on_prose(work: Path) -> Report:
+    return _measure(Corpus(work, PROSE), "prose", cell_target=1.0, mean_target=2.0)
+
+
+def on_zipf(work: Path) -> Report:
+    return _measure(Corpus(work, ZIPF_5M), "synthetic zipf 5M", cell_target=None, mean_target=2.5)
+
+
+def _measure(corpus: Corpus, label: str, cell_target: float | None, mean_target: float) -> Report:
+    timings = cells.measure(corpus)
+    results = []
+    for name, cell in timings.items():
+        peer = cells.best_peer(cell)
+        results.append(Result(f"{name}, {label}", "µs", cell[Ours.name], peer, cell[peer], cell_target))
+    ours = geometric_mean(cell[Ours.name] for cell in timings.values())
+    theirs = ours * geometric_mean(cells.speedups(timings))
+    results.append(Result(f"Geometric mean, {label}", "µs", ours, "best peers", theirs, mean_target))
+    return Report(results, cells.table(corpus, timings))

@@ -1,0 +1,56 @@
+"""A new process that imports the library, opens the prose index and answers one query: its whole life.
+
+diskbm25 analyses the query itself, as a user's script would have it do; the peers are handed the tokens.
+"""
+
+from functools import partial
+from pathlib import Path
+
+from tools.corpus import Corpus
+from tools.engines import Bm25s, Ours, Tantivy
+from tools.performance.process import python
+from tools.performance.results import Report, Result
+from tools.timing import best_seconds
+from tools.tokens import tokenize
+
+QUERY = "how does the kernel allocate memory"
+ROUNDS = 10
+
+OURS = """
+import sys, diskbm25
+print(*diskbm25.Index.open(sys.argv[1], readonly=True).search(sys.argv[2], documents=False).ids)
+"""
+TANTIVY = """
+import sys, tantivy
+index = tantivy.Index.open(sys.argv[1])
+searcher = index.searcher()
+hits = searcher.search(index.parse_query(sys.argv[2], ["text"]), 10, count=False).hits
+print(*(searcher.doc(address)["_id"][0] for _, address in hits))
+"""
+# bm25s imports these if they are installed, and one query gains nothing from them.
+BM25S = """
+import sys
+sys.modules.update(numba=None, scipy=None, tqdm=None)
+import bm25s
+index = bm25s.BM25.load(sys.argv[1], mmap=True, backend="numpy", csc_backend="numpy")
+print(*index.retrieve([sys.argv[2].split()], k=10, show_progress=False).documents[0])
+"""
+
+
+def measure(work: Path) -> Report:
+    corpus, tokens = Corpus(work), " ".join(tokenize(QUERY))
+    programs = [(Ours, OURS, QUERY), (Tantivy, TANTIVY, tokens), (Bm25s, BM25S, tokens)]
+    calls = {
+        engine.name: partial(python, "-c", program, engine.index_path(corpus), query)
+        for engine, program, query in programs
+    }
+    for name, call in calls.items():
+        if len(ids := call().split()) != 10:
+            raise RuntimeError(f"{name} printed {ids}, not ten ids")
+    best = {name: seconds * 1e3 for name, seconds in best_seconds(calls, ROUNDS).items()}
+    return Report(
+        [
+            Result("New process: import, open, one query", "ms", best[Ours.name], peer, best[peer], target)
+            for peer, target in ((Bm25s.name, 1.0), (Tantivy.name, 0.5))
+        ]
+    )
