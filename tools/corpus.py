@@ -130,7 +130,7 @@ def zipf(prose: Iterable[str], count: int) -> Iterator[str]:
     real = [" ".join(re.findall(r"[a-z]+", text.lower())) for text in prose]
     frequency = Counter(itertools.chain.from_iterable(map(str.split, real)))
     vocabulary = np.array(list(frequency), dtype=object)
-    pool = np.repeat(np.arange(len(vocabulary), dtype=np.int32), list(frequency.values()))
+    pool: np.ndarray = np.repeat(np.arange(len(vocabulary), dtype=np.int32), list(frequency.values()))
     rng = np.random.default_rng(0)
     for start in range(0, count, 10_000):
         size = min(10_000, count - start)

@@ -53,9 +53,8 @@ class Pisa(Engine):
         ]
 
         def call() -> Any:
-            numbers, ids, ranks, scores = (
-                np.empty(len(queries) * k, dtype) for dtype in (np.int32, object, np.int32, np.float32)
-            )
+            types: list[Any] = [np.int32, object, np.int32, np.float32]
+            numbers, ids, ranks, scores = (np.empty(len(queries) * k, dtype) for dtype in types)
             size = _pisathon.retrieve(
                 self.context,
                 algorithm,

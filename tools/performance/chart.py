@@ -23,7 +23,8 @@ def draw(results: Iterable[Result], path: Path) -> None:
         axes.annotate(f"{ratio:.2f}x", beside, xytext=(6, 0), textcoords="offset points", va="center")
     targets = [(result.target, row) for row, (result, _) in enumerate(compared) if result.target]
     if targets:
-        axes.scatter(*zip(*targets, strict=True), marker="|", s=170, color="black", zorder=3, label="target")
+        values, rows = zip(*targets, strict=True)
+        axes.scatter(values, rows, marker="|", s=170, color="black", zorder=3, label="target")
         figure.legend(loc="outside lower left", frameon=False)
     ratios = [ratio for _, ratio in compared]
     axes.axvline(1, color="gray", linewidth=0.8)
