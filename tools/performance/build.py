@@ -42,7 +42,7 @@ def count_ours(path: Path) -> int:
 def count_tantivy(path: Path) -> int:
     import tantivy
 
-    return tantivy.Index.open(str(path)).searcher().num_docs
+    return int(tantivy.Index.open(str(path)).searcher().num_docs)
 
 
 BUILDERS = {"diskbm25": (build_ours, count_ours), "tantivy": (build_tantivy, count_tantivy)}
