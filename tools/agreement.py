@@ -31,8 +31,7 @@ def check_exact(label: str, rankings: Sequence[Ranking], reference: Sequence[Ran
 def check_similar(label: str, rankings: Sequence[Ranking], reference: Sequence[Ranking]) -> float:
     """Return the share of the reference's hits that were found, which must be most of them."""
     found = sum(
-        len(dict(ranking).keys() & dict(expected).keys())
-        for ranking, expected in zip(rankings, reference, strict=True)
+        len(dict(ranking).keys() & dict(expected).keys()) for ranking, expected in zip(rankings, reference, strict=True)
     )
     overlap = found / sum(map(len, reference))
     if overlap < LEAST_OVERLAP:

@@ -80,9 +80,7 @@ def table(corpus: Corpus, timings: Timings) -> str:
         rows.append([name, *map(figure, [*times, statistics.geometric_mean(times)])])
     if Ours.name in names and len(names) > 1:
         ratios = speedups(timings)
-        rows.append(
-            ["best peer / ours", *(f"{r:.2f}x" for r in [*ratios, statistics.geometric_mean(ratios)])]
-        )
+        rows.append(["best peer / ours", *(f"{r:.2f}x" for r in [*ratios, statistics.geometric_mean(ratios)])])
     return markdown([f"{corpus.title}, µs a query", *timings, "geometric mean"], rows)
 
 

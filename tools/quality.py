@@ -45,9 +45,7 @@ class Collection:
         with (folder / "queries.jsonl").open(encoding="utf-8") as lines:
             queries = {q["_id"]: q["text"] for q in map(json.loads, lines) if q["_id"] in judgments}
         with gzip.open(folder / "corpus.jsonl.gz", "rt", encoding="utf-8") as lines:
-            documents = [
-                {"id": d["_id"], "title": d["title"], "text": d["text"]} for d in map(json.loads, lines)
-            ]
+            documents = [{"id": d["_id"], "title": d["title"], "text": d["text"]} for d in map(json.loads, lines)]
         return cls(LANGUAGES[name], documents, queries, judgments)
 
     def joined(self) -> dict[str, str]:
@@ -67,9 +65,7 @@ def run_diskbm25(collection: Collection) -> Run:
     language = "none" if collection.language == "chinese" else collection.language
     with (
         tempfile.TemporaryDirectory() as scratch,
-        Index.create(
-            Path(scratch, "index"), fields=["title", "text"], language=language, k1=K1, b=B
-        ) as index,
+        Index.create(Path(scratch, "index"), fields=["title", "text"], language=language, k1=K1, b=B) as index,
     ):
         index.add(collection.documents)
         answers = index.search_many(list(collection.queries.values()), k=DEPTH, documents=False)

@@ -11,9 +11,7 @@ from pathlib import Path
 
 def make_parser(description: str | None) -> argparse.ArgumentParser:
     """A command line that already has `--work`."""
-    parser = argparse.ArgumentParser(
-        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument(
         "--work",
         type=lambda folder: Path(folder).resolve(),

@@ -43,8 +43,7 @@ class Ours(Engine):
 
         batch = [Tokens(tokens) for tokens in queries]
         return lambda: [
-            (hits.ids, hits.scores)
-            for hits in self.index.search_many(batch, k=k, threads=threads, documents=False)
+            (hits.ids, hits.scores) for hits in self.index.search_many(batch, k=k, threads=threads, documents=False)
         ]
 
     def rankings(self, answers: Any) -> list[Ranking]:

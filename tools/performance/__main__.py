@@ -33,9 +33,7 @@ def measure_alone(row: str, work: Path) -> results.Report:
 
 def main() -> None:
     parser = make_parser(__doc__)
-    parser.add_argument(
-        "--only", nargs="*", choices=ROWS, default=list(ROWS), help="rows to measure; none just prints"
-    )
+    parser.add_argument("--only", nargs="*", choices=ROWS, default=list(ROWS), help="rows to measure; none just prints")
     parser.add_argument("--rebuild", action="store_true", help="first discard all of diskbm25's indexes")
     parser.add_argument("--chart", type=Path, default=Path("docs/performance.svg"))
     options = parser.parse_args()

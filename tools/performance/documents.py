@@ -63,8 +63,7 @@ def measure(work: Path) -> Report:
     for log, count in QUERY_COUNTS.items():
         texts = query_texts(corpus, log, count)
         rankings = [
-            [[(int(row), score) for row, score, _ in search(text)] for text in texts]
-            for search in searches.values()
+            [[(int(row), score) for row, score, _ in search(text)] for text in texts] for search in searches.values()
         ]
         check_similar("diskbm25 against tantivy", *rankings)
         best = best_seconds({name: partial(search_all, search, texts) for name, search in searches.items()})

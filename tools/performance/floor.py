@@ -9,6 +9,7 @@ from tools.timing import best_seconds
 
 
 def measure(work: Path) -> Report:
+    from diskbm25 import tuning
     from diskbm25.kernel.verify import decode_all
 
     corpus = Corpus(work)
@@ -18,7 +19,8 @@ def measure(work: Path) -> Report:
         with index._reading() as view:
             return sum(decode_all(segment.kernel) for segment in view.segments)
 
-    postings = sum(len(set(line.split())) for line in corpus.token_lines())
+    # Shorter lists would time the lexicon, not the decoder.
+    postings = sum(count for _, count in index.terms() if count > tuning.block_postings)
     if (decoded := decode()) != postings:
         raise RuntimeError(f"Decoded {decoded:,} postings, but the corpus has {postings:,}")
     seconds = best_seconds({"decode": decode})["decode"]

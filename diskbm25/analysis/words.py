@@ -1,0 +1,79 @@
+"""Finds the words of any Unicode text, and folds away the differences that readers ignore."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+# Scripts written without spaces, and Hangul, whose words carry their particles.
+_UNSPACED = (
+    (0x0E00, 0x0EFF),  # Thai, Lao
+    (0x1000, 0x109F),  # Myanmar
+    (0x1100, 0x115F),  # Hangul initials
+    (0x1780, 0x17FF),  # Khmer
+    (0x3005, 0x31FF),  # kana, Bopomofo, Hangul letters
+    (0x3400, 0x9FFF),  # Han
+    (0xAC00, 0xD7AF),  # Hangul syllables
+    (0xF900, 0xFAFF),  # compatibility Han
+    (0xFF66, 0xFFDC),  # half-width kana and Hangul
+    (0x20000, 0x3FFFF),  # rarer Han
+)
+_INVISIBLE = dict.fromkeys([0xAD, 0x200C, 0x200D, 0x2060, *range(0xFE00, 0xFE10), *range(0xE0100, 0xE01F0)])
+_SPELLING = {**_INVISIBLE, ord("’"): "'", ord("ʼ"): "'"}
+
+
+class _Classes(dict[int, str]):
+    """A character's class: w(ord), u(nspaced), m(ark), an apostrophe, or a space."""
+
+    def __missing__(self, point: int) -> str:
+        category = unicodedata.category(chr(point))
+        if chr(point) in "'’ʼ＇":
+            found = "'"
+        elif category[0] == "M" or point in _INVISIBLE or 0x1160 <= point <= 0x11FF or point in (0xFF9E, 0xFF9F):
+            found = "m"  # Hangul vowels and finals, and half-width voicing signs, compose as marks do
+        elif 0x2F00 <= point <= 0x2FD5:
+            found = "u"  # radicals, which PDFs give for the characters that they look like
+        elif category[0] in "LN":
+            found = "u" if category != "Nd" and any(low <= point <= high for low, high in _UNSPACED) else "w"
+        else:
+            found = " "
+        if point <= 0xFFFF:
+            self[point] = found
+        return found
+
+
+_CLASSES = _Classes()
+
+# Normalising is quadratic in a run of marks. Unicode's stream-safe format stops at 30 too.
+_LETTERS = "(?:w+m{0,30})+"
+_UNIT = "um{0,30}"
+_SPLIT_AT_APOSTROPHES = f"({_UNIT})|{_LETTERS}"
+_JOINED_AT_APOSTROPHES = f"({_UNIT})|{_LETTERS}(?:'{_LETTERS})*"
+
+
+def find_words(text: str, join_apostrophes: bool) -> Iterator[tuple[int, int, bool]]:
+    """Each word's start and end, and whether it is unspaced: there, each character and each pair is a word."""
+    pattern = _JOINED_AT_APOSTROPHES if join_apostrophes else _SPLIT_AT_APOSTROPHES
+    last_start = last_end = -1
+    for match in re.finditer(pattern, text.translate(_CLASSES)):
+        start, end = match.span()
+        unspaced = match.lastindex is not None
+        if unspaced:
+            if start == last_end:
+                yield last_start, end, True
+            last_start, last_end = start, end
+        yield start, end, unspaced
+
+
+def fold(word: str) -> str:
+    if word.isascii():
+        return word.lower()
+    compatible = unicodedata.normalize("NFKC", word).translate(_SPELLING)
+    return unicodedata.normalize("NFKC", compatible.casefold())
+
+
+def strip_accents(word: str) -> str:
+    """From Latin and Greek letters only: elsewhere a mark makes another letter."""
+    if word.isascii():
+        return word
+    bare = re.sub("(?<=[\0-\u03ff])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", word))
+    return unicodedata.normalize("NFC", bare).replace("ı", "i")

@@ -1,0 +1,155 @@
+"""Filter values as bytes that sort as the values do, and `where=` as ranges of such bytes."""
+
+import struct
+from collections.abc import Callable, Mapping
+from datetime import date, datetime, timedelta, timezone
+from typing import Any
+
+from . import limits
+from .errors import InvalidArgument
+from .kernel.predicate import Predicate
+
+Where = Mapping[str, Any]
+_Tree = tuple[object, object]
+_LISTS = (list, tuple, set, frozenset)
+
+
+def _integer(value: Any) -> bytes:
+    if isinstance(value, float) and value.is_integer():  # as tables with gaps give them
+        value = int(value)
+    if isinstance(value, bool) or not isinstance(value, int):
+        raise TypeError
+    return (value + 2**63).to_bytes(8, "big")
+
+
+def _real(value: Any) -> bytes:
+    if isinstance(value, bool) or not isinstance(value, int | float) or value != value:
+        raise TypeError
+    bits = int.from_bytes(struct.pack(">d", value + 0.0), "big")  # adding 0.0 makes -0.0 positive
+    return (bits ^ (2**64 - 1 if bits >> 63 else 2**63)).to_bytes(8, "big")
+
+
+def _boolean(value: Any) -> bytes:
+    if not isinstance(value, bool):
+        raise TypeError
+    return bytes([value])
+
+
+def _as_datetime(value: Any) -> datetime:
+    if isinstance(value, str):
+        return datetime.fromisoformat(value.replace("Z", "+00:00"))
+    return value if isinstance(value, datetime) else datetime.combine(value, datetime.min.time())
+
+
+def _moment(value: Any) -> bytes:
+    moment = _as_datetime(value)
+    epoch = datetime(1970, 1, 1, tzinfo=None if moment.utcoffset() is None else timezone.utc)
+    return _integer((moment - epoch) // timedelta(microseconds=1))
+
+
+_ENCODERS: dict[type, tuple[Callable[[Any], bytes], str]] = {
+    str: (lambda value: str.encode(value, "utf-8", "surrogatepass"), "a string"),
+    int: (_integer, "a whole number of at most 64 bits"),
+    float: (_real, "a number"),
+    bool: (_boolean, "true or false"),
+    date: (lambda value: _as_datetime(value).toordinal().to_bytes(3, "big"), "a date, such as 2024-05-31"),
+    datetime: (_moment, "a date and time, such as 2024-05-31T09:30:00"),
+}
+TYPES = {kind.__name__: kind for kind in _ENCODERS}
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else value  # NumPy's scalars and arrays
+
+
+def _encode(key: str, kind: type, value: Any) -> bytes:
+    encode, expected = _ENCODERS[kind]
+    try:
+        return encode(_plain(value))
+    except (TypeError, ValueError, OverflowError):
+        raise InvalidArgument(f"filter {key!r} takes {expected}, not {value!r:.80}") from None
+
+
+def _varint(number: int) -> bytes:
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _varint(number >> 7)
+
+
+def encode_row(declared: Mapping[str, type], document: Mapping[str, Any]) -> bytes:
+    """A document's filter values. None, NaN and an empty list all leave a key without any."""
+    row = bytearray()
+    for number, (key, kind) in enumerate(declared.items()):
+        values = _plain(document.get(key))
+        for value in values if isinstance(values, _LISTS) else [values]:
+            if value is not None and value == value:
+                encoded = _encode(key, kind, value)
+                row += _varint(number) + _varint(len(encoded)) + encoded
+    if len(row) > limits.FILTER_ROW_BYTES:
+        raise InvalidArgument(f"its filter values take over {limits.FILTER_ROW_BYTES:,} bytes; keep fewer")
+    return bytes(row)
+
+
+def compile_where(declared: Mapping[str, type], where: Where) -> Predicate:
+    return Predicate(_Compiler(declared).clauses(where, depth=1))
+
+
+class _Compiler:
+    """Makes the kernel's tree. A value followed by a zero byte is the least that sorts after it."""
+
+    OPERATORS = ("$eq", "$ne", "$in", "$nin", "$gt", "$gte", "$lt", "$lte", "$exists")
+
+    def __init__(self, declared: Mapping[str, type]) -> None:
+        self.declared = declared
+        self.conditions = self.values = 0
+
+    def clauses(self, where: Where, depth: int) -> _Tree:
+        if not isinstance(where, Mapping):
+            raise InvalidArgument(f'a filter is a mapping, such as {{"year": 2020}}, not {where!r:.80}')
+        if depth > limits.FILTER_DEPTH:
+            raise InvalidArgument(f"the filter is nested over {limits.FILTER_DEPTH} deep; flatten it")
+        self.spend(conditions=not where)
+        return "all", [self.clause(key, test, depth) for key, test in where.items()]
+
+    def clause(self, key: str, test: Any, depth: int) -> _Tree:
+        if key in ("$and", "$or"):
+            if not isinstance(test, list | tuple) or not test:
+                raise InvalidArgument(f"{key} takes a list of one or more filters, not {test!r:.80}")
+            return "all" if key == "$and" else "any", [self.clauses(part, depth + 1) for part in test]
+        if key not in self.declared:
+            allowed = ", ".join(f"{name} ({kind.__name__})" for name, kind in self.declared.items())
+            advice = f"use {allowed}, $and or $or" if allowed else "this index was created with no filters"
+            raise InvalidArgument(f"{key!r:.80} is not a declared filter; {advice}")
+        tests = test if isinstance(test, Mapping) and test else {"$eq": test}
+        return "all", [self.condition(key, operator, operand) for operator, operand in tests.items()]
+
+    def condition(self, key: str, operator: str, operand: Any) -> _Tree:
+        self.spend(conditions=1)
+        number = list(self.declared).index(key)
+        if operator not in self.OPERATORS:
+            raise InvalidArgument(f"{operator!r:.80} is not an operator; use {', '.join(self.OPERATORS)}")
+        if operator == "$exists":
+            if not isinstance(operand, bool):
+                raise InvalidArgument(f"$exists takes true or false, not {operand!r:.80}")
+            return "all" if operand else "none", [(number, [b""])]
+        if operator in ("$eq", "$ne", "$in", "$nin"):
+            values = [operand] if operator in ("$eq", "$ne") else _plain(operand)
+            if not isinstance(values, _LISTS):
+                raise InvalidArgument(f"{operator} takes a list, not {operand!r:.80}")
+            return "any" if operator in ("$eq", "$in") else "none", self.one_of(key, number, list(values))
+        edge = _encode(key, self.declared[key], operand) + (b"\0" if operator in ("$gt", "$lte") else b"")
+        return number, [edge] if operator in ("$gt", "$gte") else [b"", edge]
+
+    def one_of(self, key: str, number: int, values: list[Any]) -> list[_Tree]:
+        self.spend(values=len(values))
+        encoded = sorted({_encode(key, self.declared[key], value) for value in values if value is not None})
+        tests: list[_Tree] = [(number, [edge for value in encoded for edge in (value, value + b"\0")])]
+        if any(value is None for value in values):
+            tests.append(("none", [(number, [b""])]))
+        return tests
+
+    def spend(self, conditions: int = 0, values: int = 0) -> None:
+        self.conditions += conditions
+        self.values += values
+        if self.conditions > limits.FILTER_CONDITIONS:
+            raise InvalidArgument(f"the filter has over {limits.FILTER_CONDITIONS:,} conditions; use $in")
+        if self.values > limits.FILTER_VALUES:
+            raise InvalidArgument(f"the filter has over {limits.FILTER_VALUES:,} values; use a range, or ids=")

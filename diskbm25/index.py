@@ -1,0 +1,170 @@
+"""The handle that applications hold."""
+
+from __future__ import annotations
+
+import os
+import warnings
+import weakref
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from .analysis import Analyzer, AnalyzerFunction
+from .analysis.languages import stemmer_identity
+from .errors import Closed, IndexExists, ReadOnly, SettingsMismatch, StemmerChanged
+from .filters import Where
+from .ids import Id
+from .indexing.intake import Document
+from .indexing.writer import Writer, drafting
+from .maintenance.check import CheckReport, check
+from .maintenance.copies import backup, compact
+from .reader import Reader, Snapshot
+from .settings import Settings, analyzer_name, differences, make_settings
+from .storage import files, registry
+from .storage.environment import CLOSED, Environment, Pin
+
+Path = str | os.PathLike[str]
+
+
+class Index(Reader):
+    """A BM25 index in a folder. Get one from `Index.create` or `Index.open`.
+
+    One handle serves many threads, sees every process's commits at once, and survives a fork.
+    """
+
+    def __init__(self, path: Path, readonly: bool = False, analyzer: AnalyzerFunction | None = None) -> None:
+        environment = registry.acquire(os.path.realpath(path))
+        self._release = weakref.finalize(self, registry.release, environment)
+        self._release.atexit = False  # a daemon thread may still be searching
+        self._closed, self._readonly = False, readonly
+        try:
+            settings = environment.settings
+            _require_same_analysis(environment.path, settings, analyzer)
+            super().__init__(environment, Analyzer(settings.language, settings.stop_words, analyzer))
+        except BaseException:
+            self.close()
+            raise
+
+    @classmethod
+    def create(
+        cls,
+        path: Path,
+        *,
+        fields: Iterable[str] | Mapping[str, int] = ("text",),
+        language: str = "english",
+        filters: Mapping[str, type | str] | None = None,
+        store: bool = True,
+        k1: float = 1.5,
+        b: float = 0.75,
+        stop_words: Iterable[str] | None = None,
+        analyzer: AnalyzerFunction | None = None,
+        exist_ok: bool = False,
+    ) -> Index:
+        """Make an empty index. With `exist_ok`, open one that is there with the same settings."""
+        settings = make_settings(fields, language, filters, store, k1, b, stop_words, analyzer)
+        try:
+            files.create(os.path.realpath(path), settings)
+        except IndexExists:
+            if not exist_ok:
+                raise
+        index = cls(path, analyzer=analyzer)
+        # Defaults that come from other packages may have moved since it was created.
+        ignored = ["stemmer"] if stop_words is not None else ["stemmer", "stop_words"]
+        if differing := differences(index.settings, settings, ignored):
+            index.close()
+            raise SettingsMismatch(f"{index.path} exists with other settings: {differing}; open it as it is")
+        return index
+
+    @classmethod
+    def open(cls, path: Path, readonly: bool = False, *, analyzer: AnalyzerFunction | None = None) -> Index:
+        """Open an existing index. This never creates one."""
+        return cls(path, readonly, analyzer)
+
+    def close(self) -> None:
+        """Searches and writes under way on other threads finish first, or raise `Closed`."""
+        self._closed = True
+        self._release()
+
+    def __enter__(self) -> Index:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.path, self._readonly, self._analyzer.function)
+
+    def __repr__(self) -> str:
+        return f"<Index {self.path!r}{', closed' if self._closed else ''}>"
+
+    def snapshot(self) -> Snapshot:
+        """The current commit, for several reads that must agree."""
+        return Snapshot(self._environment, self._analyzer, Pin(self._reading()), owner=self)
+
+    # Writing
+
+    def add(self, documents: Iterable[Document]) -> int:
+        """Add documents in one commit, replacing those with the same ids. Returns how many were given."""
+        with self.writer() as writer:
+            return writer.add(documents)
+
+    def delete(self, ids: Id | Iterable[Id] | None = None, *, where: Where | None = None) -> int:
+        """Delete by id or by filter in one commit. Returns how many documents there were."""
+        with self.writer() as writer:
+            return writer.delete(ids, where=where)
+
+    def writer(self, memory_mb: float = 256, timeout: float | None = 30) -> Writer:
+        """Several steps in one commit. It waits up to `timeout` seconds, or None for ever, for another writer."""
+        return Writer(self._writing(), self._analyzer, memory_mb, timeout)
+
+    # Upkeep
+
+    def optimize(self, *, timeout: float | None = 30) -> None:
+        """Merge everything into one segment with no deleted documents."""
+        with drafting(self._writing(), timeout) as draft:
+            if len(draft.segments) > 1 or any(segment.info.dead for segment in draft.segments):
+                draft.merge(slice(None))
+
+    def check(self) -> CheckReport:
+        """Verify every checksum, bound and statistic. Raises `CorruptIndex` at the first damage."""
+        with self._pinned() as pin:
+            return check(self._environment, pin)
+
+    def backup(self, path: Path) -> None:
+        """Write a compact copy of the current commit to a new folder, while others read and write."""
+        backup(self._reading(), os.path.realpath(path))
+
+    def compact(self, *, timeout: float | None = 30) -> int:
+        """Give unused disk space back, and return how many bytes. Raises `Busy` if it is open elsewhere."""
+        return compact(self._writing(), timeout)
+
+    def _reading(self) -> Environment:
+        if self._closed:
+            raise Closed(CLOSED)
+        return self._environment
+
+    def _writing(self) -> Environment:
+        if self._readonly:
+            raise ReadOnly(f"{self.path} was opened with readonly=True; open it without to change it")
+        return self._reading()
+
+    @contextmanager
+    def _pinned(self) -> Iterator[Pin]:
+        with self.snapshot() as snapshot:
+            yield snapshot._pin
+
+
+def _require_same_analysis(path: str, settings: Settings, analyzer: AnalyzerFunction | None) -> None:
+    if analyzer_name(analyzer) != settings.analyzer:
+        advice = f"pass analyzer={settings.analyzer}" if settings.analyzer else "open it without one"
+        raise SettingsMismatch(
+            f"{path} was built with {f'the function {settings.analyzer!r}' if settings.analyzer else 'no function'} "
+            f"as its analyzer; {advice} in Python"
+        )
+    if (installed := stemmer_identity(settings.language)) != settings.stemmer:
+        warnings.warn(
+            f"{path} was built with stemmer {settings.stemmer}, and {installed} is installed, so some words may "
+            "not be found; install the earlier PyStemmer, or rebuild the index",
+            StemmerChanged,
+            stacklevel=4,
+        )

@@ -1,0 +1,1 @@
+"""The write path: from documents to segments, and from segments to a commit."""

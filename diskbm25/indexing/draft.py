@@ -1,0 +1,82 @@
+"""The next commit in the making. Its maker holds the writer lock."""
+
+from collections.abc import Sequence
+
+from .. import limits, tuning
+from ..errors import InvalidArgument
+from ..storage.batch import Batch
+from ..storage.environment import Environment
+from ..storage.manifest import Manifest, SegmentInfo
+from ..storage.segment import OpenSegment
+from .merging import merge_segments, next_merge
+from .output import SegmentOutput
+from .tombstones import EditedSegment
+
+
+class Draft:
+    def __init__(self, environment: Environment) -> None:
+        with environment as view:
+            self._base = view.manifest
+        self._environment = environment
+        self._batch = Batch(environment)
+        self._next_id = self._base.next_segment
+        self.segments = [EditedSegment(info, self._batch.get) for info in self._base.segments]
+        self.records: dict[bytes, bytes | None] = {}
+        self.make_room(0)
+        self.roll_back()  # what a killed writer left
+
+    def totals(self) -> tuple[int, int]:
+        """The live documents, and their total length."""
+        return sum(s.info.live for s in self.segments), sum(s.info.live_length for s in self.segments)
+
+    def is_published(self, segment: EditedSegment) -> bool:
+        return segment.info.id < self._base.next_segment
+
+    def make_room(self, size: int) -> None:
+        """Comes before writing `size` bytes, since the map must not move while segments are read."""
+        for segment in self.segments:
+            segment.close()
+        self._environment.make_room(size + 2 * tuning.transaction_bytes)
+
+    def new_output(self) -> SegmentOutput:
+        self._next_id += 1
+        return SegmentOutput(self._batch, self._next_id - 1, self._environment.settings)
+
+    def append(self, info: SegmentInfo) -> EditedSegment:
+        if info.documents + sum(segment.info.documents for segment in self.segments) > limits.DOCUMENTS:
+            raise InvalidArgument(f"an index holds at most {limits.DOCUMENTS:,} documents; use several")
+        self.segments.append(EditedSegment(info, self._batch.get))
+        return self.segments[-1]
+
+    def merge_as_needed(self) -> None:
+        self.segments = [segment for segment in self.segments if segment.info.live]
+        while chosen := next_merge([segment.info for segment in self.segments]):
+            self.merge(chosen)
+
+    def merge(self, chosen: slice) -> None:
+        sources = self.segments[chosen]
+        self.make_room(sum(source.info.size for source in sources))
+        info = self.merged([source.open() for source in sources], *self.totals())
+        self.segments[chosen] = [EditedSegment(info, self._batch.get)]
+        if not all(map(self.is_published, sources)):  # so that a long write reuses their space
+            self._batch.sweep({s.id for s in self._base.segments} | {s.info.id for s in self.segments})
+
+    def merged(self, sources: Sequence[OpenSegment], documents: int, total_length: int) -> SegmentInfo:
+        return merge_segments(sources, self.new_output(), total_length / documents)
+
+    def publish(self) -> None:
+        self.merge_as_needed()
+        segments = tuple(segment.info for segment in self.segments)
+        if segments == self._base.segments and not self.records:
+            return self.roll_back()
+        values = self.records
+        for segment in self.segments:
+            values.update(segment.changed_values())
+        self.make_room(sum(len(value or b"") for value in values.values()))
+        self._batch.publish(Manifest(self._base.commit + 1, self._next_id, segments), values)
+
+    def roll_back(self) -> None:
+        """Keeps what LMDB's manifest lists, which is right even if Ctrl-C came just after a commit."""
+        with self._environment as view:
+            published = {info.id for info in view.manifest.segments}
+        self._batch.sweep(published)

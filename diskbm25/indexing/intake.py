@@ -1,0 +1,97 @@
+"""Checks each document, and takes it apart into what a segment needs."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from .. import limits
+from ..analysis import Analyzer, Tokens
+from ..errors import InvalidArgument, InvalidDocument
+from ..filters import encode_row
+from ..ids import encode_id
+from ..settings import Settings
+from ..storage.packing import new_packer
+
+Document = Mapping[str, Any]
+_MISSING: Any = object()
+
+
+class Intake:
+    """Gathers a batch. A document that is refused leaves nothing in it."""
+
+    def __init__(self, settings: Settings, analyzer: Analyzer) -> None:
+        self._fields = tuple(settings.fields)
+        self._filters = settings.filters
+        self._analyzer = analyzer
+        self._plain = str if analyzer.function is None else None  # the type that the kernel takes as it is
+        self._pack = new_packer().pack if settings.store else None
+        self.clear()
+
+    def clear(self) -> None:
+        self.ids: list[bytes] = []
+        self.values: list[str | bytes] = []
+        self.rows: list[bytes] = []
+        self.packed: list[bytes] = []
+        self.size = 0
+
+    def take(self, document: Document) -> None:
+        if type(document) is not dict and not isinstance(document, Mapping):
+            raise InvalidDocument(f'a document is a mapping like {{"id": ..., "text": ...}}, not {document!r:.80}')
+        id = document.get("id")
+        if id is None:
+            raise InvalidDocument(f'a document has no "id"; give it one: {document!r:.120}')
+        try:
+            self._take(encode_id(id), document)
+        except InvalidArgument as error:
+            del self.values[len(self.ids) * len(self._fields) :]
+            raise InvalidDocument(f"document {id!r:.80}: {error}") from None
+
+    def _take(self, id: bytes, document: Document) -> None:
+        if not 0 < len(id) <= limits.ID_BYTES or 0 in id:
+            raise InvalidArgument(f"an id has 1 to {limits.ID_BYTES:,} bytes, and no NUL; choose another")
+        size = missing = 0
+        for field in self._fields:
+            value = document.get(field, _MISSING)
+            if type(value) is not self._plain:
+                missing += value is _MISSING
+                value = self._convert(field, value)
+            size += len(value)
+            self.values.append(value)
+        if missing == len(self._fields):
+            raise InvalidArgument(
+                f"it has none of the index's fields ({', '.join(self._fields)}); "
+                f"its keys are {', '.join(map(str, document)):.200}"
+            )
+        if size > limits.DOCUMENT_CHARACTERS:
+            raise InvalidArgument(f"it has over {limits.DOCUMENT_CHARACTERS:,} characters; split it")
+        row = encode_row(self._filters, document) if self._filters else b""
+        if self._pack is not None:
+            size = max(size, self._store(self._pack, document))
+        self.rows.append(row)
+        self.ids.append(id)
+        self.size += size + len(row) + 64
+
+    def _convert(self, field: str, value: Any) -> str | bytes:
+        """To text, or to terms that each follow the byte 0xFF."""
+        if value is None or value is _MISSING:
+            return ""
+        if not isinstance(value, Tokens):
+            parts = [part for part in value if part is not None] if isinstance(value, list | tuple) else [value]
+            if not all(isinstance(part, str) for part in parts):
+                raise InvalidArgument(f"field {field!r} must be a string or a list of them, not {value!r:.80}")
+            if self._analyzer.function is None:
+                return "\n".join(parts)
+            value = self._analyzer.terms(parts)
+        try:
+            return b"\xff".join([b"", *(str.encode(term, "utf-8", "surrogatepass") for term in value)])
+        except TypeError:
+            raise InvalidArgument(f"the tokens of field {field!r} must be strings: {value!r:.80}") from None
+
+    def _store(self, pack: Any, document: Document) -> int:
+        try:
+            packed = pack(document)
+        except (TypeError, ValueError, RecursionError) as error:
+            raise InvalidArgument(f"{error}; convert that value, or create the index with store=False") from None
+        if len(packed) > limits.STORED_BYTES:
+            raise InvalidArgument(f"it takes over {limits.STORED_BYTES:,} bytes to store; split it")
+        self.packed.append(packed)
+        return len(packed)

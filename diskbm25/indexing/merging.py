@@ -1,0 +1,37 @@
+"""Which segments to merge, and the merge itself."""
+
+from collections.abc import Sequence
+
+from .. import tuning
+from ..kernel.merger import Merger
+from ..storage.manifest import SegmentInfo
+from ..storage.segment import OpenSegment
+from .output import SegmentOutput
+
+_MOST_DEAD = 0.3
+
+
+def next_merge(segments: Sequence[SegmentInfo]) -> slice | None:
+    """Only neighbours merge, since ties go by the order of adding.
+
+    A segment is merged with all that follow it once together they are `merge_ratio` times its size. So
+    sizes fall geometrically, and a document is rewritten a logarithmic number of times.
+    """
+    following = sum(info.live for info in segments)
+    for position, info in enumerate(segments):
+        if following >= tuning.merge_ratio * info.live:
+            return slice(position, len(segments))
+        if info.dead > _MOST_DEAD * info.documents:
+            return slice(position, position + 1)
+        following -= info.live
+    return None
+
+
+def merge_segments(sources: Sequence[OpenSegment], output: SegmentOutput, average_length: float) -> SegmentInfo:
+    longest = max(256 ** (1 << source.info.length_shift) - 1 for source in sources)
+    encoder = output.encoder(longest, average_length)
+    Merger(source.kernel for source in sources).write(encoder, output.ids, output.filters)
+    for source in sources:
+        if output.documents is not None and source.documents is not None:
+            output.documents.copy(source.documents, source.live())
+    return output.close(sum(s.info.live for s in sources), sum(s.info.live_length for s in sources))

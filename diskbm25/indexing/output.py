@@ -1,0 +1,51 @@
+"""The streams of one segment being written."""
+
+from .. import tuning
+from ..kernel.encoder import Encoder
+from ..kernel.rows import RowWriter
+from ..kernel.streams import Sink
+from ..settings import Settings
+from ..storage.batch import Batch
+from ..storage.documents import DocumentWriter
+from ..storage.manifest import SegmentInfo
+
+
+class SegmentOutput:
+    def __init__(self, batch: Batch, id: int, settings: Settings) -> None:
+        self._batch, self._id, self._settings = batch, id, settings
+        self._page_size, self._block = tuning.page_bytes, tuning.block_postings
+        self._sinks: dict[str, Sink] = {}
+        self.ids = RowWriter(self._sink("ids"), self._sink("ids.index"))
+        filters = RowWriter(self._sink("filters"), self._sink("filters.index"))
+        self.filters = filters if settings.filters else None
+        self.documents = (
+            DocumentWriter(self._sink("documents"), self._sink("documents.index")) if settings.store else None
+        )
+
+    def encoder(self, longest: int, average_length: float) -> Encoder:
+        """Bounds hold under any parameters, and are tightest under these. They must be positive."""
+        k1, b = max(self._settings.k1, 0.1), min(max(self._settings.b, 0.05), 0.95)
+        self._a, self._b = k1 * (1 - b), k1 * b / max(average_length, 1)
+        self._encoder = Encoder(self._sink, self._block, self._a, self._b, longest)
+        return self._encoder
+
+    def close(self, documents: int, total_length: int) -> SegmentInfo:
+        if self.documents is not None:
+            self.documents.end_frame()
+        return SegmentInfo(
+            id=self._id,
+            documents=documents,
+            dead=0,
+            live_length=total_length,
+            recent=0,
+            page_size=self._page_size,
+            block=self._block,
+            length_shift=self._encoder.length_shift,
+            a=self._a,
+            b=self._b,
+            streams={name: sink.close() for name, sink in self._sinks.items()},
+        )
+
+    def _sink(self, stream: str) -> Sink:
+        self._sinks[stream] = self._batch.sink(self._id, stream, self._page_size)
+        return self._sinks[stream]

@@ -1,0 +1,35 @@
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+cdef extern from "blocks.h" nogil:
+    ctypedef struct Lengths:
+        const uint8_t* data
+        uint32_t start, span, shift
+
+    ctypedef struct Formula:
+        float weight, a, b
+
+    ctypedef struct Loops:
+        void (*unpack_documents)(const uint8_t*, uint32_t, uint32_t, uint32_t, uint32_t*) noexcept nogil
+        void (*unpack_frequencies)(const uint8_t*, uint32_t, uint32_t, uint32_t*) noexcept nogil
+        void (*score)(const uint32_t*, const uint32_t*, uint32_t, Lengths*, Formula*, float*) noexcept nogil
+        uint32_t (*harvest)(double*, uint32_t, double, uint32_t, uint32_t*, double*) noexcept nogil
+
+    uint32_t packed_at(const uint8_t* packed, uint32_t bits, uint32_t i)
+    void pack(const uint32_t* numbers, uint32_t bits, uint32_t count, uint8_t* out)
+    uint32_t length_mask(uint32_t shift)
+    uint32_t length_of(const Lengths* lengths, uint32_t document)
+    uint32_t rank_of(const uint32_t* documents, uint32_t count, uint32_t target)
+
+    int leading_zeros "__builtin_clzll"(uint64_t word)
+    int trailing_zeros "__builtin_ctzll"(uint64_t word)
+    int ones "__builtin_popcountll"(uint64_t word)
+
+cdef enum:
+    BLOCK = 128  # postings, at most
+    BLOCK_ROOM = BLOCK + 8
+
+cdef Loops loops
+
+
+cdef inline uint32_t packed_size(uint32_t bits, uint32_t count) noexcept nogil:
+    return (bits * count + 7) // 8

@@ -1,0 +1,112 @@
+/* AVX2 twins of the loops in blocks.h. Only these functions use the instructions, and only where
+ * the CPU has them, so one wheel runs on any x86-64. */
+#pragma once
+#include "blocks.h"
+
+#ifndef __x86_64__
+static Loops fastest_loops(void) { return portable_loops; }
+#else
+#include <immintrin.h>
+#define AVX2 __attribute__((target("avx2,popcnt")))
+
+/* Up to this width a number lies within four bytes, and a block's gaps cannot overflow. */
+#define VECTOR_BITS 24
+
+/* Eight numbers take `bits` bytes. Each half of a vector loads four, then moves each to its lane. */
+typedef struct {
+    uint8_t bytes[32];
+    uint32_t shifts[8];
+} Lanes;
+static Lanes lanes_for[VECTOR_BITS + 1];
+
+/* For each mask of four doubles: the lanes that bring the chosen ones to the front. */
+static uint32_t chosen_doubles[16][8], chosen_offsets[16][4];
+
+static void fill_tables(void) {
+    for (uint32_t bits = 0; bits <= VECTOR_BITS; bits++)
+        for (uint32_t lane = 0; lane < 8; lane++) {
+            uint32_t bit = lane * bits - (lane < 4 ? 0 : bits / 2 * 8);
+            lanes_for[bits].shifts[lane] = bit % 8;
+            for (uint32_t byte = 0; byte < 4; byte++) lanes_for[bits].bytes[4 * lane + byte] = bit / 8 + byte;
+        }
+    for (uint32_t mask = 0; mask < 16; mask++)
+        for (uint32_t lane = 0, kept = 0; lane < 4; lane++)
+            if (mask >> lane & 1) {
+                chosen_doubles[mask][2 * kept] = 2 * lane;
+                chosen_doubles[mask][2 * kept + 1] = 2 * lane + 1;
+                chosen_offsets[mask][kept++] = lane;
+            }
+}
+
+AVX2 static inline __m256i load(const void *at) { return _mm256_loadu_si256((const __m256i *)at); }
+AVX2 static inline void store(void *at, __m256i vector) { _mm256_storeu_si256((__m256i *)at, vector); }
+
+/* Eight packed numbers, each plus one. */
+AVX2 static inline __m256i unpack8(const uint8_t *in, uint32_t bits) {
+    __m256i halves = _mm256_loadu2_m128i((const __m128i *)(in + bits / 2), (const __m128i *)in);
+    __m256i words = _mm256_shuffle_epi8(halves, load(lanes_for[bits].bytes));
+    __m256i numbers = _mm256_srlv_epi32(words, load(lanes_for[bits].shifts));
+    return _mm256_add_epi32(_mm256_and_si256(numbers, _mm256_set1_epi32((1u << bits) - 1)), _mm256_set1_epi32(1));
+}
+
+AVX2 static void unpack_documents_avx2(const uint8_t *in, uint32_t bits, uint32_t count, uint32_t base,
+                                       uint32_t *restrict out) {
+    if (bits > VECTOR_BITS) return unpack_documents(in, bits, count, base, out);
+    __m256i before = _mm256_set1_epi32(base - 1);
+    for (uint32_t i = 0; i < count; i += 8, in += bits) {
+        __m256i sums = unpack8(in, bits);
+        sums = _mm256_add_epi32(sums, _mm256_slli_si256(sums, 4));
+        sums = _mm256_add_epi32(sums, _mm256_slli_si256(sums, 8));
+        __m256i ends = _mm256_shuffle_epi32(sums, 0xff);
+        sums = _mm256_add_epi32(sums, _mm256_permute2x128_si256(ends, ends, 0x08));
+        store(out + i, _mm256_add_epi32(sums, before));
+        before = _mm256_add_epi32(before, _mm256_permutevar8x32_epi32(sums, _mm256_set1_epi32(7)));
+    }
+}
+
+AVX2 static void unpack_frequencies_avx2(const uint8_t *in, uint32_t bits, uint32_t count, uint32_t *restrict out) {
+    if (bits > VECTOR_BITS) return unpack_frequencies(in, bits, count, out);
+    for (uint32_t i = 0; i < count; i += 8, in += bits) store(out + i, unpack8(in, bits));
+}
+
+AVX2 static void score_avx2(const uint32_t *documents, const uint32_t *frequencies, uint32_t count,
+                            const Lengths *lengths, const Formula *formula, float *restrict out) {
+    __m256 weight = _mm256_set1_ps(formula->weight), a = _mm256_set1_ps(formula->a), b = _mm256_set1_ps(formula->b);
+    __m256i start = _mm256_set1_epi32(lengths->start), last = _mm256_set1_epi32(lengths->span - 1);
+    __m256i mask = _mm256_set1_epi32(length_mask(lengths->shift));
+    __m128i shift = _mm_cvtsi32_si128(lengths->shift);
+    const int *data = (const int *)lengths->data;
+    for (uint32_t i = 0; i < count; i += 8) {
+        /* Lanes past `count` hold anything: the minimum keeps their loads in range. */
+        __m256i at = _mm256_min_epu32(_mm256_sub_epi32(load(documents + i), start), last);
+        __m256i words = _mm256_i32gather_epi32(data, _mm256_sll_epi32(at, shift), 1);
+        __m256 length = _mm256_cvtepi32_ps(_mm256_and_si256(words, mask));
+        __m256 f = _mm256_cvtepi32_ps(load(frequencies + i));
+        __m256 norm = _mm256_add_ps(a, _mm256_mul_ps(b, length));
+        _mm256_storeu_ps(out + i, _mm256_mul_ps(weight, _mm256_div_ps(f, _mm256_add_ps(f, norm))));
+    }
+}
+
+/* The sums past `count` are zero, and the cutoff is positive. */
+AVX2 static uint32_t harvest_avx2(double *sums, uint32_t count, double cutoff, uint32_t start,
+                                  uint32_t *documents, double *scores) {
+    __m256d least = _mm256_set1_pd(cutoff);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i += 4) {
+        __m256d four = _mm256_loadu_pd(sums + i);
+        int mask = _mm256_movemask_pd(_mm256_cmp_pd(four, least, _CMP_GE_OQ));
+        __m128i offsets = _mm_loadu_si128((const __m128i *)chosen_offsets[mask]);
+        _mm256_storeu_pd(sums + i, _mm256_setzero_pd());
+        store(scores + kept, _mm256_permutevar8x32_epi32(_mm256_castpd_si256(four), load(chosen_doubles[mask])));
+        _mm_storeu_si128((__m128i *)(documents + kept), _mm_add_epi32(offsets, _mm_set1_epi32(start + i)));
+        kept += __builtin_popcount(mask);
+    }
+    return kept;
+}
+
+static Loops fastest_loops(void) {
+    if (!__builtin_cpu_supports("avx2")) return portable_loops;
+    fill_tables();
+    return (Loops){unpack_documents_avx2, unpack_frequencies_avx2, score_avx2, harvest_avx2};
+}
+#endif

@@ -1,0 +1,10 @@
+from collections.abc import Callable
+
+from .lexicon import LexiconWriter
+from .streams import Sink
+
+class Encoder:
+    terms: LexiconWriter
+    numbers: LexiconWriter
+    length_shift: int
+    def __init__(self, sink: Callable[[str], Sink], block: int, a: float, b: float, longest: int) -> None: ...

@@ -1,0 +1,16 @@
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+
+from .encoder import Encoder
+
+class Inverter:
+    superseded: array[int]
+    documents: int
+    longest: int
+    total_length: int
+    def __init__(self, weights: Iterable[int]) -> None: ...
+    @property
+    def memory(self) -> int: ...
+    def add(self, ids: list[bytes], values: list[str | bytes]) -> None: ...
+    def analyze(self, terms_of: Callable[[list[str]], Iterable[Sequence[str]]]) -> None: ...
+    def write(self, encoder: Encoder) -> None: ...

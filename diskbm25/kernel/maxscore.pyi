@@ -1,0 +1,4 @@
+from .query import Query
+
+class Searcher:
+    def run(self, queries: list[Query], window_size: int) -> None: ...

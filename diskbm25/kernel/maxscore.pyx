@@ -1,0 +1,304 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+"""Windowed block-max MaxScore: finds a query's exact top k, a range of documents at a time.
+
+In each window, terms whose bounds sum to less than the threshold are non-essential: no document
+reaches it with those alone. The essential terms' postings make the candidates, and the other terms
+are only probed for those candidates that could still get in.
+"""
+
+cimport cython
+from libc.float cimport DBL_MIN
+from libc.stdint cimport uint32_t
+from libc.stdlib cimport calloc, free, qsort
+from libc.string cimport memset
+
+from .buffers cimport Buffer, Slice, extend
+from .blocks cimport Formula
+from .lexicon cimport RANKS, Entry, rank_at, ranks_of
+from .postings cimport END, Cursor, frequency_in, open_list, survey, unpack_damping
+from .query cimport Query, Scope
+from .rows cimport read_row
+from .segment cimport Parts, is_dead, lengths_from
+from .topk cimport NOTHING, finish, key_of, offer, score_of
+from .window cimport (
+    WINDOW, Term, Window, accumulate, bound_at, drop_below, estimate_reaching, harvest, list_postings, probe,
+)
+
+# A float score is within 5e-7 of its formula. Bounds are raised, and thresholds lowered, by more.
+cdef double MARGIN = 2e-6
+
+cdef enum:
+    PROBE_COST = 4  # of one candidate, in postings accumulated
+    SPARSE = 16  # documents a posting, from which listing the touched sums beats scanning them all
+
+
+@cython.final
+cdef class Searcher:
+    """The working memory of one search at a time. One that has raised must not be used again."""
+
+    cdef Window* window
+    cdef uint32_t window_size
+    cdef Buffer term_memory, witness_memory, order_memory, spill
+
+    # Of the segment being searched:
+    cdef Term** terms  # those that it has, least promising first
+    cdef uint32_t term_count
+    cdef Cursor* witnesses  # a second cursor a term, then the excluded terms', for `admit`
+    # Of the window:
+    cdef Term** optional  # the non-essential terms
+    cdef Term** essential
+    cdef double* bound_below  # the summed bounds of the first so many optional terms
+
+    def __cinit__(self):
+        self.window = <Window*>calloc(1, sizeof(Window))
+        if self.window == NULL:
+            raise MemoryError
+
+    def __dealloc__(self):
+        cdef size_t i
+        for i in range(self.term_memory.size // sizeof(Term)):
+            free((<Term*>self.term_memory.data)[i].cursor.spill.data)
+        for i in range(self.witness_memory.size // sizeof(Cursor)):
+            free((<Cursor*>self.witness_memory.data)[i].spill.data)
+        free(self.term_memory.data)
+        free(self.witness_memory.data)
+        free(self.order_memory.data)
+        free(self.spill.data)
+        free(self.window)
+
+    def run(self, list queries not None, uint32_t window_size):
+        cdef size_t i, count = len(queries)
+        cdef Buffer batch = Buffer(NULL, 0, 0)
+        cdef void** pointers = <void**>extend(&batch, count * sizeof(void*))
+        self.window_size = max(1, min(window_size, <uint32_t>WINDOW))
+        try:
+            for i in range(count):
+                pointers[i] = <void*><Query?>queries[i]
+            with nogil:
+                for i in range(count):
+                    self.answer(<Query>pointers[i])
+        finally:
+            free(batch.data)
+
+    cdef int answer(self, Query query) except -1 nogil:
+        cdef double guess = starting_threshold(query)
+        self.make_room(query)
+        self.search(query, guess)
+        if guess > 0 and query.top.keys.size // 8 < query.top.k:  # the guess counted on dead documents
+            self.search(query, 0)
+        if query.top.k:
+            query.matches = finish(&query.top)
+            query.read_ids(&self.spill)
+        return 0
+
+    cdef int make_room(self, Query query) except -1 nogil:
+        cdef size_t count = query.term_count
+        grow_zeroed(&self.term_memory, count * sizeof(Term))
+        grow_zeroed(&self.order_memory, (4 * count + 1) * 8)
+        if query.least_terms > 1 or query.excluded_count:
+            grow_zeroed(&self.witness_memory, (count + query.excluded_count) * sizeof(Cursor))
+        self.witnesses = <Cursor*>self.witness_memory.data
+        self.terms = <Term**>self.order_memory.data
+        self.optional = self.terms + count
+        self.essential = self.optional + count
+        self.bound_below = <double*>(self.essential + count)
+        return 0
+
+    cdef int search(self, Query query, double threshold) except -1 nogil:
+        cdef uint32_t i
+        query.top.keys.size = 0
+        query.top.least = key_of(threshold, END)
+        for i in range(query.scope_count):
+            self.open_terms(query, &query.scopes[i])
+            if self.term_count >= max(query.least_terms, 1):
+                if query.confined:
+                    self.search_within(query, &query.scopes[i])
+                else:
+                    self.search_segment(query, &query.scopes[i])
+        return 0
+
+    cdef int open_terms(self, Query query, Scope* scope) except -1 nogil:
+        cdef Parts* segment = scope.segment
+        cdef Term* term = <Term*>self.term_memory.data
+        cdef Entry* entry
+        cdef uint32_t j
+        self.term_count = 0
+        for j in range(query.term_count):
+            entry = &scope.entries[j]
+            if entry.count:
+                open_list(&term.cursor, &segment.lists, entry)
+                term.formula = Formula(query.weights[j], query.a, query.b)
+                term.ceiling = query.weights[j] * (1 + MARGIN)
+                term.scale = min(query.a / segment.a, query.b / segment.b)
+                term.priority = bound_at(term, entry.ranked[0]) / entry.count
+                self.terms[self.term_count] = term
+                self.term_count += 1
+                term += 1
+        qsort(self.terms, self.term_count, sizeof(Term*), by_priority)
+        for j in range(0 if query.least_terms > 1 else query.term_count, query.term_count + query.excluded_count):
+            open_list(&self.witnesses[j], &segment.lists, &scope.entries[j])
+        return 0
+
+    cdef int search_segment(self, Query query, Scope* scope) except -1 nogil:
+        cdef uint32_t start = 0
+        while start < scope.segment.documents:
+            self.move_window(scope.segment, start)
+            self.score_window(query)
+            self.collect(query, scope)
+            start = self.window.end
+        return 0
+
+    cdef int search_within(self, Query query, Scope* scope) except -1 nogil:
+        """The given documents are the candidates, and every term is probed."""
+        cdef Window* window = self.window
+        cdef uint32_t j, done = 0
+        while done < scope.within_count:
+            self.move_window(scope.segment, scope.within[done])
+            window.count = 0
+            while done < scope.within_count and scope.within[done] < window.end:
+                window.documents[window.count] = scope.within[done]
+                window.scores[window.count] = 0
+                window.count += 1
+                done += 1
+            for j in range(self.term_count):
+                probe(window, self.terms[j])
+            self.collect(query, scope)
+        return 0
+
+    cdef int move_window(self, Parts* segment, uint32_t start) except -1 nogil:
+        """A window ends with its page of lengths, if not before."""
+        lengths_from(segment, start, &self.window.lengths)
+        self.window.start = start
+        self.window.end = start + min(self.window.lengths.span, self.window_size)
+        return 0
+
+    cdef int score_window(self, Query query) except -1 nogil:
+        """Leave in the window, fully scored, every document that might reach the threshold."""
+        cdef Window* window = self.window
+        cdef double threshold = threshold_of(query), total = 0
+        cdef uint32_t j, optional = 0, essential = 0, postings = 0
+        cdef Term* term
+        cdef bint sparse
+        window.count = 0
+
+        # Partition. A document with m of the terms has one outside any m - 1 of them.
+        self.bound_below[0] = 0
+        for j in range(self.term_count):
+            term = self.terms[j]
+            survey(&term.cursor, window.start, window.end, &term.survey)
+            if term.survey.postings == 0:
+                continue
+            term.bound = bound_at(term, term.survey.damping)
+            total += term.bound
+            if self.bound_below[optional] + term.bound < threshold or optional + 1 < query.least_terms:
+                self.optional[optional] = term
+                self.bound_below[optional + 1] = self.bound_below[optional] + term.bound
+                optional += 1
+            else:
+                self.essential[essential] = term
+                essential += 1
+                postings += min(term.survey.postings, <uint32_t>WINDOW)
+        if essential == 0 or total < threshold:
+            return 0
+
+        # List the candidates.
+        if essential == 1:
+            list_postings(window, self.essential[0], threshold - self.bound_below[optional])
+        else:
+            sparse = postings * SPARSE < window.end - window.start
+            for j in range(essential):
+                term = self.essential[j]
+                accumulate(window, term, threshold - (total - term.bound), sparse)
+            while optional and not sparse and self.cheaper_to_accumulate(optional, threshold):
+                optional -= 1
+                accumulate(window, self.optional[optional], 0, False)
+            harvest(window, max(threshold - self.bound_below[optional], DBL_MIN), sparse, optional or is_picky(query))
+
+        # Complete their scores, dropping those that fall behind.
+        while optional and window.count:
+            optional -= 1
+            probe(window, self.optional[optional])
+            drop_below(window, threshold - self.bound_below[optional])
+        return 0
+
+    cdef bint cheaper_to_accumulate(self, uint32_t optional, double threshold) noexcept nogil:
+        cdef uint32_t candidates = estimate_reaching(self.window, max(threshold - self.bound_below[optional], DBL_MIN))
+        return candidates * PROBE_COST > self.optional[optional - 1].survey.postings
+
+    cdef int collect(self, Query query, Scope* scope) except -1 nogil:
+        cdef Window* window = self.window
+        cdef uint32_t i, kept = 0
+        if query.confined:
+            drop_below(window, DBL_MIN)
+        if scope.segment.dead or query.where is not None or is_picky(query):
+            for i in range(window.count):
+                window.documents[kept], window.scores[kept] = window.documents[i], window.scores[i]
+                kept += self.admit(query, scope.segment, window.documents[i])
+            window.count = kept
+        if query.top.k:
+            offer(&query.top, window.documents, window.scores, window.count, scope.first)
+        else:
+            query.matches += window.count
+        return 0
+
+    cdef bint admit(self, Query query, Parts* segment, uint32_t document) except -1 nogil:
+        """Asked only of documents that score well enough, which are few."""
+        cdef uint32_t j, missing = 0
+        cdef Slice row
+        if is_dead(segment, document):
+            return False
+        for j in range(query.term_count if query.least_terms > 1 else 0):
+            missing += frequency_in(&self.witnesses[j], document) == 0
+            if missing + query.least_terms > query.term_count:
+                return False
+        for j in range(query.term_count, query.term_count + query.excluded_count):
+            if frequency_in(&self.witnesses[j], document):
+                return False
+        if query.where is None:
+            return True
+        read_row(&segment.filters, document, &row, &self.spill)
+        return query.where.accepts(row)
+
+
+cdef inline bint is_picky(Query query) noexcept nogil:
+    """Whether `admit` moves cursors, and so needs its documents in order."""
+    return query.least_terms > 1 or query.excluded_count
+
+
+cdef inline double threshold_of(Query query) noexcept nogil:
+    return score_of(query.top.least) * (1 - MARGIN)
+
+
+cdef double starting_threshold(Query query) noexcept nogil:
+    """A score that k documents reach on one term alone, by the ranks that its list stores."""
+    cdef double best = 0, scale, wanted
+    cdef uint32_t i, j, place
+    cdef Parts* segment
+    cdef Entry* entry
+    if query.top.k == 0 or query.confined or query.where is not None or is_picky(query):
+        return 0
+    for i in range(query.scope_count):
+        segment = query.scopes[i].segment
+        scale = max(query.a / segment.a, query.b / segment.b)
+        wanted = query.top.k
+        if segment.dead:  # leave room for them, so that a second run is rare
+            wanted = (wanted + 3) * (1 + 4.0 * segment.dead / segment.documents)
+        place = 0
+        while rank_at(place) < wanted and place < RANKS:
+            place += 1
+        for j in range(query.term_count):
+            entry = &query.scopes[i].entries[j]
+            if place < ranks_of(entry.count):  # the next damping up rounds the stored one the other way
+                best = max(best, query.weights[j] / (1 + scale * unpack_damping(entry.ranked[place] + 1)))
+    return best * (1 - MARGIN) if best >= 2 * NOTHING else 0
+
+
+cdef int by_priority(const void* first, const void* second) noexcept nogil:
+    cdef double left = (<Term**>first)[0].priority, right = (<Term**>second)[0].priority
+    return (left > right) - (left < right)
+
+
+cdef int grow_zeroed(Buffer* buffer, size_t size) except -1 nogil:
+    cdef size_t extra = size - min(size, buffer.size)
+    memset(extend(buffer, extra), 0, extra)
+    return 0

@@ -1,0 +1,41 @@
+cimport cython
+from libc.stdint cimport uint32_t, uint64_t
+
+from .buffers cimport Buffer
+from .lexicon cimport Entry
+from .predicate cimport Predicate
+from .segment cimport Parts
+from .topk cimport TopK
+
+# One segment's share of a query.
+cdef struct Scope:
+    void* owner  # the Segment
+    Parts* segment
+    uint32_t first  # its first document's number in the whole index
+    Entry* entries  # the terms, then the excluded terms
+    const uint32_t* within  # ascending; the only documents to consider, if the query is confined
+    uint32_t within_count
+
+
+@cython.final
+cdef class Query:
+    cdef tuple segments
+    cdef Scope* scopes
+    cdef uint32_t scope_count, term_count, excluded_count
+    cdef bint has_dead
+    cdef uint64_t* live  # each term's document frequency
+    cdef double* weights
+    cdef double a, b
+    cdef Buffer memory
+
+    cdef Predicate where
+    cdef uint32_t least_terms
+    cdef bint confined
+    cdef list within
+
+    cdef TopK top
+    cdef size_t offset
+    cdef readonly uint64_t matches
+    cdef Buffer ids
+
+    cdef int read_ids(self, Buffer* spill) except -1 nogil

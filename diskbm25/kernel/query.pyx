@@ -1,0 +1,145 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+"""One query against some segments: its terms' lists going in, and its hits coming out."""
+
+cimport cython
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from libc.stdint cimport uint32_t, uint64_t
+from libc.stdlib cimport free
+from libc.string cimport memcpy, memset
+
+from .buffers cimport Buffer, Slice, append, extend, slice_of
+from .lexicon cimport Entry, TermCursor, free_terms, seek_term, start_terms
+from .postings cimport Cursor
+from .predicate cimport Predicate
+from .rows cimport read_row
+from .segment cimport Segment
+from .topk cimport PRESENT, document_of, score_of
+
+
+@cython.final
+cdef class Query:
+    """Use: `frequencies`, `weigh`, perhaps `narrow`, a Searcher's `run`, and then `hits`."""
+
+    def __cinit__(self, tuple segments not None, list terms not None, list excluded not None):
+        cdef uint32_t i, first = 0, wanted = len(terms) + len(excluded)
+        cdef size_t size
+        cdef Entry* entries
+        cdef Segment segment
+        self.segments = segments
+        self.scope_count, self.term_count, self.excluded_count = len(segments), len(terms), len(excluded)
+        size = self.scope_count * (sizeof(Scope) + wanted * sizeof(Entry)) + 16 * self.term_count
+        self.scopes = <Scope*>memset(extend(&self.memory, size), 0, size)
+        self.live = <uint64_t*>(self.scopes + self.scope_count)
+        self.weights = <double*>(self.live + self.term_count)
+        entries = <Entry*>(self.weights + self.term_count)
+        for i in range(self.scope_count):
+            segment = segments[i]
+            self.scopes[i] = Scope(<void*>segment, &segment.parts, first, entries + i * wanted, NULL, 0)
+            first += segment.parts.documents
+            self.has_dead |= segment.parts.dead > 0
+        look_up(self, terms + excluded)
+
+    def __dealloc__(self):
+        free(self.memory.data)
+        free(self.top.keys.data)
+        free(self.ids.data)
+
+    def frequencies(self):
+        """How many live documents have each term."""
+        cdef uint32_t j
+        cdef Cursor cursor
+        cursor.spill = Buffer(NULL, 0, 0)
+        try:
+            if self.has_dead:
+                with nogil:
+                    count_live(self, &cursor)
+            else:  # a few additions, not worth handing the GIL over
+                count_live(self, &cursor)
+        finally:
+            free(cursor.spill.data)
+        return [self.live[j] for j in range(self.term_count)]
+
+    def weigh(self, list weights not None, double a, double b, size_t k, size_t offset):
+        """A posting scores weight * f / (f + a + b * length). With k = 0, matches are only counted."""
+        cdef uint32_t j
+        for j in range(self.term_count):
+            self.weights[j] = max(<double>weights[j], PRESENT)
+        self.a, self.b = a, b
+        self.top.k, self.offset = k + offset, offset
+
+    def narrow(self, Predicate where, uint32_t least_terms, list within):
+        """`within` has, for each segment, ascending documents as the bytes of 32-bit numbers."""
+        cdef uint32_t i
+        cdef Slice documents
+        self.where, self.least_terms, self.within = where, least_terms, within
+        self.confined = within is not None
+        for i in range(self.scope_count if self.confined else 0):
+            documents = slice_of(within[i])
+            self.scopes[i].within = <const uint32_t*>documents.data
+            self.scopes[i].within_count = documents.size // 4
+
+    cdef int read_ids(self, Buffer* spill) except -1 nogil:
+        cdef size_t rank
+        cdef uint32_t document
+        cdef Scope* scope
+        cdef Slice id
+        for rank in range(self.offset, self.matches):
+            document = document_of((<uint64_t*>self.top.keys.data)[rank])
+            scope = scope_of(self, document)
+            read_row(&scope.segment.ids, document - scope.first, &id, spill)
+            append(&self.ids, id.data, id.size)
+            extend(&self.ids, 1)[0] = 0
+        return 0
+
+    def hits(self, double constant):
+        """The ids, each ended by a zero byte, and the bytes of the scores plus `constant` as doubles."""
+        cdef size_t rank, count = self.matches - min(self.offset, self.matches)
+        cdef bytes scores = PyBytes_FromStringAndSize(NULL, 8 * count)
+        cdef double score
+        for rank in range(count):
+            score = constant + score_of((<uint64_t*>self.top.keys.data)[self.offset + rank])
+            memcpy(PyBytes_AS_STRING(scores) + 8 * rank, &score, 8)
+        return PyBytes_FromStringAndSize(<char*>self.ids.data, self.ids.size), scores
+
+    def places(self):
+        """Each hit's segment, by position, and its number there."""
+        cdef size_t rank
+        cdef uint32_t document
+        cdef Scope* scope
+        found = []
+        for rank in range(self.offset, self.matches):
+            document = document_of((<uint64_t*>self.top.keys.data)[rank])
+            scope = scope_of(self, document)
+            found.append((scope - self.scopes, document - scope.first))
+        return found
+
+
+cdef int look_up(Query query, list terms) except -1:
+    cdef TermCursor cursor
+    cdef uint32_t i, j
+    memset(&cursor, 0, sizeof(TermCursor))
+    try:
+        for i in range(query.scope_count):
+            for j in range(len(terms)):
+                start_terms(&cursor, &query.scopes[i].segment.terms)
+                if seek_term(&cursor, slice_of(terms[j])):
+                    query.scopes[i].entries[j] = cursor.entry
+    finally:
+        free_terms(&cursor)
+    return 0
+
+
+cdef int count_live(Query query, Cursor* cursor) except -1 nogil:
+    cdef uint32_t i, j
+    for j in range(query.term_count):
+        query.live[j] = 0
+        for i in range(query.scope_count):
+            query.live[j] += (<Segment>query.scopes[i].owner).live_postings(&query.scopes[i].entries[j], cursor)
+    return 0
+
+
+cdef inline Scope* scope_of(Query query, uint32_t document) noexcept nogil:
+    cdef Scope* scope = query.scopes
+    while document - scope.first >= scope.segment.documents:
+        scope += 1
+    return scope

@@ -1,0 +1,124 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+"""A segment's streams, put together, and its terms' live document frequencies."""
+
+cimport cython
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport calloc, free
+
+from .blocks cimport BLOCK, Lengths
+from .buffers cimport corrupt, load32
+from .lexicon cimport Entry, Lexicon
+from .postings cimport END, Cursor, Lists, Skip, frequency_in, load_documents, next_block, open_list
+from .rows cimport Rows
+from .streams cimport Pages, Stream, cell
+
+cdef enum:
+    MOST_DEAD_COUNTS = 1 << 16
+
+
+@cython.final
+cdef class DeadCounts:
+    """How many postings of a long list are dead: a direct-mapped cache that outlives commits."""
+
+    def __cinit__(self, uint64_t skips):
+        self.size = min(skips + 1, <uint64_t>MOST_DEAD_COUNTS)
+        self.slots = <DeadCount*>calloc(self.size, sizeof(DeadCount))
+        if self.slots == NULL:
+            raise MemoryError
+
+    def __dealloc__(self):
+        free(self.slots)
+
+
+@cython.final
+cdef class Segment:
+    """`shape` is the manifest's record of it. `dead_counts` come from an earlier commit's Segment."""
+
+    def __cinit__(self, shape, dict streams not None, DeadCounts dead_counts=None):
+        cdef Parts* parts = &self.parts
+        cdef uint32_t block = shape.block
+        self.streams = streams
+        parts.documents, parts.dead, parts.length_shift = shape.documents, shape.dead, shape.length_shift
+        parts.a, parts.b = shape.a, shape.b
+        parts.lists = Lists(pages(streams, "postings"), pages(streams, "skips"), block, parts.documents)
+        parts.terms = Lexicon(pages(streams, "terms"), pages(streams, "terms.index"), block)
+        parts.numbers = Lexicon(pages(streams, "numbers"), pages(streams, "numbers.index"), block)
+        parts.ids = Rows(pages(streams, "ids"), pages(streams, "ids.index"))
+        parts.filters = Rows(pages(streams, "filters"), pages(streams, "filters.index"))
+        parts.lengths = pages(streams, "lengths")
+        parts.tombstones, parts.recent = pages(streams, "tombstones"), pages(streams, "recent")
+        if not (
+            0 < block <= BLOCK
+            and parts.dead <= parts.documents < 1u << 31
+            and parts.length_shift <= 2
+            and parts.lengths.size == <uint64_t>parts.documents << parts.length_shift
+        ):
+            corrupt("a segment's record is impossible")
+        if parts.dead:
+            self.dead_counts = dead_counts or DeadCounts(parts.lists.skips.size // sizeof(Skip))
+
+    cdef uint32_t live_postings(self, Entry* entry, Cursor* cursor) except? 0 nogil:
+        cdef Parts* parts = &self.parts
+        cdef DeadCount* slot
+        cdef DeadCount known
+        if parts.dead == 0 or entry.count == 0:
+            return entry.count
+        if entry.count <= parts.lists.block:
+            return entry.count - count_dead(parts, entry, cursor)
+
+        slot = &self.dead_counts.slots[entry.skip % self.dead_counts.size]
+        with self.dead_counts.lock:
+            known = slot[0]
+        if known.list != entry.skip + 1 or not known.as_of <= parts.dead <= known.as_of + parts.recent.size // 8:
+            known.postings = count_dead(parts, entry, cursor)
+        elif known.as_of < parts.dead:
+            known.postings += count_newly_dead(parts, entry, cursor, known.as_of)
+        with self.dead_counts.lock:
+            slot[0] = DeadCount(entry.skip + 1, known.postings, parts.dead)
+        return entry.count - known.postings
+
+
+cdef Pages* pages(dict streams, str name) except NULL:
+    cdef Stream stream = streams.get(name)
+    if stream is None:
+        corrupt("a segment lacks a stream")
+    return &stream.pages
+
+
+cdef uint32_t count_dead(Parts* segment, Entry* entry, Cursor* cursor) except? 0 nogil:
+    cdef uint32_t i, document, dead = 0, page_bits = 8 * segment.tombstones.page_size, start = 0, end = 0
+    cdef const uint8_t* bits = NULL
+    open_list(cursor, &segment.lists, entry)
+    while cursor.base != END:
+        load_documents(cursor)
+        for i in range(cursor.count):
+            document = cursor.documents[i]
+            if document >= end:
+                start = document - document % page_bits
+                end = start + page_bits
+                bits = cell(segment.tombstones, start // 8, 1)
+            dead += bits[(document - start) // 8] >> (document % 8) & 1
+        next_block(cursor)
+    return dead
+
+
+cdef uint32_t count_newly_dead(Parts* segment, Entry* entry, Cursor* cursor, uint32_t since) except? 0 nogil:
+    """`recent` lists the latest deletes by document, each with how many came before it."""
+    cdef uint32_t i, dead = 0
+    cdef const uint8_t* death
+    open_list(cursor, &segment.lists, entry)
+    for i in range(segment.recent.size // 8):
+        death = cell(segment.recent, i, 8)
+        if load32(death + 4) >= since:
+            dead += frequency_in(cursor, load32(death) & 0x7FFFFFFF) > 0
+    return dead
+
+
+cdef int lengths_from(Parts* segment, uint32_t start, Lengths* lengths) except -1 nogil:
+    """The lengths from a document to the end of its page."""
+    cdef uint32_t per_page = segment.lengths.page_size >> segment.length_shift
+    lengths.data = cell(segment.lengths, <uint64_t>start << segment.length_shift, 1)
+    lengths.start = start
+    lengths.span = min(per_page - start % per_page, segment.documents - start)
+    lengths.shift = segment.length_shift
+    return 0

@@ -1,0 +1,62 @@
+cimport cython
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from .buffers cimport Buffer, corrupt
+
+cdef extern from *:
+    """
+    #define page_at(slot) __atomic_load_n(slot, __ATOMIC_ACQUIRE)
+    #define set_page(slot, page) __atomic_store_n(slot, page, __ATOMIC_RELEASE)
+    """
+    const uint8_t* page_at(const uint8_t** slot) nogil
+    void set_page(const uint8_t** slot, const uint8_t* page) nogil
+
+cdef struct Pages:
+    uint64_t size
+    uint64_t count
+    uint32_t page_size
+    const uint8_t** table  # NULL where a page has not been fetched
+    void* stream
+
+
+@cython.final
+cdef class Stream:
+    cdef Pages pages
+    cdef object fetch
+    cdef list copies
+
+
+@cython.final
+cdef class Sink:
+    cdef Buffer buffer
+    cdef uint64_t emitted
+    cdef uint32_t page_size
+    cdef object emit
+
+    cdef uint64_t position(self) noexcept nogil
+    cdef int drain(self) except -1 nogil
+
+
+cdef const uint8_t* fetch_page(Pages* pages, uint64_t number) except NULL nogil
+cdef const uint8_t* stitch(Pages* pages, uint64_t offset, size_t size, Buffer* spill) except NULL nogil
+
+
+cdef inline const uint8_t* page(Pages* pages, uint64_t number) except NULL nogil:
+    cdef const uint8_t* found = page_at(&pages.table[number])
+    return found if found != NULL else fetch_page(pages, number)
+
+
+cdef inline const uint8_t* cell(Pages* pages, uint64_t index, size_t width) except NULL nogil:
+    """An entry of a table. Its width divides 16, and so the page size: no entry lies on two pages."""
+    if index >= pages.size // width:
+        corrupt("a table is cut short")
+    return page(pages, index * width // pages.page_size) + index * width % pages.page_size
+
+
+cdef inline const uint8_t* view(Pages* pages, uint64_t offset, size_t size, Buffer* spill) except NULL nogil:
+    """Bytes of a stream, in place. Only those that lie on two pages are copied, to `spill`."""
+    if offset > pages.size or size > pages.size - offset:
+        corrupt("a stream is cut short")
+    if size == 0 or offset % pages.page_size + size > pages.page_size:
+        return stitch(pages, offset, size, spill)
+    return page(pages, offset // pages.page_size) + offset % pages.page_size

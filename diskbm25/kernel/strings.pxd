@@ -1,0 +1,21 @@
+cimport cython
+from libc.stdint cimport uint32_t, uint64_t
+
+from .buffers cimport Buffer, Slice
+
+cdef struct Slot:
+    uint64_t head  # the first eight bytes: most words are settled without a look at the arena
+    uint32_t size
+    uint32_t number  # plus one; 0 in an empty slot
+
+
+@cython.final
+cdef class Strings:
+    cdef Buffer arena, ends, order
+    cdef Slot* slots
+    cdef uint32_t count, bits
+
+    cdef Slice at(self, uint32_t number) noexcept nogil
+    cdef int intern(self, Slice string) except -1 nogil
+    cdef uint32_t* sort(self) except NULL nogil
+    cdef size_t memory(self) noexcept nogil

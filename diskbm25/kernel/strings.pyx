@@ -1,0 +1,125 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+"""Numbers distinct byte strings in order of arrival: an open-addressing table over an arena."""
+
+cimport cython
+from libc.stdint cimport uint32_t, uint64_t
+from libc.stdlib cimport calloc, free, qsort
+from libc.string cimport memcmp, memcpy
+
+from .buffers cimport Slice, append, compare, extend, load64, prefix_of, reserve
+
+import os
+
+cdef struct SortKey:
+    uint64_t prefix
+    Slice string
+    uint32_t number
+
+cdef extern from *:
+    """
+    static inline uint64_t mix(uint64_t word) {
+        unsigned __int128 product = (unsigned __int128)word * 0x9E3779B97F4A7C15ull;
+        return (uint64_t)product ^ (uint64_t)(product >> 64);
+    }
+    """
+    uint64_t mix(uint64_t word) nogil
+
+# Secret, so that no text can be written to collide. Nothing stored depends on it.
+cdef uint64_t seed = int.from_bytes(os.urandom(8), "little")
+
+
+@cython.final
+cdef class Strings:
+    def __cinit__(self):
+        cdef uint64_t start = 0
+        append(&self.ends, &start, 8)
+        reserve(&self.arena, 0)
+        rehash(self, 6)
+
+    def __dealloc__(self):
+        free(self.arena.data)
+        free(self.ends.data)
+        free(self.order.data)
+        free(self.slots)
+
+    cdef Slice at(self, uint32_t number) noexcept nogil:
+        cdef uint64_t* ends = <uint64_t*>self.ends.data + number
+        return Slice(self.arena.data + ends[0], ends[1] - ends[0])
+
+    cdef int intern(self, Slice string) except -1 nogil:
+        cdef uint64_t head = head_of(string), end
+        cdef size_t place = hash_of(string, head), mask = (<size_t>1 << self.bits) - 1
+        cdef Slot* slot = &self.slots[place & mask]
+        while slot.number:
+            if slot.head == head and slot.size == string.size:
+                if string.size <= 8 or memcmp(self.at(slot.number - 1).data, string.data, string.size) == 0:
+                    return slot.number - 1
+            place += 1
+            slot = &self.slots[place & mask]
+        append(&self.arena, string.data, string.size)
+        end = self.arena.size
+        append(&self.ends, &end, 8)
+        self.count += 1
+        slot[0] = Slot(head, string.size, self.count)
+        if self.count > mask - mask // 3:
+            rehash(self, self.bits + 1)
+        return self.count - 1
+
+    cdef uint32_t* sort(self) except NULL nogil:
+        """The numbers, in their strings' order. Nothing can be interned afterwards."""
+        cdef uint32_t i
+        cdef SortKey* keys
+        free(self.slots)
+        self.slots = NULL
+        keys = <SortKey*>extend(&self.order, self.count * sizeof(SortKey))
+        for i in range(self.count):
+            keys[i] = SortKey(prefix_of(self.at(i)), self.at(i), i)
+        qsort(keys, self.count, sizeof(SortKey), by_string)
+        for i in range(self.count):
+            memcpy(self.order.data + 4 * <size_t>i, &keys[i].number, 4)
+        return <uint32_t*>self.order.data
+
+    cdef size_t memory(self) noexcept nogil:
+        return self.arena.size + self.ends.size + (sizeof(Slot) << self.bits)
+
+
+cdef inline uint64_t head_of(Slice string) noexcept nogil:
+    """The string has eight readable bytes past its end."""
+    if string.size >= 8:
+        return load64(string.data)
+    return load64(string.data) & ((<uint64_t>1 << 8 * string.size) - 1)
+
+
+cdef inline uint64_t hash_of(Slice string, uint64_t head) noexcept nogil:
+    cdef uint64_t state = mix(head ^ seed) + string.size
+    cdef size_t done = 8
+    while done < string.size:
+        state = mix(state ^ head_of(Slice(string.data + done, string.size - done)))
+        done += 8
+    return mix(state)
+
+
+cdef int rehash(Strings strings, uint32_t bits) except -1 nogil:
+    cdef size_t place, mask = (<size_t>1 << bits) - 1
+    cdef uint32_t number
+    cdef Slice string
+    free(strings.slots)
+    strings.slots = <Slot*>calloc(mask + 1, sizeof(Slot))
+    if strings.slots == NULL:
+        raise MemoryError
+    strings.bits = bits
+    for number in range(strings.count):
+        string = strings.at(number)
+        place = hash_of(string, head_of(string))
+        while strings.slots[place & mask].number:
+            place += 1
+        strings.slots[place & mask] = Slot(head_of(string), string.size, number + 1)
+    return 0
+
+
+cdef int by_string(const void* first, const void* second) noexcept nogil:
+    cdef const SortKey* left = <const SortKey*>first
+    cdef const SortKey* right = <const SortKey*>second
+    if left.prefix != right.prefix:
+        return -1 if left.prefix < right.prefix else 1
+    return compare(left.string, right.string)

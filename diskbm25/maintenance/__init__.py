@@ -1,0 +1,1 @@
+"""Upkeep of whole indexes."""

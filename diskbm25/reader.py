@@ -1,0 +1,351 @@
+"""All that can be asked of an index, or of a snapshot of one."""
+
+from __future__ import annotations
+
+import os
+from array import array
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from .analysis import Analyzer, Text, Tokens, TokenWeights
+from .errors import Closed, DocumentNotFound, InvalidArgument
+from .filters import Where, compile_where
+from .ids import Id, decode, encode_id
+from .kernel.predicate import Predicate
+from .kernel.query import Query as KernelQuery
+from .search import listing
+from .search.explain import Explanation, explain
+from .search.highlight import Highlight, highlight
+from .search.hits import Hits
+from .search.plan import Narrowing, Options, Plan, Ranking, Statistics, whole_number
+from .search.terms import Query, Weights, encode_terms, query_terms
+from .settings import Settings
+from .storage import files, keys
+from .storage.environment import Environment, Pin
+from .storage.records import read_record, read_records
+from .storage.segment import View
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_Item = TypeVar("_Item")
+_QUERIES_A_CALL = 32  # of the kernel, which runs them without the GIL
+
+
+class Stats(NamedTuple):
+    documents: int
+    deleted: int  # not yet merged away
+    segments: int
+    total_length: int
+    average_length: float
+    commit: int
+    format: int
+    data_bytes: int  # in segments
+    file_bytes: int
+
+
+class Reader:
+    """What `Index` and `Snapshot` share. Every method is safe to call from many threads."""
+
+    def __init__(self, environment: Environment, analyzer: Analyzer) -> None:
+        self._environment, self._analyzer = environment, analyzer
+        self._settings = environment.settings
+        self._default_plan = Plan(self._settings, analyzer)
+
+    def _reading(self) -> AbstractContextManager[View]:
+        raise NotImplementedError
+
+    def _pinned(self) -> AbstractContextManager[Pin]:
+        raise NotImplementedError
+
+    @property
+    def path(self) -> str:
+        return self._environment.path
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings
+
+    @property
+    def commit(self) -> int:
+        """Starts at 0, and goes up by one with each commit."""
+        with self._reading() as view:
+            return view.manifest.commit
+
+    # Searching
+
+    def search(
+        self,
+        query: Query,
+        k: int = 10,
+        *,
+        offset: int = 0,
+        documents: bool = True,
+        **options: Unpack[Options],
+    ) -> Hits:
+        """The exact best `k` documents after the first `offset`. docs/search.md describes the options."""
+        plan = self._plan(options) if options else self._default_plan
+        k, offset = whole_number("k", k), whole_number("offset", offset)
+        terms = query_terms(self._analyzer, query)
+        with self._reading() as view:
+            return plan.search(view, [terms], k, offset, documents)[0]
+
+    def search_many(
+        self,
+        queries: Iterable[Query],
+        k: int = 10,
+        *,
+        threads: int = 1,
+        offset: int = 0,
+        documents: bool = True,
+        **options: Unpack[Options],
+    ) -> list[Hits]:
+        """What `search` gives for each query, all from one commit."""
+        if isinstance(queries, str | Tokens):
+            raise InvalidArgument("search_many takes a list of queries; use search for one")
+        plan, pending = self._plan(options), list(queries)
+        k, offset, threads = (
+            whole_number("k", k),
+            whole_number("offset", offset),
+            whole_number("threads", threads, 1),
+        )
+        size = max(1, min(_QUERIES_A_CALL, len(pending) // (8 * threads)))
+        starts = range(0, len(pending), size)
+
+        def answer(start: int) -> list[Hits]:
+            batch = [query_terms(self._analyzer, query) for query in pending[start : start + size]]
+            with pin as view:
+                return plan.search(view, batch, k, offset, documents)
+
+        with self._pinned() as pin:
+            if threads == 1:
+                return [hits for batch in map(answer, starts) for hits in batch]
+            from concurrent.futures import ThreadPoolExecutor
+
+            with ThreadPoolExecutor(threads) as pool:
+                return [hits for batch in pool.map(answer, starts) for hits in batch]
+
+    def count(self, query: Query, **options: Unpack[Narrowing]) -> int:
+        """How many hits the query has in all."""
+        plan, terms = self._plan(options), query_terms(self._analyzer, query)
+        with self._reading() as view:
+            return plan.count(view, terms)
+
+    def score(self, query: Query, ids: Iterable[Id], **options: Unpack[Ranking]) -> list[float]:
+        """The scores of the given documents, in the order given, whether or not they match."""
+        plan, terms = self._plan({**options, "ids": ids}), query_terms(self._analyzer, query)
+        assert plan.ids is not None
+        with self._reading() as view:
+            scores, otherwise = plan.score(view, terms)
+            for id in plan.ids:
+                if decode(id) not in scores:
+                    _place(view, id)
+        return [scores.get(decode(id), float(otherwise)) for id in plan.ids]
+
+    def explain(self, query: Query, id: Id, **options: Unpack[Ranking]) -> Explanation:
+        """A document's score, term by term."""
+        plan, terms = self._plan({**options, "ids": [id]}), query_terms(self._analyzer, query)
+        with self._reading() as view:
+            return explain(view, plan, terms, decode(encode_id(id)), _place(view, encode_id(id)))
+
+    def similar(
+        self,
+        id: Id,
+        k: int = 10,
+        *,
+        terms: int = 25,
+        offset: int = 0,
+        documents: bool = True,
+        **options: Unpack[Options],
+    ) -> Hits:
+        """Other documents like this one: a search for its `terms` highest-scoring terms that others share."""
+        k, offset, own = whole_number("k", k), whole_number("offset", offset), decode(encode_id(id))
+        with self._pinned() as pin:
+            frozen = Snapshot(self._environment, self._analyzer, pin)
+            query = frozen._telling_terms(frozen.term_counts(id), whole_number("terms", terms, 1))
+            hits = frozen.search(query, offset + k + 1, documents=documents, **options)
+        return Hits.of([hit for hit in hits if hit.id != own][offset : offset + k])
+
+    def _telling_terms(self, counts: dict[str, int], most: int) -> TokenWeights:
+        total, total_length, frequencies = self._statistics(dict(counts))
+        formula, length = self._default_plan.formula, sum(counts.values())
+        shared = [term for term in counts if frequencies[term] > 1]
+        weights = {term: formula.part(counts[term], length, total_length / total) for term in shared}
+        shared.sort(key=lambda term: (-weights[term] * formula.idf(total, frequencies[term]), term))
+        return TokenWeights({term: max(weights[term], 1e-6) for term in shared[:most]})
+
+    def statistics(self, query: Query) -> Statistics:
+        """Summed over several indexes and given to each one's search, these make them score as one."""
+        return self._statistics(query_terms(self._analyzer, query))
+
+    def _statistics(self, terms: Weights) -> Statistics:
+        with self._reading() as view:
+            frequencies = KernelQuery(view.kernels, encode_terms(terms), []).frequencies()
+            return Statistics(view.documents, view.total_length, dict(zip(terms, frequencies, strict=True)))
+
+    def _plan(self, options: Mapping[str, Any]) -> Plan:
+        if unknown := options.keys() - Options.__annotations__.keys():
+            raise TypeError(f"there is no option {min(unknown)!r}; use {', '.join(Options.__annotations__)}")
+        return Plan(self._settings, self._analyzer, **options)
+
+    # Text
+
+    def analyze(self, text: Text) -> list[str]:
+        """The terms that a text is indexed and searched by."""
+        parts = [text] if isinstance(text, str) else text
+        if not isinstance(parts, list | tuple) or not all(isinstance(part, str) for part in parts):
+            raise InvalidArgument(f"analyze takes a string or a list of them, not {text!r:.80}")
+        return list(self._analyzer.terms(text))
+
+    def highlight(self, text: str, query: Query, *, width: int = 200) -> Highlight:
+        """Where the query's terms are in `text`, and its best snippet of at most `width` characters."""
+        if not isinstance(text, str):
+            raise InvalidArgument(f"highlight takes a string, not {text!r:.80}")
+        return highlight(self._analyzer, text, query_terms(self._analyzer, query), whole_number("width", width, 1))
+
+    # Documents
+
+    def __len__(self) -> int:
+        with self._reading() as view:
+            return view.documents
+
+    def __contains__(self, id: Id) -> bool:
+        with self._reading() as view:
+            return view.finder()(encode_id(id)) is not None
+
+    def __iter__(self) -> Iterator[str]:
+        return self.ids()
+
+    def get(self, id: Id) -> dict[str, Any] | None:
+        """The stored document, or None if there is none with this id. Without `store`, just its id."""
+        with self._reading() as view:
+            place = view.finder()(encode_id(id))
+            if place is None:
+                return None
+            documents = view.segments[place[0]].documents
+            return {"id": decode(encode_id(id))} if documents is None else documents.get(place[1])
+
+    def ids(self, where: Where | None = None) -> Iterator[str]:
+        """One commit's ids, in the order of adding."""
+        predicate = self._predicate(where)
+        return self._walk(lambda pin: listing.list_ids(pin, predicate))
+
+    def documents(self, where: Where | None = None) -> Iterator[dict[str, Any]]:
+        """One commit's stored documents, in the order of adding."""
+        if not self._settings.store:
+            raise InvalidArgument(f"{self.path} does not store its documents; only its ids can be listed")
+        predicate = self._predicate(where)
+        return self._walk(lambda pin: listing.list_documents(pin, predicate))
+
+    def record(self, name: str) -> Any:
+        """What `Writer.set_record` committed under this name, or None."""
+        with self._reading():
+            return read_record(self._environment, name)
+
+    def records(self, prefix: str = "") -> Iterator[tuple[str, Any]]:
+        """The name and value of each record whose name starts with `prefix`."""
+        return self._walk(lambda pin: read_records(self._environment, pin, prefix))
+
+    def _predicate(self, where: Where | None) -> Predicate | None:
+        return None if where is None else compile_where(self._settings.filters, where)
+
+    def _walk(self, walk: Callable[[Pin], Iterator[_Item]]) -> Iterator[_Item]:
+        with self._pinned() as pin:
+            yield from walk(pin)
+
+    # Terms, as `analyze` gives them
+
+    def terms(self) -> Iterator[tuple[str, int]]:
+        """One commit's terms in order, each with its document frequency."""
+        return self._walk(listing.list_terms)
+
+    def document_frequency(self, term: str) -> int:
+        """How many documents have the term."""
+        return self.statistics(Tokens([term])).frequencies[term]
+
+    def collection_frequency(self, term: str) -> int:
+        """How often the term occurs in all, field weights counted."""
+        return sum(self.postings(term)[1])
+
+    def postings(self, term: str) -> tuple[array[int], array[int]]:
+        """The documents that have the term, as positions in `ids()`, and its frequency in each."""
+        [key] = encode_terms(query_terms(self._analyzer, Tokens([term])))
+        positions, frequencies, first = array("I"), array("I"), 0
+        with self._reading() as view:
+            for segment in view.segments:
+                found = segment.reader().postings(key, first)
+                positions += found[0]
+                frequencies += found[1]
+                first += segment.info.live
+        return positions, frequencies
+
+    def lengths(self) -> array[int]:
+        """Each document's length, in the order of `ids()`."""
+        lengths = array("I")
+        with self._reading() as view:
+            for segment in view.segments:
+                lengths.extend(map(segment.reader().length, segment.live()))
+        return lengths
+
+    def term_counts(self, id: Id) -> dict[str, int]:
+        """A document's terms and their frequencies. Without `store`, this reads a segment's whole lexicon."""
+        with self._reading() as view:
+            position, number = _place(view, encode_id(id))
+            segment = view.segments[position]
+            if segment.documents is None:
+                return {decode(term): count for term, count in segment.reader().term_counts(number).items()}
+            document = segment.documents.get(number)
+        counts: Counter[str] = Counter()
+        for field, weight in self._settings.fields.items():
+            for term in self._analyzer.terms(document.get(field) or ""):
+                counts[term] += weight
+        return dict(counts)
+
+    def stats(self) -> Stats:
+        with self._reading() as view, files.translated(self.path):
+            return Stats(
+                documents=view.documents,
+                deleted=sum(info.dead for info in view.manifest.segments),
+                segments=len(view.segments),
+                total_length=view.total_length,
+                average_length=view.total_length / (view.documents or 1),
+                commit=view.manifest.commit,
+                format=keys.FORMAT_VERSION,
+                data_bytes=sum(info.size for info in view.manifest.segments),
+                file_bytes=os.path.getsize(os.path.join(self.path, files.DATA)),
+            )
+
+
+def _place(view: View, id: bytes) -> tuple[int, int]:
+    place = view.finder()(id)
+    if place is None:
+        raise DocumentNotFound(f"no document has the id {decode(id)!r:.80}")
+    return place
+
+
+class Snapshot(Reader):
+    """One commit, for several reads. Close it soon: until then, the space that later commits free is not reused."""
+
+    def __init__(self, environment: Environment, analyzer: Analyzer, pin: Pin, owner: object = None) -> None:
+        super().__init__(environment, analyzer)
+        self._pin = pin
+        self._owner = owner  # or the index could be collected, and so closed, first
+
+    def __enter__(self) -> Snapshot:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._pin.end(Closed("the snapshot is closed; take a new one"))
+        self._owner = None
+
+    def _reading(self) -> Pin:
+        return self._pin
+
+    @contextmanager
+    def _pinned(self) -> Iterator[Pin]:
+        yield self._pin

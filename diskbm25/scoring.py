@@ -1,0 +1,74 @@
+"""The BM25 variants. Each is a constant plus `idf * gain * f / (f + saturation * L)`, so one kernel serves all."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from math import log, log1p
+from typing import NamedTuple
+
+from . import limits
+from .errors import InvalidArgument
+
+_IDF: dict[str, Callable[[int, int], float]] = {
+    "bm25": lambda total, n: log1p((total - n + 0.5) / (n + 0.5)),
+    "lucene": lambda total, n: log1p((total - n + 0.5) / (n + 0.5)),
+    "robertson": lambda total, n: max(0.0, log((total - n + 0.5) / (n + 0.5))),
+    "atire": lambda total, n: log(total / n),
+    "bm25l": lambda total, n: log((total + 1) / (n + 0.5)),
+    "bm25+": lambda total, n: log((total + 1) / n),
+}
+VARIANTS = tuple(_IDF)
+
+
+class Formula(NamedTuple):
+    idf: Callable[[int, int], float]  # of the number of documents, and of those with the term
+    gain: float
+    saturation: float
+    b: float
+    floor: float  # what a term gives, times its idf, to a document without it
+
+    def norm(self, average_length: float) -> tuple[float, float]:
+        """The a and b for which `saturation * L` is `a + b * length`."""
+        return self.saturation * (1 - self.b), self.saturation * self.b / (average_length or 1)
+
+    def part(self, frequency: int, length: int, average_length: float) -> float:
+        """What multiplies a term's idf in one document."""
+        a, b = self.norm(average_length)
+        return self.floor + (frequency and self.gain * frequency / (frequency + a + b * length))
+
+
+def formula(variant: str, k1: float, b: float, delta: float = 0.5) -> Formula:
+    if variant not in VARIANTS:
+        raise InvalidArgument(f"there is no variant {variant!r}; choose from {', '.join(VARIANTS)}")
+    k1 = number_within("k1", k1, 0, limits.PARAMETER)
+    b = number_within("b", b, 0, 1)
+    delta = number_within("delta", delta, 0, limits.PARAMETER)
+    idf = _IDF[variant]
+    if variant == "bm25l" and delta:
+        return Formula(idf, (k1 + 1) * k1 / (k1 + delta), k1 + delta, b, (k1 + 1) * delta / (k1 + delta))
+    gain = 1 if variant in ("lucene", "robertson") else k1 + 1
+    return Formula(idf, gain, k1, b, delta if variant == "bm25+" else 0)
+
+
+def number_within(name: str, value: float, least: float, most: float) -> float:
+    try:
+        if least <= value <= most:
+            return float(value)
+    except TypeError:
+        pass
+    raise InvalidArgument(f"{name} must be a number from {least:g} to {most:g}, not {value!r}")
+
+
+def bm25(corpus: Sequence[Sequence[str]], query: Sequence[str], k1: float = 1.5, b: float = 0.75) -> list[float]:
+    """Every document's score, in corpus order and rounded to 4 decimals. No index is made."""
+    if isinstance(query, str) or any(isinstance(document, str) for document in corpus):
+        raise InvalidArgument("bm25() takes lists of tokens; split each text first, or use an Index")
+    chosen = formula("bm25", k1, b)
+    wanted = Counter(query)
+    found = [Counter(filter(wanted.__contains__, document)) for document in corpus]
+    containing = Counter(term for counts in found for term in counts)
+    weights = {term: wanted[term] * chosen.idf(len(corpus), n) for term, n in containing.items()}
+    average = sum(map(len, corpus)) / (len(corpus) or 1)
+    return [
+        round(sum((weights[t] * chosen.part(f, len(document), average) for t, f in counts.items()), 0.0), 4)
+        for document, counts in zip(corpus, found, strict=True)
+    ]

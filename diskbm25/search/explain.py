@@ -1,0 +1,42 @@
+"""Why a document scores what it does."""
+
+from typing import NamedTuple
+
+from ..kernel.query import Query as KernelQuery
+from ..storage.segment import View
+from .plan import Plan
+from .terms import Weights, encode_terms
+
+
+class TermShare(NamedTuple):
+    term: str
+    weight: float  # in the query
+    tf: int
+    df: int
+    idf: float
+    share: float  # of the score
+
+
+class Explanation(NamedTuple):
+    id: str
+    score: float
+    length: int
+    average_length: float
+    documents: int
+    terms: list[TermShare]
+
+
+def explain(view: View, plan: Plan, terms: Weights, id: str, place: tuple[int, int]) -> Explanation:
+    """The score is the search's own. The shares are worked out apart, in doubles, and sum to it within 1e-6."""
+    reader, number = view.segments[place[0]].reader(), place[1]
+    encoded = encode_terms(terms)
+    documents, average_length, frequencies = plan.statistics(view, terms, KernelQuery(view.kernels, encoded, []))
+    length = reader.length(number)
+    shares = []
+    for (term, weight), key, df in zip(terms.items(), encoded, frequencies, strict=True):
+        tf, idf = reader.frequency(key, number), plan.formula.idf(documents, df) if df else 0.0
+        shares.append(
+            TermShare(term, weight, tf, df, idf, weight * idf * plan.formula.part(tf, length, average_length))
+        )
+    scores, otherwise = plan.score(view, terms)
+    return Explanation(id, float(scores.get(id, otherwise)), length, average_length, documents, shares)

@@ -1,0 +1,78 @@
+"""Search results."""
+
+from collections.abc import Iterator, Sequence
+from itertools import repeat
+from typing import Any, NamedTuple, overload
+
+from ..ids import decode, encode_id
+
+Documents = list[dict[str, Any]]
+
+
+class Hit(NamedTuple):
+    id: str
+    score: float
+    document: dict[str, Any] | None  # None unless documents are stored, and were asked for
+
+
+class Hits(Sequence[Hit]):
+    """Hits, best first. They own their data, and stay packed until they are read."""
+
+    __slots__ = ("_documents", "_ids", "_scores")
+
+    def __init__(self, ids: bytes, scores: bytes, documents: Documents | None) -> None:
+        """Not public: use `Hits.of`."""
+        self._ids: bytes | list[str] = ids
+        self._scores = scores
+        self._documents = documents
+
+    @classmethod
+    def of(cls, hits: Sequence[Hit]) -> "Hits":
+        """Gather hits, in the order given."""
+        from array import array
+
+        documents: list[Any] = [hit.document for hit in hits]
+        ids = b"".join(encode_id(hit.id) + b"\0" for hit in hits)
+        return cls(ids, array("d", [hit.score for hit in hits]).tobytes(), documents)
+
+    @property
+    def ids(self) -> list[str]:
+        return self._id_list().copy()
+
+    @property
+    def scores(self) -> list[float]:
+        return memoryview(self._scores).cast("d").tolist()  # type: ignore[return-value]
+
+    def _id_list(self) -> list[str]:
+        ids = self._ids
+        if isinstance(ids, bytes):
+            ids = decode(ids).split("\0")
+            ids.pop()
+            self._ids = ids
+        return ids
+
+    def __len__(self) -> int:
+        return len(self._scores) // 8
+
+    @overload
+    def __getitem__(self, at: int) -> Hit: ...
+    @overload
+    def __getitem__(self, at: slice) -> "Hits": ...
+    def __getitem__(self, at: int | slice) -> "Hit | Hits":
+        if isinstance(at, slice):
+            return Hits.of([self[rank] for rank in range(len(self))[at]])
+        id, score = self._id_list()[at], memoryview(self._scores).cast("d")[at]
+        return Hit(id, score, self._documents[at] if self._documents else None)
+
+    def __iter__(self) -> Iterator[Hit]:
+        return map(Hit, self._id_list(), self.scores, self._documents or repeat(None))
+
+    def __eq__(self, other: object) -> bool:
+        return list(self) == list(other) if isinstance(other, Hits | list | tuple) else NotImplemented
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Hits, (self._ids, self._scores, self._documents)
+
+    def __repr__(self) -> str:
+        shown = [f"{hit.id!r}: {hit.score:.4f}" for hit in self[:5]]
+        return f"Hits({', '.join(shown)}{f', and {len(self) - 5} more' if len(self) > 5 else ''})"

@@ -1,0 +1,61 @@
+"""Walks over all of a commit's documents or terms, a short read at a time."""
+
+import heapq
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from ..ids import decode
+from ..kernel.predicate import Predicate
+from ..storage.environment import Pin
+from ..storage.segment import OpenSegment
+
+_A_READ = 256
+
+
+def live_batches(pin: Pin, where: Predicate | None) -> Iterator[tuple[OpenSegment, Any]]:
+    """The live documents' numbers, in the order of adding. Read them `with pin`, and yield outside it."""
+    with pin as view:
+        segments = view.segments
+    for segment in segments:
+        for start in range(0, segment.info.documents, _A_READ):
+            with pin:
+                numbers = segment.reader().live(start, start + _A_READ, where)
+            yield segment, numbers
+
+
+def list_ids(pin: Pin, where: Predicate | None) -> Iterator[str]:
+    for segment, numbers in live_batches(pin, where):
+        with pin:
+            ids = list(map(segment.reader().id, numbers))
+        yield from map(decode, ids)
+
+
+def list_documents(pin: Pin, where: Predicate | None) -> Iterator[dict[str, Any]]:
+    for segment, numbers in live_batches(pin, where):
+        assert segment.documents is not None
+        documents = segment.documents.get_many(numbers)
+        for _ in numbers:  # one at a time, since they may be huge
+            with pin:
+                document = next(documents)
+            yield document
+
+
+def list_terms(pin: Pin) -> Iterator[tuple[str, int]]:
+    with pin as view:
+        segments = view.segments
+    merged = heapq.merge(*(_terms_of(pin, segment) for segment in segments))
+    for term, entries in groupby(merged, lambda entry: entry[0]):
+        if frequency := sum(count for _, count in entries):
+            yield decode(term), frequency
+
+
+def _terms_of(pin: Pin, segment: OpenSegment) -> Iterator[tuple[bytes, int]]:
+    start = b""
+    while True:
+        with pin:
+            entries = segment.reader().terms(start, _A_READ)
+        if not entries:
+            return
+        yield from entries
+        start = entries[-1][0] + b"\0"

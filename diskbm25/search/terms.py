@@ -1,0 +1,47 @@
+"""From a query as users give it to its distinct terms and their weights."""
+
+from collections.abc import Mapping
+
+from .. import limits
+from ..analysis import Analyzer, Text, Tokens, TokenWeights
+from ..errors import InvalidArgument
+from ..scoring import number_within
+
+Query = Text | Mapping[str, float]
+Weights = dict[str, float]
+
+
+def query_terms(analyzer: Analyzer, query: Query) -> Weights:
+    """A repeated term counts each time."""
+    weights: Weights = {}
+    if type(query) is not str or len(query) > limits.QUERY_CHARACTERS:
+        _check(query)
+    if isinstance(query, str | list | tuple):
+        for term in analyzer.terms(query):
+            weights[term] = weights.get(term, 0) + 1
+    else:
+        for text, weight in query.items():  # type: ignore[union-attr]
+            checked = 0.0 if weight == 0 else number_within("a weight other than 0", weight, *limits.QUERY_WEIGHTS)
+            for term in analyzer.terms(Tokens([text]) if isinstance(query, TokenWeights) else text):
+                weights[term] = weights.get(term, 0) + checked
+    if len(weights) > limits.QUERY_TERMS:
+        raise InvalidArgument(f"the query has over {limits.QUERY_TERMS:,} distinct terms; shorten it")
+    return weights
+
+
+def _check(query: Query) -> None:
+    parts = [query] if isinstance(query, str) else query
+    try:
+        if not isinstance(parts, list | tuple | Mapping):
+            raise TypeError
+        size = sum(map(str.__len__, parts))
+    except TypeError:
+        raise InvalidArgument(
+            f"a query is a string, a list of them, or a mapping from them to weights, not {query!r:.80}"
+        ) from None
+    if max(size, len(parts)) > limits.QUERY_CHARACTERS:
+        raise InvalidArgument(f"the query has over {limits.QUERY_CHARACTERS:,} characters; shorten it")
+
+
+def encode_terms(terms: Weights) -> list[bytes]:
+    return [term.encode("utf-8", "surrogatepass") for term in terms]

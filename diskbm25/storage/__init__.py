@@ -1,0 +1,1 @@
+"""Everything that knows LMDB or msgpack. docs/format.md specifies what it writes."""

@@ -1,0 +1,87 @@
+"""Segments opened for reading, and the view of one commit that they make up."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from ..kernel.predicate import Predicate
+from ..kernel.reader import SegmentReader
+from ..kernel.segment import Segment
+from ..kernel.streams import Stream
+from . import keys
+from .documents import DocumentReader
+from .manifest import Get, Manifest, SegmentInfo
+
+_SCAN = 4096  # documents a step
+
+
+def tombstone_size(documents: int) -> int:
+    return (documents + 63) // 64 * 8
+
+
+def fetch_page(get: Get, segment: int, stream: str, number: int) -> bytes | memoryview:
+    """Only a full page is long enough for the kernel to borrow, and LMDB never moves a value so large."""
+    key = keys.page_key(segment, stream, number)
+    return keys.unseal(key, get(key))
+
+
+def fetch_tombstones(get: Get, info: SegmentInfo, number: int) -> bytes | memoryview:
+    """A page with no dead document is not stored."""
+    key = keys.page_key(info.id, "tombstones", number)
+    value = get(key) if info.dead else None
+    if value is None:
+        return bytes(min(info.page_size, tombstone_size(info.documents) - number * info.page_size))
+    return keys.unseal(key, value)
+
+
+class OpenSegment:
+    """A segment as of one commit. It keeps what an `earlier` commit's has fetched of the unchanging streams."""
+
+    def __init__(self, info: SegmentInfo, get: Get, earlier: "OpenSegment | None" = None) -> None:
+        def stream(name: str, size: int) -> Stream:
+            return Stream(size, info.page_size, partial(fetch_page, get, info.id, name))
+
+        streams = dict(earlier.kernel.streams) if earlier else {n: stream(n, s) for n, s in info.streams.items()}
+        streams["recent"] = stream("recent", 8 * info.recent)
+        streams["tombstones"] = Stream(
+            tombstone_size(info.documents), info.page_size, partial(fetch_tombstones, get, info)
+        )
+        self.info = info
+        self.kernel: Segment = Segment(info, streams, earlier.kernel.dead_counts if earlier else None)
+        self.documents = DocumentReader(streams) if "documents" in streams else None
+
+    def reader(self) -> SegmentReader:
+        return SegmentReader(self.kernel)
+
+    def live(self, where: Predicate | None = None) -> Iterator[int]:
+        reader = self.reader()
+        for start in range(0, self.info.documents, _SCAN):
+            yield from reader.live(start, start + _SCAN, where)
+
+
+class View:
+    """One commit's segments and statistics."""
+
+    def __init__(self, manifest: Manifest, get: Get, earlier: "View | None") -> None:
+        known = {segment.info.id: segment for segment in earlier.segments} if earlier else {}
+
+        def opened(info: SegmentInfo) -> OpenSegment:
+            segment = known.get(info.id)
+            return segment if segment and segment.info == info else OpenSegment(info, get, segment)
+
+        self.manifest = manifest
+        self.segments: tuple[OpenSegment, ...] = tuple(map(opened, manifest.segments))
+        self.kernels = tuple(segment.kernel for segment in self.segments)
+        self.documents = sum(info.live for info in manifest.segments)
+        self.total_length = sum(info.live_length for info in manifest.segments)
+
+    def finder(self) -> Callable[[bytes], tuple[int, int] | None]:
+        """A function from an id to its live document's segment, by position, and number there."""
+        readers = [segment.reader() for segment in self.segments]
+
+        def find(id: bytes) -> tuple[int, int] | None:
+            for position, reader in enumerate(readers):
+                if (number := reader.find(id)) >= 0:
+                    return position, number
+            return None
+
+        return find

@@ -1,0 +1,14 @@
+"""Sizes that change speed and never results. Tests shrink them to make rare boundaries common."""
+
+# Both are recorded with each segment.
+block_postings = 128  # also the most that the kernel takes
+page_bytes = 16320  # with its trailer and LMDB's header, 16 KiB; a multiple of 16, so no table entry is cut
+
+window_documents = 16320  # also the most that the kernel takes
+batch_characters = 1 << 20  # text handed to the inverter at a time
+flush_documents = 1 << 23  # with one more batch, still within the inverter's 25-bit numbers
+transaction_bytes = 16 << 20  # LMDB holds a transaction's pages on the heap
+merge_ratio = 4
+recent_deletes = 1024  # a cached document frequency can catch up with this many deletes
+least_map_bytes = 64 << 30
+snapshot_grace_seconds = 2.0

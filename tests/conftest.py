@@ -1,0 +1,47 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from diskbm25 import Index
+
+from .support import numbered
+
+pytest.register_assert_rewrite("tests.oracle")
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def make_index(tmp_path):
+    """Makes indexes of texts, with ids 0, 1, 2 and so on. Those left open are checked afterwards."""
+    made = []
+
+    def make(texts=(), **settings):
+        made.append(Index.create(tmp_path / f"index-{len(made)}", **settings))
+        made[-1].add(numbered(texts))
+        return made[-1]
+
+    yield make
+    for index in made:
+        with index:
+            if not index._closed:
+                index.check()
+
+
+@pytest.fixture
+def forest(make_index):
+    return make_index(["oak elm", "ash fir", "yew box"])
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public test collections."""
+    folder = os.environ.get("DISKBM25_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("DISKBM25_DATA does not name a folder of test collections")
+    return Path(folder)
