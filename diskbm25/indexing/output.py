@@ -30,6 +30,9 @@ class SegmentOutput:
         return self._encoder
 
     def close(self, documents: int, total_length: int) -> SegmentInfo:
+        self.ids.close()
+        if self.filters is not None:
+            self.filters.close()
         if self.documents is not None:
             self.documents.end_frame()
         return SegmentInfo(

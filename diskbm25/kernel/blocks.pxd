@@ -22,6 +22,7 @@ cdef extern from "blocks.h" nogil:
 
     int leading_zeros "__builtin_clzll"(uint64_t word)
     int trailing_zeros "__builtin_ctzll"(uint64_t word)
+    void prefetch "__builtin_prefetch"(const void* address)
     int ones "__builtin_popcountll"(uint64_t word)
 
 cdef enum:
@@ -29,6 +30,10 @@ cdef enum:
     BLOCK_ROOM = BLOCK + 8
 
 cdef Loops loops
+
+
+cdef inline uint32_t bit_width(uint64_t number) noexcept nogil:
+    return 64 - leading_zeros(number) if number else 0
 
 
 cdef inline uint32_t packed_size(uint32_t bits, uint32_t count) noexcept nogil:

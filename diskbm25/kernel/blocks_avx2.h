@@ -72,14 +72,14 @@ AVX2 static void unpack_frequencies_avx2(const uint8_t *in, uint32_t bits, uint3
 AVX2 static void score_avx2(const uint32_t *documents, const uint32_t *frequencies, uint32_t count,
                             const Lengths *lengths, const Formula *formula, float *restrict out) {
     __m256 weight = _mm256_set1_ps(formula->weight), a = _mm256_set1_ps(formula->a), b = _mm256_set1_ps(formula->b);
-    __m256i start = _mm256_set1_epi32(lengths->start), last = _mm256_set1_epi32(lengths->span - 1);
     __m256i mask = _mm256_set1_epi32(length_mask(lengths->shift));
-    __m128i shift = _mm_cvtsi32_si128(lengths->shift);
-    const int *data = (const int *)lengths->data;
+    /* Plain loads, all ahead of the arithmetic, beat the gather instruction. */
+    uint32_t gathered[128 + 8], shift = lengths->shift, start = lengths->start;
+    const uint8_t *data = lengths->data;
+#pragma GCC unroll 4
+    for (uint32_t i = 0; i < count; i++) memcpy(gathered + i, data + ((documents[i] - start) << shift), 4);
     for (uint32_t i = 0; i < count; i += 8) {
-        /* Lanes past `count` hold anything: the minimum keeps their loads in range. */
-        __m256i at = _mm256_min_epu32(_mm256_sub_epi32(load(documents + i), start), last);
-        __m256i words = _mm256_i32gather_epi32(data, _mm256_sll_epi32(at, shift), 1);
+        __m256i words = load(gathered + i);
         __m256 length = _mm256_cvtepi32_ps(_mm256_and_si256(words, mask));
         __m256 f = _mm256_cvtepi32_ps(load(frequencies + i));
         __m256 norm = _mm256_add_ps(a, _mm256_mul_ps(b, length));
@@ -92,14 +92,19 @@ AVX2 static uint32_t harvest_avx2(double *sums, uint32_t count, double cutoff, u
                                   uint32_t *documents, double *scores) {
     __m256d least = _mm256_set1_pd(cutoff);
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < count; i += 4) {
-        __m256d four = _mm256_loadu_pd(sums + i);
-        int mask = _mm256_movemask_pd(_mm256_cmp_pd(four, least, _CMP_GE_OQ));
-        __m128i offsets = _mm_loadu_si128((const __m128i *)chosen_offsets[mask]);
-        _mm256_storeu_pd(sums + i, _mm256_setzero_pd());
-        store(scores + kept, _mm256_permutevar8x32_epi32(_mm256_castpd_si256(four), load(chosen_doubles[mask])));
-        _mm_storeu_si128((__m128i *)(documents + kept), _mm_add_epi32(offsets, _mm_set1_epi32(start + i)));
-        kept += __builtin_popcount(mask);
+    for (uint32_t line = 0; line < count; line += 32) {
+        __m256d most = _mm256_loadu_pd(sums + line);
+        for (uint32_t i = 4; i < 32; i += 4) most = _mm256_max_pd(most, _mm256_loadu_pd(sums + line + i));
+        if (_mm256_movemask_pd(_mm256_cmp_pd(most, least, _CMP_GE_OQ)))
+            for (uint32_t i = line; i < line + 32; i += 4) {
+                __m256d four = _mm256_loadu_pd(sums + i);
+                int mask = _mm256_movemask_pd(_mm256_cmp_pd(four, least, _CMP_GE_OQ));
+                __m128i offsets = _mm_loadu_si128((const __m128i *)chosen_offsets[mask]);
+                store(scores + kept, _mm256_permutevar8x32_epi32((__m256i)four, load(chosen_doubles[mask])));
+                _mm_storeu_si128((__m128i *)(documents + kept), _mm_add_epi32(offsets, _mm_set1_epi32(start + i)));
+                kept += __builtin_popcount(mask);
+            }
+        for (uint32_t i = 0; i < 32; i += 4) _mm256_storeu_pd(sums + line + i, _mm256_setzero_pd());
     }
     return kept;
 }

@@ -6,7 +6,7 @@ from libc.stdint cimport uint16_t, uint32_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
-from .blocks cimport BLOCK, leading_zeros, pack, packed_size
+from .blocks cimport BLOCK, bit_width, pack, packed_size
 from .buffers cimport Slice, append, extend
 from .lexicon cimport Entry, LexiconWriter, rank_at, ranks_of
 from .postings cimport Skip, pack_damping
@@ -104,7 +104,7 @@ cdef int write_numbers(Buffer* out, uint32_t* numbers, uint32_t count) except -1
     cdef uint32_t i, union = 0, bits
     for i in range(count):
         union |= numbers[i]
-    bits = 64 - leading_zeros(union) if union else 0
+    bits = bit_width(union)
     pack(numbers, bits, count, extend(out, packed_size(bits, count)))
     return bits
 

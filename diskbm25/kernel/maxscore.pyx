@@ -236,7 +236,7 @@ cdef class Searcher:
                 kept += self.admit(query, scope.segment, window.documents[i])
             window.count = kept
         if query.top.k:
-            offer(&query.top, window.documents, window.scores, window.count, scope.first)
+            offer(&query.top, scope.first, window.documents, window.scores, window.count)
         else:
             query.matches += window.count
         return 0

@@ -7,13 +7,17 @@ from libc.stdint cimport uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
+from .blocks cimport prefetch
 from .buffers cimport Buffer, Slice, append, extend, slice_of
 from .lexicon cimport Entry, TermCursor, free_terms, seek_term, start_terms
 from .postings cimport Cursor
 from .predicate cimport Predicate
-from .rows cimport read_row
+from .rows cimport GROUP, read_group, read_row
 from .segment cimport Segment
 from .topk cimport PRESENT, document_of, score_of
+
+cdef enum:
+    LOOKAHEAD = 16  # hits
 
 
 @cython.final
@@ -79,16 +83,21 @@ cdef class Query:
             self.scopes[i].within_count = documents.size // 4
 
     cdef int read_ids(self, Buffer* spill) except -1 nogil:
+        """The hits are far apart, so each one's group is asked for well before it is read."""
         cdef size_t rank
-        cdef uint32_t document
-        cdef Scope* scope
-        cdef Slice id
-        for rank in range(self.offset, self.matches):
-            document = document_of((<uint64_t*>self.top.keys.data)[rank])
-            scope = scope_of(self, document)
-            read_row(&scope.segment.ids, document - scope.first, &id, spill)
-            append(&self.ids, id.data, id.size)
-            extend(&self.ids, 1)[0] = 0
+        cdef uint32_t number
+        cdef Slice found
+        for rank in range(self.offset, self.matches + LOOKAHEAD):
+            if rank < self.matches:
+                scope = place_of(self, rank, &number)
+                read_group(&scope.segment.ids, number, &found, spill)
+                prefetch(found.data)
+                prefetch(found.data + found.size * (number % GROUP) // GROUP + 8)
+            if rank >= self.offset + LOOKAHEAD:
+                scope = place_of(self, rank - LOOKAHEAD, &number)
+                read_row(&scope.segment.ids, number, &found, spill)
+                append(&self.ids, found.data, found.size)
+                extend(&self.ids, 1)[0] = 0
         return 0
 
     def hits(self, double constant):
@@ -104,13 +113,11 @@ cdef class Query:
     def places(self):
         """Each hit's segment, by position, and its number there."""
         cdef size_t rank
-        cdef uint32_t document
-        cdef Scope* scope
+        cdef uint32_t number
         found = []
         for rank in range(self.offset, self.matches):
-            document = document_of((<uint64_t*>self.top.keys.data)[rank])
-            scope = scope_of(self, document)
-            found.append((scope - self.scopes, document - scope.first))
+            scope = place_of(self, rank, &number)
+            found.append((scope - self.scopes, number))
         return found
 
 
@@ -138,8 +145,11 @@ cdef int count_live(Query query, Cursor* cursor) except -1 nogil:
     return 0
 
 
-cdef inline Scope* scope_of(Query query, uint32_t document) noexcept nogil:
+cdef inline Scope* place_of(Query query, size_t rank, uint32_t* number) noexcept nogil:
+    """A hit's segment, and its number there."""
+    cdef uint32_t i, document = document_of((<uint64_t*>query.top.keys.data)[rank])
     cdef Scope* scope = query.scopes
-    while document - scope.first >= scope.segment.documents:
-        scope += 1
+    for i in range(1, query.scope_count):
+        scope += document >= query.scopes[i].first
+    number[0] = document - scope.first
     return scope

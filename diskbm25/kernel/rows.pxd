@@ -4,6 +4,9 @@ from libc.stdint cimport uint32_t
 from .buffers cimport Buffer, Slice
 from .streams cimport Pages, Sink
 
+cdef enum:
+    GROUP = 16  # rows an index entry
+
 cdef struct Rows:
     Pages* data
     Pages* index
@@ -12,9 +15,12 @@ cdef struct Rows:
 @cython.final
 cdef class RowWriter:
     cdef Sink data, index
-    cdef uint32_t count
+    cdef Buffer group
+    cdef uint32_t ends[GROUP]
+    cdef uint32_t waiting
 
     cdef int add(self, Slice row) except -1 nogil
 
 
+cdef int read_group(Rows* rows, uint32_t number, Slice* group, Buffer* spill) except -1 nogil
 cdef int read_row(Rows* rows, uint32_t number, Slice* row, Buffer* spill) except -1 nogil

@@ -1,14 +1,16 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
-"""A table of one short byte string a document: its id, or its filter values."""
+"""A table of one short byte string a document: its id, or its filter values.
+
+Rows are stored in groups that start with their bit-packed ends, so any row is found without a walk.
+"""
 
 cimport cython
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport free
 
-from .buffers cimport Buffer, Slice, append, append_varint, load64, slice_of, take_sized
+from .blocks cimport bit_width, pack, packed_at, packed_size
+from .buffers cimport Buffer, Slice, append, corrupt, extend, load64, slice_of, take
 from .streams cimport Sink, cell, view
-
-cdef enum:
-    GROUP = 16  # rows an index entry: half a byte a row, for a walk of eight on average
 
 
 @cython.final
@@ -17,31 +19,56 @@ cdef class RowWriter:
         self.data = data
         self.index = index
 
+    def __dealloc__(self):
+        free(self.group.data)
+
     cdef int add(self, Slice row) except -1 nogil:
-        cdef uint64_t offset
-        if self.count % GROUP == 0:
-            offset = self.data.position()
-            append(&self.index.buffer, &offset, 8)
-            self.index.drain()
-            self.data.drain()
-        append_varint(&self.data.buffer, row.size)
-        append(&self.data.buffer, row.data, row.size)
-        self.count += 1
-        return 0
+        append(&self.group, row.data, row.size)
+        self.ends[self.waiting] = self.group.size
+        self.waiting += 1
+        return write_group(self) if self.waiting == GROUP else 0
 
     def extend(self, list rows not None):
         for row in rows:
             self.add(slice_of(row))
 
+    def close(self):
+        """Fill the last group with empty rows."""
+        while self.waiting:
+            self.add(Slice(NULL, 0))
+
+
+cdef int write_group(RowWriter writer) except -1 nogil:
+    cdef uint64_t offset = writer.data.position()
+    cdef uint8_t bits = bit_width(writer.group.size)
+    append(&writer.index.buffer, &offset, 8)
+    append(&writer.data.buffer, &bits, 1)
+    pack(writer.ends, bits, GROUP, extend(&writer.data.buffer, packed_size(bits, GROUP)))
+    append(&writer.data.buffer, writer.group.data, writer.group.size)
+    writer.waiting = writer.group.size = 0
+    writer.index.drain()
+    return writer.data.drain()
+
+
+cdef int read_group(Rows* rows, uint32_t number, Slice* group, Buffer* spill) except -1 nogil:
+    cdef uint32_t place = number // GROUP
+    cdef uint64_t start = load64(cell(rows.index, place, 8)), end = rows.data.size
+    if place + 1 < rows.index.size // 8:
+        end = load64(cell(rows.index, place + 1, 8))
+    group.size = end - start
+    group.data = view(rows.data, start, group.size, spill)
+    return 0
+
 
 cdef int read_row(Rows* rows, uint32_t number, Slice* row, Buffer* spill) except -1 nogil:
-    cdef uint32_t group = number // GROUP
-    cdef uint64_t start = load64(cell(rows.index, group, 8)), end = rows.data.size
-    cdef Slice rest
-    if group + 1 < rows.index.size // 8:
-        end = load64(cell(rows.index, group + 1, 8))
-    rest.size = end - start
-    rest.data = view(rows.data, start, rest.size, spill)
-    for _ in range(number % GROUP + 1):
-        take_sized(&rest, row)
+    cdef uint32_t bits, start, end, at = number % GROUP
+    cdef const uint8_t* ends
+    read_group(rows, number, row, spill)
+    bits = take(row, 1)[0] & 31
+    ends = take(row, packed_size(bits, GROUP))
+    start, end = packed_at(ends, bits, at - (at > 0)) * (at > 0), packed_at(ends, bits, at)
+    if not start <= end <= row.size:
+        corrupt("a row lies outside its group")
+    row.data += start
+    row.size = end - start
     return 0

@@ -13,7 +13,6 @@ cdef extern from *:
 
 cdef struct Pages:
     uint64_t size
-    uint64_t count
     uint32_t page_size
     const uint8_t** table  # NULL where a page has not been fetched
     void* stream
@@ -46,17 +45,24 @@ cdef inline const uint8_t* page(Pages* pages, uint64_t number) except NULL nogil
     return found if found != NULL else fetch_page(pages, number)
 
 
+cdef inline uint64_t page_number(Pages* pages, uint64_t offset) noexcept nogil:
+    """Dividing by a constant is a multiplication."""
+    return offset // 16320 if pages.page_size == 16320 else offset // pages.page_size
+
+
 cdef inline const uint8_t* cell(Pages* pages, uint64_t index, size_t width) except NULL nogil:
     """An entry of a table. Its width divides 16, and so the page size: no entry lies on two pages."""
+    cdef uint64_t number = page_number(pages, index * width)
     if index >= pages.size // width:
         corrupt("a table is cut short")
-    return page(pages, index * width // pages.page_size) + index * width % pages.page_size
+    return page(pages, number) + (index * width - number * pages.page_size)
 
 
 cdef inline const uint8_t* view(Pages* pages, uint64_t offset, size_t size, Buffer* spill) except NULL nogil:
     """Bytes of a stream, in place. Only those that lie on two pages are copied, to `spill`."""
+    cdef uint64_t number = page_number(pages, offset), within = offset - number * pages.page_size
     if offset > pages.size or size > pages.size - offset:
         corrupt("a stream is cut short")
-    if size == 0 or offset % pages.page_size + size > pages.page_size:
+    if size == 0 or within + size > pages.page_size:
         return stitch(pages, offset, size, spill)
-    return page(pages, offset // pages.page_size) + offset % pages.page_size
+    return page(pages, number) + within

@@ -25,8 +25,8 @@ cdef class Stream:
     def __cinit__(self, uint64_t size, uint32_t page_size, fetch):
         if page_size == 0 or page_size % 16:
             corrupt("a page size is impossible")
-        self.pages = Pages(size, (size + page_size - 1) // page_size, page_size, NULL, <void*>self)
-        self.pages.table = <const uint8_t**>calloc(self.pages.count + 1, sizeof(void*))
+        self.pages = Pages(size, page_size, NULL, <void*>self)
+        self.pages.table = <const uint8_t**>calloc(size // page_size + 1, sizeof(void*))
         if self.pages.table == NULL:
             raise MemoryError
         self.fetch = fetch

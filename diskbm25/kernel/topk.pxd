@@ -15,7 +15,7 @@ cdef struct TopK:
     uint64_t least  # no key below this can be among the best
 
 
-cdef int offer(TopK* top, const uint32_t* documents, const double* scores, uint32_t count, uint32_t first) except -1 nogil
+cdef int offer(TopK* top, uint32_t first, const uint32_t* documents, const double* sums, uint32_t count) except -1 nogil
 cdef size_t finish(TopK* top) except? 0 nogil
 
 
