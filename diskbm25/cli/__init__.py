@@ -1,0 +1,94 @@
+"""The command line: `diskbm25 VERB INDEX ...`. docs/cli.md is its reference."""
+
+import io
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+import click
+
+from .. import Error, __version__
+from . import changing, inspecting, searching, upkeep
+from .output import note
+
+
+class _Verbs(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # by group, not by alphabet
+
+
+@click.group(
+    cls=_Verbs,
+    commands=[*changing.VERBS, *searching.VERBS, *inspecting.VERBS, *upkeep.VERBS],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
+@click.version_option(__version__, message="diskbm25 %(version)s")
+def verbs() -> None:
+    """Exact, updatable BM25 search that lives on disk.
+
+    \b
+      diskbm25 index notes.idx notes.jsonl
+      diskbm25 search notes.idx "what to look for"
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Run one verb and exit: with 1 after an error, 2 after wrong usage, and 128 plus a signal's number."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    previous = signal.signal(signal.SIGTERM, _unwind)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            sys.exit(_run(list(sys.argv[1:] if arguments is None else arguments)))
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _run(arguments: list[str]) -> int:
+    try:
+        with verbs.make_context("diskbm25", arguments) as context:
+            verbs.invoke(context)
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return error.exit_code
+    except click.UsageError as error:
+        note(f"Error: {error.format_message()}")
+        note(f"See '{error.ctx.command_path if error.ctx else 'diskbm25'} --help'.")
+        return error.exit_code
+    except BrokenPipeError:
+        _abandon_output()
+        return 128 + signal.SIGPIPE
+    except KeyboardInterrupt:
+        note("Interrupted.")
+        return 128 + signal.SIGINT
+    except MemoryError:
+        note("Error: out of memory; when indexing, give a lower --memory-mb")
+        return 1
+    except Error as error:
+        note(f"Error: {error}")
+        return 1
+    except OSError as error:
+        _abandon_output()
+        note(f"Error: {error}")
+        return 1
+    return 0
+
+
+def _abandon_output() -> None:
+    """Or Python would try to flush it again as it exits, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+
+def _unwind(number: int, _: object) -> NoReturn:
+    """So that a terminated write cleans up as an interrupted one does."""
+    sys.exit(128 + number)
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    note(f"Warning: {message}")

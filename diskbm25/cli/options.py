@@ -1,0 +1,131 @@
+"""Arguments and flags that several verbs share, and how their values are spelt."""
+
+import csv
+import json
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import click
+
+from .. import VARIANTS
+
+_Verb = TypeVar("_Verb", bound=Callable[..., Any])
+
+
+class Spelt(click.ParamType):  # type: ignore[type-arg]  # older clicks cannot be subscripted
+    """A value read by a function, which raises ValueError to say what is wrong."""
+
+    def __init__(self, name: str, read: Callable[[str], object]) -> None:
+        self.name, self._read = name, read
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self._read(value)
+        except (ValueError, csv.Error) as error:
+            self.fail(str(error), param, ctx)
+
+
+def _items(text: str) -> list[str]:
+    """Between commas. One that has a comma goes in double quotes."""
+    return [item for item in next(csv.reader([text], skipinitialspace=True)) if item]
+
+
+def _fields(text: str) -> dict[str, int]:
+    fields = {}
+    for item in _items(text):
+        name, colon, weight = map(str.strip, item.rpartition(":"))
+        if colon and weight.isdecimal():
+            fields[name] = int(weight)
+        elif colon and not weight[:1].isalpha():  # dc:title is a name
+            raise ValueError(f"the weight in {item!r} must be a whole number, as in title:2,text")
+        else:
+            fields[item.strip()] = 1
+    return fields
+
+
+def _filters(text: str) -> dict[str, str]:
+    filters = {}
+    for item in _items(text):
+        key, colon, kind = map(str.strip, item.rpartition(":"))
+        if not colon:
+            raise ValueError(f"{item!r} needs a type, as in year:int,tags:str")
+        filters[key] = kind.lower()
+    return filters
+
+
+def _where(text: str) -> dict[str, Any]:
+    try:
+        where = json.loads(text)
+    except RecursionError:
+        raise ValueError("it is nested too deeply; flatten it") from None
+    except ValueError:
+        where = None
+    if not isinstance(where, dict):
+        raise ValueError(f"""{text:.80} is not a JSON object; write one in single quotes: '{{"year": 2020}}'""")
+    return where
+
+
+def _match(text: str) -> str | int:
+    return int(text) if text.isdecimal() else text.lower()
+
+
+def _weighted(text: str) -> tuple[str, float]:
+    words, _, weight = text.rpartition(":")
+    try:
+        if words:
+            return words, float(weight)
+    except ValueError:
+        pass
+    raise ValueError(f"{text!r} must be a word and its weight, as in oak:2.5")
+
+
+FIELDS = Spelt("key[:weight],...", _fields)
+FILTERS = Spelt("key:type,...", _filters)
+
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[_Verb], _Verb]:
+    def decorate(verb: _Verb) -> _Verb:
+        for decorator in reversed(decorators):
+            verb = decorator(verb)
+        return verb
+
+    return decorate
+
+
+def given(flags: dict[str, Any]) -> dict[str, Any]:
+    """Without those that were left out, so that the library's defaults are the only ones."""
+    return {name: value for name, value in flags.items() if value is not None and value != ()}
+
+
+def make_query(words: Sequence[str], terms: Sequence[tuple[str, float]]) -> dict[str, float]:
+    if not words and not terms:
+        raise click.UsageError("Missing argument 'QUERY'.")
+    query = {" ".join(words): 1.0}
+    for text, weight in terms:
+        query[text] = query.get(text, 0) + weight
+    return query
+
+
+index_argument = click.argument("path", metavar="INDEX")
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+timeout_flag = click.option(
+    "--timeout", type=float, default=30, metavar="SECONDS", help="How long to wait for another writer (default 30)."
+)
+where_flag = click.option(
+    "--where", type=Spelt("json", _where), help="""Only documents that pass a filter: '{"year": {"$gte": 2018}}'."""
+)
+term_flag = click.option(
+    "--term", "terms", type=Spelt("word:weight", _weighted), multiple=True, help="Add a weighted word to the query."
+)
+ranking_flags = together(
+    click.option("--variant", type=click.Choice(VARIANTS, case_sensitive=False), help="The formula (default bm25)."),
+    click.option("--k1", type=float, help="Term frequency saturation (default: the index's)."),
+    click.option("--b", type=float, help="Length normalisation (default: the index's)."),
+    click.option("--delta", type=float, help="The lower bound of bm25l and bm25+ (default 0.5)."),
+)
+narrowing_flags = together(
+    where_flag,
+    click.option("--ids", type=Spelt("id,...", _items), help="Only these documents."),
+    click.option("--match", type=Spelt("any|all|n", _match), help="How many query terms a hit needs (default any)."),
+    click.option("--exclude", metavar="WORDS", multiple=True, help="Leave out documents with any of these words."),
+)

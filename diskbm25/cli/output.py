@@ -1,0 +1,90 @@
+"""All that the command line prints goes through here, so that users' text stays text."""
+
+import base64
+import json
+import math
+import re
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import date
+from typing import Any
+
+import click
+
+from ..sources import Progress, total_bytes
+
+# C0, DEL and C1; line and paragraph separators; bidi embeddings, overrides and isolates; lone surrogates.
+_HARMFUL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def harmless(text: str) -> str:
+    """With each control character spelt as its escape."""
+    return _HARMFUL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def say(text: str) -> None:
+    click.echo(harmless(text))
+
+
+def note(text: str) -> None:
+    """For the person, and not for the next program in the pipe."""
+    click.echo(harmless(text), err=True)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def on_terminal() -> bool:
+    return sys.stdout is not None and sys.stdout.isatty()
+
+
+def say_table(rows: Sequence[Sequence[object]]) -> None:
+    """Aligned on a terminal, and separated by tabs in a pipe."""
+    table = [[f"{cell:.4f}" if isinstance(cell, float) else harmless(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for row in table:
+        click.echo("  ".join(map(str.ljust, row, widths)).rstrip() if on_terminal() else "\t".join(row))
+
+
+def say_json(value: object, indent: int | None = None) -> None:
+    """Strict JSON in UTF-8, whatever the locale."""
+    for line in json.dumps(_plain(value), ensure_ascii=False, indent=indent).split("\n"):
+        click.echo(_HARMFUL.sub(lambda found: f"\\u{ord(found[0]):04x}", line).encode())
+
+
+def report(as_json: bool, facts: Mapping[str, object], sentence: str) -> None:
+    if as_json:
+        say_json(facts)
+    else:
+        say(sentence)
+
+
+def _plain(value: Any) -> Any:
+    """Python programs can store more than JSON can say."""
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, Mapping):
+        keys = [key if isinstance(key, str) else str(_plain(key)) for key in value]
+        return dict(zip(keys, map(_plain, value.values()), strict=True))
+    if isinstance(value, list | tuple | frozenset):
+        return list(map(_plain, value))
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
+    return value.isoformat() if isinstance(value, date) else str(value)
+
+
+@contextmanager
+def progress_bar(paths: Sequence[str]) -> Iterator[Progress]:
+    """Of the bytes read from these files. It shows on a terminal only."""
+    if sys.stderr is None or not sys.stderr.isatty():
+        yield lambda size: None
+        return
+    from tqdm import tqdm
+
+    # The delay keeps it clear of the notes that come first.
+    with tqdm(total=total_bytes(paths), unit="B", unit_scale=True, leave=False, delay=0.2) as bar:
+        yield bar.update

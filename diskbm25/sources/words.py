@@ -1,0 +1,22 @@
+"""Lists of words, such as stop words."""
+
+import re
+
+from .streams import BadInput, display_name, open_stream
+
+_FILE_BYTES = 16 << 20
+_COMMENT = re.compile(r"[#|][^\r\n]*")  # as Lucene's lists and Snowball's write them
+_WORD = re.compile(r'[^\s,;"]+')
+
+
+def read_words(path: str) -> list[str]:
+    """The words of a UTF-8 file, between line breaks, spaces, commas or semicolons."""
+    with open_stream(path, lambda size: None) as stream:
+        content = stream.read(_FILE_BYTES + 1)
+    if len(content) > _FILE_BYTES:
+        raise BadInput(f"{display_name(path)} has over {_FILE_BYTES:,} bytes; give a list of words, one a line")
+    try:
+        return _WORD.findall(_COMMENT.sub("", content.decode("utf-8-sig")))
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise BadInput(f"{display_name(path)}, line {line}: this is not UTF-8; save the file as UTF-8") from None
