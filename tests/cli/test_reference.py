@@ -1,0 +1,33 @@
+"""docs/cli.md names exactly the verbs and flags that there are."""
+
+import re
+
+import click
+import pytest
+
+from diskbm25.cli import verbs
+
+from .conftest import DOCS
+
+PAGE = (DOCS / "cli.md").read_text(encoding="utf-8")
+SECTIONS = dict(re.findall(r"^### (\S+)\n(.*?)(?=^##|\Z)", PAGE, re.MULTILINE | re.DOTALL))
+GROUP_ROWS = re.findall(r"^\| (paging|narrowing|ranking) \| (.*?) \| ", PAGE, re.MULTILINE)
+
+
+def flags_in(text):
+    return set(re.findall(r"`(--?[a-z][a-z0-9-]*)", text))
+
+
+def test_each_verb_has_a_section():
+    assert list(SECTIONS) == list(verbs.commands)
+
+
+@pytest.mark.parametrize("name", verbs.commands)
+def test_each_section_has_the_verbs_flags_and_an_example(name):
+    section = SECTIONS[name]
+    prose = re.sub(r"(?s)```.*?```", "", section)
+    shared = [flags_in(flags) for group, flags in GROUP_ROWS if group in prose]
+    options = [parameter for parameter in verbs.commands[name].params if isinstance(parameter, click.Option)]
+    assert flags_in(prose).union(["--json"], *shared) == {flag for option in options for flag in option.opts}
+    assert all(option.help for option in options)
+    assert re.search(rf"^\$ .*diskbm25 {name} ", section, re.MULTILINE)

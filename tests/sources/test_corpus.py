@@ -1,0 +1,94 @@
+import gzip
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from diskbm25.sources import BadInput, Corpus, jsonlines, total_bytes
+
+CLEAN = '{"id": "a", "text": "é\u2028"}\n{"id": 2, "text": "elm"}\n'.encode()
+RECORDS = [{"id": "a", "text": "é\u2028"}, {"id": 2, "text": "elm"}]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="in.jsonl", **options):
+        (tmp_path / name).write_bytes(content)
+        return list(Corpus([str(tmp_path / name)], **options))
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "content",
+    [CLEAN.rstrip(), b"\xef\xbb\xbf" + CLEAN, CLEAN.replace(b"\n", b"\r\n"), CLEAN.replace(b"\n", b"\n \t\n\n")],
+)
+def test_files_as_people_save_them(read, content):
+    assert read(content) == RECORDS
+
+
+def test_gzip_with_progress_in_the_files_own_bytes(read, tmp_path):
+    sizes = []
+    assert read(gzip.compress(CLEAN) * 2, "in.GZ", progress=sizes.append) == RECORDS * 2
+    assert sum(sizes) == total_bytes([str(tmp_path / "in.GZ")])
+    assert total_bytes([str(tmp_path / "in.GZ"), "-"]) is None
+
+
+@pytest.mark.parametrize(
+    "content", [CLEAN, gzip.compress(CLEAN)[:-9], gzip.compress(CLEAN)[:10] + b"\xff" * 20], ids=len
+)
+def test_damaged_gzip(read, content):
+    with pytest.raises(BadInput, match=r"cannot read .*in\.gz: "):
+        read(content, "in.gz")
+
+
+@pytest.mark.parametrize(
+    "value",
+    [str(2**64), str(-(2**63) - 1), "9" * 400, "NaN", "-Infinity", "1e999", "-0.0", '"\\ud800"', '{"a":1,"a":2}'],
+)
+def test_awkward_values_read_as_the_standard_library_reads_them(read, value):
+    line = f'{{"id": 1, "value": {value}}}'
+    assert repr(read(line.encode())) == repr([json.loads(line)])
+
+
+@given(st.lists(st.integers() | st.floats() | st.text(st.characters())), st.booleans())
+def test_any_value_reads_as_the_standard_library_reads_it(tmp_path_factory, values, ensure_ascii):
+    line = json.dumps({"id": 1, "values": values}, ensure_ascii=ensure_ascii).encode("utf-8", "surrogatepass")
+    (file := tmp_path_factory.getbasetemp() / "values.jsonl").write_bytes(line)
+    assert repr(list(Corpus([str(file)]))) == repr([json.loads(line)])
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (b'{"id": 1', "not valid JSON .* column 9"),
+        (b'{"id": 1} {"id": 2}', "Extra data"),
+        (b'[{"id": 1},', "JSON array"),
+        (b"12", "12 is not an object"),
+        (b'{"id": "caf\xe9"}', "byte 12 is not UTF-8"),
+        ('{"id": 1}'.encode("utf-16"), "not UTF-8"),
+        (b'{"id":' * 200_000, "nested too deeply"),
+        (b'{"id": %s}' % (b"1" * 5000), "too many digits"),
+        (b'{"ID": 1, "id": null}', r"no 'id' or '_id'.* --id.*\['ID', 'id'\]"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_line_is_named_with_its_cause(read, line, cause):
+    with pytest.raises(BadInput, match=rf"in\.jsonl, line 4: .*{cause}"):
+        read(CLEAN + b"\n" + line + b"\n" + CLEAN)
+
+
+def test_an_overlong_line_is_refused(read, monkeypatch):
+    monkeypatch.setattr(jsonlines, "LINE_BYTES", 20)
+    with pytest.raises(BadInput, match="line 1: the line has over 20 bytes"):
+        read(CLEAN)
+
+
+def test_ids_lose_nothing(read):
+    assert read(b'{"_id": 0}\n{"id": 0, "_id": 1}') == [{"_id": 0, "id": 0}, {"id": 0, "_id": 1}]
+    assert read(b'{"url": "u", "id": 1}', id_key="url") == [{"url": "u", "id": "u", "original_id": 1}]
+    with pytest.raises(BadInput, match="'original_id', which is taken"):
+        read(b'{"url": "u", "id": 1, "original_id": 2}', id_key="url")
+    with pytest.raises(BadInput, match="has no 'url'"):
+        read(CLEAN, id_key="url")

@@ -1,0 +1,103 @@
+"""Runs each page's examples, in order, in one namespace and one temporary folder.
+
+`python` blocks are executed, and `pycon` blocks are doctests. In `console` blocks each `$ command` is run by bash; the
+output shown must match, but for white space and `...`, and the command must succeed unless that shows an `Error:`.
+"""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+import sys
+import textwrap
+import types
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^( *)```(python|pycon|console)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+LENIENCY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+def run_python(code, page, line, namespace):
+    exec(compile("\n" * line + code, page, "exec"), namespace)
+
+
+def run_pycon(code, page, line, namespace):
+    examples = doctest.DocTestParser().get_doctest(code, {}, page.name, str(page), line)
+    examples.globs = namespace  # and not a copy of it
+    report = []
+    result = doctest.DocTestRunner(verbose=False, optionflags=LENIENCY).run(
+        examples, out=report.append, clear_globs=False
+    )
+    assert result.attempted, f"{page.name}:{line} has no >>> example"
+    assert not result.failed, "".join(report)
+
+
+def run_console(code, page, line, namespace):
+    commands = COMMAND.findall(code)
+    assert commands, f"{page.name}:{line} has no $ command"
+    for command, shown in commands:
+        script = f'diskbm25() {{ "$0" -m diskbm25 "$@"; }}\n{command}'
+        done = subprocess.run(
+            ["bash", "-c", script, sys.executable],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            timeout=120,
+        )
+        problem = f"{page.name}:{line}: $ {command}\n{done.stdout}"
+        assert (done.returncode != 0) == ("Error:" in shown), problem
+        as_piped = re.sub(r"(?m)^( *\d+)\. ", r"\1 ", shown)  # pages show hits as a terminal does
+        matches = doctest.OutputChecker().check_output
+        assert not shown.strip() or any(matches(want, done.stdout, LENIENCY) for want in (shown, as_piped)), problem
+
+
+RUNNERS = {"python": run_python, "pycon": run_pycon, "console": run_console}
+
+
+@pytest.fixture
+def run_page(tmp_path, monkeypatch):
+    """As a script would be run, in a folder that has the sample."""
+    (tmp_path / "docs").mkdir()
+    shutil.copy(ROOT / "docs" / "sample.jsonl", tmp_path / "docs")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setitem(sys.modules, "__main__", script := types.ModuleType("__main__"))
+
+    def run(page):
+        text = page.read_text(encoding="utf-8")
+        for block in BLOCK.finditer(text):
+            RUNNERS[block[2]](textwrap.dedent(block[3]), page, text.count("\n", 0, block.start(3)), vars(script))
+
+    yield run
+    vars(script).clear()  # which closes the indexes that the page left open
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=os.path.basename
+)
+def test_examples_run(run_page, page):
+    run_page(page)
+
+
+@pytest.mark.parametrize(
+    "block",
+    ["python\nassert 1 == 2", "pycon\n>>> 1\n2", "console\n$ echo 1\n2", "console\n$ false", "console\necho 1"],
+)
+def test_a_wrong_example_fails(run_page, tmp_path, block):
+    (page := tmp_path / "page.md").write_text(f"```{block}\n```\n")
+    with pytest.raises(AssertionError):
+        run_page(page)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=os.path.basename)
+def test_links_lead_to_files(page):
+    prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"))
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)[^)]*\)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
