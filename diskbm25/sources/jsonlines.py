@@ -48,6 +48,8 @@ def _decode_leniently(number: int, line: bytes) -> Record | None:
         advice = "save the file as UTF-8, or end its name in .gz if it is gzipped"
         raise BadLine(number, f"byte {error.start + 1} is not UTF-8; {advice}") from None
     except json.JSONDecodeError as error:
+        if text[: error.pos].endswith("}\r"):
+            raise BadLine(number, "the lines end in a carriage return alone; save the file with LF or CRLF") from None
         cause = error.msg.removesuffix(" at")
         raise BadLine(number, f"not valid JSON ({cause} at column {error.colno}); {_ONE_A_LINE}") from None
     except RecursionError:

@@ -64,6 +64,7 @@ def test_any_value_reads_as_the_standard_library_reads_it(tmp_path_factory, valu
     [
         (b'{"id": 1', "not valid JSON .* column 9"),
         (b'{"id": 1} {"id": 2}', "Extra data"),
+        (b'{"id": 1}\r{"id": 2}', "carriage return"),
         (b'[{"id": 1},', "JSON array"),
         (b"12", "12 is not an object"),
         (b'{"id": "caf\xe9"}', "byte 12 is not UTF-8"),
