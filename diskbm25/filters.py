@@ -1,7 +1,7 @@
 """Filter values as bytes that sort as the values do, and `where=` as ranges of such bytes."""
 
 import struct
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from datetime import date, datetime, timedelta, timezone
 from typing import Any
 
@@ -11,7 +11,7 @@ from .kernel.predicate import Predicate
 
 Where = Mapping[str, Any]
 _Tree = tuple[object, object]
-_LISTS = (list, tuple, set, frozenset)
+_LISTS = (list, tuple, range, Set)
 
 
 def _integer(value: Any) -> bytes:
@@ -62,6 +62,11 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value  # NumPy's scalars and arrays
 
 
+def _is_missing(value: Any) -> bool:
+    """Tables mark a gap with NaN, or with pandas' NaT, which is a date."""
+    return value is None or (isinstance(value, float | date) and value != value)
+
+
 def _encode(key: str, kind: type, value: Any) -> bytes:
     encode, expected = _ENCODERS[kind]
     try:
@@ -79,8 +84,8 @@ def encode_row(declared: Mapping[str, type], document: Mapping[str, Any]) -> byt
     row = bytearray()
     for number, (key, kind) in enumerate(declared.items()):
         values = _plain(document.get(key))
-        for value in values if isinstance(values, _LISTS) else [values]:
-            if value is not None and value == value:
+        for value in map(_plain, values) if isinstance(values, _LISTS) else [values]:
+            if not _is_missing(value):
                 encoded = _encode(key, kind, value)
                 row += _varint(number) + _varint(len(encoded)) + encoded
     if len(row) > limits.FILTER_ROW_BYTES:
@@ -89,6 +94,11 @@ def encode_row(declared: Mapping[str, type], document: Mapping[str, Any]) -> byt
 
 
 def compile_where(declared: Mapping[str, type], where: Where) -> Predicate:
+    if not declared:
+        raise InvalidArgument(
+            f"this index was created with no filters, so {where!r:.80} cannot be tested; "
+            'rebuild it with some, such as filters={"year": int}'
+        )
     return Predicate(_Compiler(declared).clauses(where, depth=1))
 
 
@@ -116,8 +126,9 @@ class _Compiler:
             return "all" if key == "$and" else "any", [self.clauses(part, depth + 1) for part in test]
         if key not in self.declared:
             allowed = ", ".join(f"{name} ({kind.__name__})" for name, kind in self.declared.items())
-            advice = f"use {allowed}, $and or $or" if allowed else "this index was created with no filters"
-            raise InvalidArgument(f"{key!r:.80} is not a declared filter; {advice}")
+            raise InvalidArgument(f"{key!r:.80} is not a declared filter; use {allowed}, $and or $or")
+        if isinstance(test, _LISTS):
+            raise InvalidArgument(f'filter {key!r} takes one value; for any of several, use {{"$in": {test!r:.80}}}')
         tests = test if isinstance(test, Mapping) and test else {"$eq": test}
         return "all", [self.condition(key, operator, operand) for operator, operand in tests.items()]
 
@@ -134,12 +145,13 @@ class _Compiler:
             values = [operand] if operator in ("$eq", "$ne") else _plain(operand)
             if not isinstance(values, _LISTS):
                 raise InvalidArgument(f"{operator} takes a list, not {operand!r:.80}")
+            self.spend(values=len(values))
             return "any" if operator in ("$eq", "$in") else "none", self.one_of(key, number, list(values))
         edge = _encode(key, self.declared[key], operand) + (b"\0" if operator in ("$gt", "$lte") else b"")
         return number, [edge] if operator in ("$gt", "$gte") else [b"", edge]
 
     def one_of(self, key: str, number: int, values: list[Any]) -> list[_Tree]:
-        self.spend(values=len(values))
+        """None among them stands for having no value."""
         encoded = sorted({_encode(key, self.declared[key], value) for value in values if value is not None})
         tests: list[_Tree] = [(number, [edge for value in encoded for edge in (value, value + b"\0")])]
         if any(value is None for value in values):

@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import os
 from array import array
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from .analysis import Analyzer, Text, Tokens, TokenWeights
-from .errors import Closed, DocumentNotFound, InvalidArgument
+from . import limits
+from .analysis import Analyzer, Text, Tokens
+from .errors import Closed, InvalidArgument
 from .filters import Where, compile_where
-from .ids import Id, decode, encode_id
+from .ids import Id, decode, encode_id, encode_ids
 from .kernel.predicate import Predicate
-from .kernel.query import Query as KernelQuery
-from .search import listing
+from .search import listing, lookup
 from .search.explain import Explanation, explain
 from .search.highlight import Highlight, highlight
 from .search.hits import Hits
 from .search.plan import Narrowing, Options, Plan, Ranking, Statistics, whole_number
-from .search.terms import Query, Weights, encode_terms, query_terms
+from .search.similar import telling_terms
+from .search.terms import Query, encode_terms, query_terms
 from .settings import Settings
 from .storage import files, keys
 from .storage.environment import Environment, Pin
@@ -103,14 +103,11 @@ class Reader:
         **options: Unpack[Options],
     ) -> list[Hits]:
         """What `search` gives for each query, all from one commit."""
-        if isinstance(queries, str | Tokens):
+        if isinstance(queries, str | Tokens | Mapping) or not isinstance(queries, Iterable):
             raise InvalidArgument("search_many takes a list of queries; use search for one")
         plan, pending = self._plan(options), list(queries)
-        k, offset, threads = (
-            whole_number("k", k),
-            whole_number("offset", offset),
-            whole_number("threads", threads, 1),
-        )
+        k, offset = whole_number("k", k), whole_number("offset", offset)
+        threads = whole_number("threads", threads, 1)
         size = max(1, min(_QUERIES_A_CALL, len(pending) // (8 * threads)))
         starts = range(0, len(pending), size)
 
@@ -135,20 +132,20 @@ class Reader:
 
     def score(self, query: Query, ids: Iterable[Id], **options: Unpack[Ranking]) -> list[float]:
         """The scores of the given documents, in the order given, whether or not they match."""
-        plan, terms = self._plan({**options, "ids": ids}), query_terms(self._analyzer, query)
-        assert plan.ids is not None
+        wanted = [decode(id) for id in encode_ids(ids)]
+        plan, terms = self._plan(options, Ranking, ids=wanted), query_terms(self._analyzer, query)
         with self._reading() as view:
             scores, otherwise = plan.score(view, terms)
-            for id in plan.ids:
-                if decode(id) not in scores:
-                    _place(view, id)
-        return [scores.get(decode(id), float(otherwise)) for id in plan.ids]
+            for id in wanted:
+                if id not in scores:
+                    lookup.place(view, encode_id(id))  # raises unless it is there and merely does not match
+        return [scores.get(id, float(otherwise)) for id in wanted]
 
     def explain(self, query: Query, id: Id, **options: Unpack[Ranking]) -> Explanation:
         """A document's score, term by term."""
-        plan, terms = self._plan({**options, "ids": [id]}), query_terms(self._analyzer, query)
+        plan, terms = self._plan(options, Ranking, ids=[id]), query_terms(self._analyzer, query)
         with self._reading() as view:
-            return explain(view, plan, terms, decode(encode_id(id)), _place(view, encode_id(id)))
+            return explain(view, plan, terms, encode_id(id))
 
     def similar(
         self,
@@ -161,34 +158,24 @@ class Reader:
         **options: Unpack[Options],
     ) -> Hits:
         """Other documents like this one: a search for its `terms` highest-scoring terms that others share."""
-        k, offset, own = whole_number("k", k), whole_number("offset", offset), decode(encode_id(id))
-        with self._pinned() as pin:
-            frozen = Snapshot(self._environment, self._analyzer, pin)
-            query = frozen._telling_terms(frozen.term_counts(id), whole_number("terms", terms, 1))
-            hits = frozen.search(query, offset + k + 1, documents=documents, **options)
-        return Hits.of([hit for hit in hits if hit.id != own][offset : offset + k])
-
-    def _telling_terms(self, counts: dict[str, int], most: int) -> TokenWeights:
-        total, total_length, frequencies = self._statistics(dict(counts))
-        formula, length = self._default_plan.formula, sum(counts.values())
-        shared = [term for term in counts if frequencies[term] > 1]
-        weights = {term: formula.part(counts[term], length, total_length / total) for term in shared}
-        shared.sort(key=lambda term: (-weights[term] * formula.idf(total, frequencies[term]), term))
-        return TokenWeights({term: max(weights[term], 1e-6) for term in shared[:most]})
+        k, offset, most = whole_number("k", k), whole_number("offset", offset), whole_number("terms", terms, 1)
+        plan, own = self._plan(options), encode_id(id)
+        with self._reading() as view:
+            counts = lookup.term_counts(view, self._analyzer, self._settings.fields, own)
+            query = telling_terms(view, plan.formula, counts, min(most, limits.QUERY_TERMS))
+            [hits] = plan.search(view, [query], offset + k + 1, 0, documents)
+        return Hits.of([hit for hit in hits if hit.id != decode(own)][offset : offset + k])
 
     def statistics(self, query: Query) -> Statistics:
         """Summed over several indexes and given to each one's search, these make them score as one."""
-        return self._statistics(query_terms(self._analyzer, query))
-
-    def _statistics(self, terms: Weights) -> Statistics:
+        terms = query_terms(self._analyzer, query)
         with self._reading() as view:
-            frequencies = KernelQuery(view.kernels, encode_terms(terms), []).frequencies()
-            return Statistics(view.documents, view.total_length, dict(zip(terms, frequencies, strict=True)))
+            return lookup.statistics(view, terms)
 
-    def _plan(self, options: Mapping[str, Any]) -> Plan:
-        if unknown := options.keys() - Options.__annotations__.keys():
-            raise TypeError(f"there is no option {min(unknown)!r}; use {', '.join(Options.__annotations__)}")
-        return Plan(self._settings, self._analyzer, **options)
+    def _plan(self, options: Mapping[str, Any], allowed: type = Options, **fixed: Any) -> Plan:
+        if unknown := options.keys() - allowed.__annotations__.keys():
+            raise TypeError(f"there is no option {min(unknown)!r} here; use {', '.join(allowed.__annotations__)}")
+        return Plan(self._settings, self._analyzer, **options, **fixed)
 
     # Text
 
@@ -249,7 +236,7 @@ class Reader:
         return self._walk(lambda pin: read_records(self._environment, pin, prefix))
 
     def _predicate(self, where: Where | None) -> Predicate | None:
-        return None if where is None else compile_where(self._settings.filters, where)
+        return None if where is None or where == {} else compile_where(self._settings.filters, where)
 
     def _walk(self, walk: Callable[[Pin], Iterator[_Item]]) -> Iterator[_Item]:
         with self._pinned() as pin:
@@ -272,36 +259,18 @@ class Reader:
     def postings(self, term: str) -> tuple[array[int], array[int]]:
         """The documents that have the term, as positions in `ids()`, and its frequency in each."""
         [key] = encode_terms(query_terms(self._analyzer, Tokens([term])))
-        positions, frequencies, first = array("I"), array("I"), 0
         with self._reading() as view:
-            for segment in view.segments:
-                found = segment.reader().postings(key, first)
-                positions += found[0]
-                frequencies += found[1]
-                first += segment.info.live
-        return positions, frequencies
+            return lookup.postings(view, key)
 
     def lengths(self) -> array[int]:
         """Each document's length, in the order of `ids()`."""
-        lengths = array("I")
         with self._reading() as view:
-            for segment in view.segments:
-                lengths.extend(map(segment.reader().length, segment.live()))
-        return lengths
+            return lookup.lengths(view)
 
     def term_counts(self, id: Id) -> dict[str, int]:
         """A document's terms and their frequencies. Without `store`, this reads a segment's whole lexicon."""
         with self._reading() as view:
-            position, number = _place(view, encode_id(id))
-            segment = view.segments[position]
-            if segment.documents is None:
-                return {decode(term): count for term, count in segment.reader().term_counts(number).items()}
-            document = segment.documents.get(number)
-        counts: Counter[str] = Counter()
-        for field, weight in self._settings.fields.items():
-            for term in self._analyzer.terms(document.get(field) or ""):
-                counts[term] += weight
-        return dict(counts)
+            return lookup.term_counts(view, self._analyzer, self._settings.fields, encode_id(id))
 
     def stats(self) -> Stats:
         with self._reading() as view, files.translated(self.path):
@@ -316,13 +285,6 @@ class Reader:
                 data_bytes=sum(info.size for info in view.manifest.segments),
                 file_bytes=os.path.getsize(os.path.join(self.path, files.DATA)),
             )
-
-
-def _place(view: View, id: bytes) -> tuple[int, int]:
-    place = view.finder()(id)
-    if place is None:
-        raise DocumentNotFound(f"no document has the id {decode(id)!r:.80}")
-    return place
 
 
 class Snapshot(Reader):

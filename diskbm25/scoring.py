@@ -55,11 +55,12 @@ def number_within(name: str, value: float, least: float, most: float) -> float:
             return float(value)
     except TypeError:
         pass
-    raise InvalidArgument(f"{name} must be a number from {least:g} to {most:g}, not {value!r}")
+    raise InvalidArgument(f"{name} must be a number from {least:g} to {most:g}, not {value!r:.80}")
 
 
 def bm25(corpus: Sequence[Sequence[str]], query: Sequence[str], k1: float = 1.5, b: float = 0.75) -> list[float]:
     """Every document's score, in corpus order and rounded to 4 decimals. No index is made."""
+    corpus = list(corpus)
     if isinstance(query, str) or any(isinstance(document, str) for document in corpus):
         raise InvalidArgument("bm25() takes lists of tokens; split each text first, or use an Index")
     chosen = formula("bm25", k1, b)

@@ -67,16 +67,13 @@ def make_settings(
     language = str(language).lower()
     if language not in LANGUAGES:
         raise InvalidArgument(
-            f"there is no stemmer for {language!r}; Chinese, Japanese, Korean and Thai need none. "
-            f"Choose from {', '.join(LANGUAGES)}"
+            f"there is no stemmer for {language!r:.80}; choose from {', '.join(LANGUAGES)}. "
+            "Chinese, Japanese, Korean and Thai work under any of them"
         )
     if analyzer is not None:
         if stop_words is not None:
             raise InvalidArgument("an analyzer function does all of the analysis; drop stop words in it")
         language = "none"
-    words = default_stop_words(language) if stop_words is None else list(stop_words)
-    if isinstance(stop_words, str) or not all(isinstance(word, str) for word in words):
-        raise InvalidArgument(f"stop_words must be a list of words, not {stop_words!r:.80}")
     return Settings(
         fields=_fields(fields),
         language=language,
@@ -84,17 +81,25 @@ def make_settings(
         store=bool(store),
         k1=float(k1),
         b=float(b),
-        stop_words=tuple(sorted({fold(word.strip()) for word in words})),
+        stop_words=_stop_words(default_stop_words(language) if stop_words is None else stop_words),
         analyzer=analyzer_name(analyzer),
         stemmer=stemmer_identity(language),
     )
 
 
+def _stop_words(given: Iterable[str]) -> tuple[str, ...]:
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        words = list(given)
+        if all(isinstance(word, str) for word in words):
+            return tuple(sorted({fold(word.strip()) for word in words} - {""}))
+    raise InvalidArgument(f"stop_words must be a list of words, not {given!r:.80}")
+
+
 def _fields(fields: Iterable[str] | Mapping[str, int]) -> dict[str, int]:
-    names = [fields] if isinstance(fields, str) else fields
-    weights = dict(names) if isinstance(names, Mapping) else dict.fromkeys(names, 1)
-    if not weights or not all(isinstance(name, str) and name for name in weights):
-        raise InvalidArgument(f'fields must name one or more fields, such as ["title", "text"], not {fields!r}')
+    names = list(fields) if isinstance(fields, Iterable) and not isinstance(fields, str) else [fields]
+    if not names or not all(isinstance(name, str) and name for name in names):
+        raise InvalidArgument(f'fields must name one or more fields, such as ["title", "text"], not {fields!r:.80}')
+    weights = {str(name): fields[name] if isinstance(fields, Mapping) else 1 for name in names}
     for name, weight in weights.items():
         if weight not in range(1, limits.FIELD_WEIGHT + 1):
             raise InvalidArgument(

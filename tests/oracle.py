@@ -1,5 +1,6 @@
 """Brute-force BM25, straight from the formulas. It shares no code with the engine."""
 
+import operator
 from collections import Counter
 from math import log
 
@@ -88,3 +89,30 @@ class Oracle:
     def _alike(self, first, second, query):
         one, other = self.documents[first], self.documents[second]
         return one.total() == other.total() and all(one[term] == other[term] for term in query)
+
+
+_ORDERINGS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
+
+
+def passes(document, where):
+    """Whether a document passes a filter, by comparing Python's own values."""
+    for key, test in where.items():
+        if key in ("$and", "$or"):
+            held = (all if key == "$and" else any)(passes(document, part) for part in test)
+        else:
+            given = document.get(key)
+            values = given if isinstance(given, list) else [] if given is None else [given]
+            tests = test if isinstance(test, dict) else {"$eq": test}
+            held = all(_holds(values, name, operand) for name, operand in tests.items())
+        if not held:
+            return False
+    return True
+
+
+def _holds(values, name, operand):
+    if name == "$exists":
+        return bool(values) == operand
+    if name in _ORDERINGS:
+        return any(_ORDERINGS[name](value, operand) for value in values)
+    among = operand if name in ("$in", "$nin") else [operand]
+    return any(value in among for value in values or [None]) == (name in ("$eq", "$in"))

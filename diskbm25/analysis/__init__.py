@@ -1,5 +1,5 @@
 """From text to terms."""
 
-from .analyzer import Analyzer, AnalyzerFunction, Text, Tokens, TokenWeights
+from .analyzer import Analyzer, AnalyzerFunction, Match, Text, Tokens, TokenWeights
 
-__all__ = ["Analyzer", "AnalyzerFunction", "Text", "TokenWeights", "Tokens"]
+__all__ = ["Analyzer", "AnalyzerFunction", "Match", "Text", "TokenWeights", "Tokens"]

@@ -18,9 +18,11 @@ class TokenWeights(dict[str, float]):
 
 Text = str | Sequence[str]
 AnalyzerFunction = Callable[[str], Iterable[str]]
+Match = tuple[int, int, str]  # a term, after its start and end in the text
 
 # The kernel cuts documents at the same characters: ASCII, but for letters, digits and the apostrophe.
 _RUNS = re.compile(r"[^\x00-&(-/:-@\[-`{-\x7f]+")
+_BETWEEN_SPACES = re.compile(r"\S+")
 _CACHED_RUNS = 50_000
 _LONGEST_WORD = 64  # that is worth stemming or caching
 
@@ -37,7 +39,7 @@ class Analyzer:
         if isinstance(text, Tokens):
             return text
         if not isinstance(text, str):
-            return [term for part in text for term in self.terms(part or "")]
+            return [term for part in text if part is not None for term in self.terms(part)]
         if self.function is not None:
             return self._call(self.function, text)
         terms: list[str] = []
@@ -52,30 +54,33 @@ class Analyzer:
         stop_words = self._stop_words
         plain = [run if run.isascii() and len(run) <= _LONGEST_WORD and "'" not in run else "" for run in runs]
         return [
-            [term for _, _, term in self.spans(run)] if not word else () if word in stop_words else (stem,)
+            [term for _, _, term in self.spans(run)] if not word else () if word in stop_words else (stem or word,)
             for run, word, stem in zip(runs, plain, self._stemmers.stem_all(plain), strict=True)
         ]
 
-    def matches(self, text: str, terms: Collection[str]) -> Iterator[tuple[int, int, str]]:
-        """The spans of the given terms. The cache rules out most runs without analysing them."""
-        if self.function is not None:
-            yield from (span for span in self.spans(text) if span[2] in terms)
-            return
-        wanted, cache = frozenset(terms), self._cache
-        for run in _RUNS.finditer(text):
-            found = cache.get(run[0])
-            if not wanted.isdisjoint(self._remember(run[0]) if found is None else found):
+    def matches(self, text: str, terms: Collection[str]) -> Iterator[Match]:
+        """Where the given terms are. The cache rules out most runs without analysing them."""
+        wanted = frozenset(terms)
+        for run in (_RUNS if self.function is None else _BETWEEN_SPACES).finditer(text):
+            if present := wanted.intersection(self.terms(run[0])):
                 at = run.start()
-                yield from ((at + start, at + end, term) for start, end, term in self.spans(run[0]) if term in wanted)
+                found = self.spans(run[0]) if self.function is None else self._locate(run[0], present)
+                yield from ((at + start, at + end, term) for start, end, term in found if term in present)
 
-    def spans(self, text: str) -> Iterator[tuple[int, int, str]]:
-        """Each term with its start and end. A user's function gives no offsets, so it is asked word by word."""
+    def spans(self, text: str) -> Iterator[Match]:
+        """The built-in analysis, with nothing cached."""
         for start, end, unspaced in find_words(text, join_apostrophes=self._english):
-            word = text[start:end]
-            if self.function is not None:
-                yield from ((start, end, term) for term in self._call(self.function, word))
-            elif (term := self._term(fold(word), unspaced)) is not None:
+            if (term := self._term(fold(text[start:end]), unspaced)) is not None:
                 yield start, end, term
+
+    def _locate(self, run: str, terms: frozenset[str]) -> list[Match]:
+        """A user's function gives no offsets: take the words that give a term, or its spelling, or the whole run."""
+        words = find_words(run, join_apostrophes=False)
+        found = [(start, end, term) for start, end, _ in words for term in self.terms(run[start:end])]
+        for term in terms - {term for _, _, term in found} - {""}:
+            spelled = [match.span() for match in re.finditer(re.escape(term), run, re.IGNORECASE)]
+            found += [(start, end, term) for start, end in spelled or [(0, len(run))]]
+        return found
 
     def _term(self, word: str, unspaced: bool) -> str | None:
         if word in self._stop_words:
@@ -85,7 +90,7 @@ class Analyzer:
             if word in self._stop_words:
                 return None
         if not unspaced and len(word) <= _LONGEST_WORD:
-            word = self._stemmers.stem_all([word])[0]
+            word = self._stemmers.stem_all([word])[0] or word  # a few stem to nothing
         return strip_accents(word)
 
     def _remember(self, run: str) -> Sequence[str]:

@@ -68,7 +68,7 @@ def fold(word: str) -> str:
     if word.isascii():
         return word.lower()
     compatible = unicodedata.normalize("NFKC", word).translate(_SPELLING)
-    return unicodedata.normalize("NFKC", compatible.casefold())
+    return unicodedata.normalize("NFKC", compatible.casefold().replace("i\u0307", "i"))  # İ folds to i and a dot
 
 
 def strip_accents(word: str) -> str:

@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+from ..ids import decode
 from ..kernel.query import Query as KernelQuery
 from ..storage.segment import View
+from .lookup import place
 from .plan import Plan
 from .terms import Weights, encode_terms
 
@@ -26,15 +28,15 @@ class Explanation(NamedTuple):
     terms: list[TermShare]
 
 
-def explain(view: View, plan: Plan, terms: Weights, id: str, place: tuple[int, int]) -> Explanation:
+def explain(view: View, plan: Plan, terms: Weights, key: bytes) -> Explanation:
     """The score is the search's own. The shares are worked out apart, in doubles, and sum to it within 1e-6."""
-    reader, number = view.segments[place[0]].reader(), place[1]
-    encoded = encode_terms(terms)
+    position, number = place(view, key)
+    id, reader, encoded = decode(key), view.segments[position].reader(), encode_terms(terms)
     documents, average_length, frequencies = plan.statistics(view, terms, KernelQuery(view.kernels, encoded, []))
     length = reader.length(number)
     shares = []
-    for (term, weight), key, df in zip(terms.items(), encoded, frequencies, strict=True):
-        tf, idf = reader.frequency(key, number), plan.formula.idf(documents, df) if df else 0.0
+    for (term, weight), stored, df in zip(terms.items(), encoded, frequencies, strict=True):
+        tf, idf = reader.frequency(stored, number), plan.formula.idf(documents, df) if df else 0.0
         shares.append(
             TermShare(term, weight, tf, df, idf, weight * idf * plan.formula.part(tf, length, average_length))
         )

@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ..analysis import Analyzer
+from ..analysis import Analyzer, Match
 
 Span = tuple[int, int]
-_Match = tuple[int, int, str]
 _LONGEST_WORD = 20  # how far a snippet's end may retreat to a space
 
 
@@ -32,7 +31,7 @@ def highlight(analyzer: Analyzer, text: str, terms: Collection[str], width: int)
     return Highlight(spans, text[low:high], low, high, shown)
 
 
-def _densest(matches: list[_Match], width: int) -> Span:
+def _densest(matches: list[Match], width: int) -> Span:
     """The first stretch within `width` that has the most distinct terms, and then the most matches."""
     inside: Counter[str] = Counter()
     best, span, first = (0, 0), (0, 0), 0

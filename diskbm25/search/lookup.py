@@ -1,0 +1,60 @@
+"""Reads of one commit that rank nothing: where a document is, its terms, and a term's postings."""
+
+from __future__ import annotations
+
+from array import array
+from collections import Counter
+from collections.abc import Mapping
+
+from ..analysis import Analyzer
+from ..errors import DocumentNotFound
+from ..ids import decode
+from ..kernel.query import Query as KernelQuery
+from ..storage.segment import View
+from .plan import Statistics
+from .terms import Weights, encode_terms
+
+
+def place(view: View, id: bytes) -> tuple[int, int]:
+    """The live document's segment, by position, and its number there."""
+    found = view.finder()(id)
+    if found is None:
+        raise DocumentNotFound(f"no document has the id {decode(id)!r:.80}")
+    return found
+
+
+def statistics(view: View, terms: Weights) -> Statistics:
+    frequencies = KernelQuery(view.kernels, encode_terms(terms), []).frequencies()
+    return Statistics(view.documents, view.total_length, dict(zip(terms, frequencies, strict=True)))
+
+
+def postings(view: View, term: bytes) -> tuple[array[int], array[int]]:
+    positions, frequencies, first = array("I"), array("I"), 0
+    for segment in view.segments:
+        found = segment.reader().postings(term, first)
+        positions += found[0]
+        frequencies += found[1]
+        first += segment.info.live
+    return positions, frequencies
+
+
+def lengths(view: View) -> array[int]:
+    found = array("I")
+    for segment in view.segments:
+        found.extend(map(segment.reader().length, segment.live()))
+    return found
+
+
+def term_counts(view: View, analyzer: Analyzer, fields: Mapping[str, int], id: bytes) -> dict[str, int]:
+    """There is no forward index, so this analyses the stored document, or else asks every posting list."""
+    position, number = place(view, id)
+    segment = view.segments[position]
+    if segment.documents is None:
+        return {decode(term): count for term, count in segment.reader().term_counts(number).items()}
+    document = segment.documents.get(number)
+    counts: Counter[str] = Counter()
+    for field, weight in fields.items():
+        if document.get(field) is not None:
+            for term in analyzer.terms(document[field]):
+                counts[term] += weight
+    return dict(counts)
