@@ -5,13 +5,22 @@ from __future__ import annotations
 import os
 import warnings
 import weakref
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager, suppress
 from typing import Any
 
 from .analysis import Analyzer, AnalyzerFunction
 from .analysis.languages import stemmer_identity
-from .errors import Closed, IndexExists, ReadOnly, SettingsMismatch, StemmerChanged
+from .errors import (
+    Closed,
+    CorruptIndex,
+    IndexExists,
+    ReadOnly,
+    SettingsMismatch,
+    StemmerChanged,
+    StorageError,
+    UnsupportedFormat,
+)
 from .filters import Where
 from .ids import Id
 from .indexing.intake import Document
@@ -22,6 +31,7 @@ from .reader import Reader, Snapshot
 from .settings import Settings, analyzer_name, differences, make_settings
 from .storage import files, registry
 from .storage.environment import CLOSED, Environment, Pin
+from .storage.manifest import first_values
 
 Path = str | os.PathLike[str]
 
@@ -63,9 +73,11 @@ class Index(Reader):
         """Make an empty index. With `exist_ok`, open one that is there with the same settings."""
         settings = make_settings(fields, language, filters, store, k1, b, stop_words, analyzer)
         try:
-            files.create(os.path.realpath(path), settings)
+            files.create(os.path.realpath(path), first_values(settings))
         except IndexExists:
             if not exist_ok:
+                with suppress(CorruptIndex, StorageError, UnsupportedFormat):  # NotAnIndex is the truer answer
+                    registry.release(registry.acquire(os.path.realpath(path)))
                 raise
         index = cls(path, analyzer=analyzer)
         # Defaults that come from other packages may have moved since it was created.
@@ -99,7 +111,7 @@ class Index(Reader):
 
     def snapshot(self) -> Snapshot:
         """The current commit, for several reads that must agree."""
-        return Snapshot(self._environment, self._analyzer, Pin(self._reading()), owner=self)
+        return Snapshot(self._environment, self._analyzer, self._reading().pin(), owner=self)
 
     # Writing
 
@@ -115,7 +127,7 @@ class Index(Reader):
 
     def writer(self, memory_mb: float = 256, timeout: float | None = 30) -> Writer:
         """Several steps in one commit. It waits up to `timeout` seconds, or None for ever, for another writer."""
-        return Writer(self._writing(), self._analyzer, memory_mb, timeout)
+        return Writer(self._writing(), self._analyzer, memory_mb, timeout, owner=self)
 
     # Upkeep
 
@@ -148,10 +160,8 @@ class Index(Reader):
             raise ReadOnly(f"{self.path} was opened with readonly=True; open it without to change it")
         return self._reading()
 
-    @contextmanager
-    def _pinned(self) -> Iterator[Pin]:
-        with self.snapshot() as snapshot:
-            yield snapshot._pin
+    def _pinned(self) -> AbstractContextManager[Pin]:
+        return self._reading().pinned()
 
 
 def _require_same_analysis(path: str, settings: Settings, analyzer: AnalyzerFunction | None) -> None:

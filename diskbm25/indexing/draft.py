@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from .. import limits, tuning
 from ..errors import InvalidArgument
 from ..storage.batch import Batch
+from ..storage.connection import payload_bytes
 from ..storage.environment import Environment
 from ..storage.manifest import Manifest, SegmentInfo
 from ..storage.segment import OpenSegment
@@ -38,6 +39,11 @@ class Draft:
             segment.close()
         self._environment.make_room(size + 2 * tuning.transaction_bytes)
 
+    def require_whole(self) -> None:
+        """Comes before reading through pointers that were kept while users' code ran."""
+        with self._environment.connected() as connection:
+            connection.require_whole()
+
     def new_output(self) -> SegmentOutput:
         self._next_id += 1
         return SegmentOutput(self._batch, self._next_id - 1, self._environment.settings)
@@ -59,7 +65,7 @@ class Draft:
         info = self.merged([source.open() for source in sources], *self.totals())
         self.segments[chosen] = [EditedSegment(info, self._batch.get)]
         if not all(map(self.is_published, sources)):  # so that a long write reuses their space
-            self._batch.sweep({s.id for s in self._base.segments} | {s.info.id for s in self.segments})
+            self._batch.sweep(self._base.segment_ids | {s.info.id for s in self.segments})
 
     def merged(self, sources: Sequence[OpenSegment], documents: int, total_length: int) -> SegmentInfo:
         return merge_segments(sources, self.new_output(), total_length / documents)
@@ -71,12 +77,12 @@ class Draft:
             return self.roll_back()
         values = self.records
         for segment in self.segments:
-            values.update(segment.changed_values())
-        self.make_room(sum(len(value or b"") for value in values.values()))
+            values.update(segment.changed)
+        self.make_room(payload_bytes(values))
         self._batch.publish(Manifest(self._base.commit + 1, self._next_id, segments), values)
 
     def roll_back(self) -> None:
         """Keeps what LMDB's manifest lists, which is right even if Ctrl-C came just after a commit."""
         with self._environment as view:
-            published = {info.id for info in view.manifest.segments}
+            published = view.manifest.segment_ids
         self._batch.sweep(published)

@@ -34,8 +34,8 @@ def drafting(environment: Environment, timeout: float | None) -> Iterator[Draft]
             yield draft
             if os.getpid() == process:
                 draft.publish()
-        except BaseException:
-            if os.getpid() == process:
+        except BaseException as failure:
+            if os.getpid() == process and not isinstance(failure, GeneratorExit):  # the collector, perhaps mid-search
                 with suppress(Error):  # nothing was published, and the next writer sweeps
                     draft.roll_back()
             raise
@@ -49,7 +49,10 @@ class Writer:
     removed.
     """
 
-    def __init__(self, environment: Environment, analyzer: Analyzer, memory_mb: float, timeout: float | None):
+    def __init__(
+        self, environment: Environment, analyzer: Analyzer, memory_mb: float, timeout: float | None, owner: object
+    ) -> None:
+        self._owner = owner  # or the index could be collected, and so closed, before the block begins
         self._environment, self._analyzer, self._timeout = environment, analyzer, timeout
         self._memory = number_within("memory_mb", memory_mb, 1, 1 << 20) * 2**20
         self._intake = Intake(environment.settings, analyzer)
@@ -64,13 +67,14 @@ class Writer:
             raise Closed("a writer makes one commit; ask the index for another")
         self._exits = ExitStack()
         self._draft = self._exits.enter_context(drafting(self._environment, self._timeout))
-        self._exits.push(self._finish)
         self._process, self._refusal = os.getpid(), None
         return self
 
     def __exit__(self, *details: Any) -> None:
         assert self._exits is not None
-        self._exits.__exit__(*details)
+        exits = self._exits.pop_all()
+        exits.push(self._finish)  # only now: with no cycle, a writer that is dropped frees its lock at once
+        exits.__exit__(*details)
 
     def add(self, documents: Iterable[Document], *, on_error: Callable[[InvalidDocument], object] | None = None) -> int:
         """Add documents, replacing those with the same ids, and return how many were taken.
@@ -102,6 +106,7 @@ class Writer:
         count = 0
         with self._step():
             self._flush()
+            self._draft.require_whole()
             for segment in self._draft.segments:
                 if predicate is not None:
                     count += segment.delete(segment.open().live(predicate))
@@ -120,13 +125,17 @@ class Writer:
     def _step(self) -> Iterator[None]:
         if self._refusal is not None:
             raise Closed(self._refusal)
-        if self._process != os.getpid():
-            raise Closed("a writer does not pass to a forked process; ask the index for another")
+        self._require_same_process()
         self._refusal = "a step of this writer failed or is still running, so none of it can land; start again"
         yield
         self._refusal = None
 
+    def _require_same_process(self) -> None:
+        if self._process != os.getpid():
+            raise Closed("a writer does not pass to a forked process; ask the index for another")
+
     def _hand_over(self, in_background: bool) -> None:
+        self._require_same_process()  # the documents' generator may have forked
         if self._builder is None:
             self._builder = SegmentBuilder(self._draft.new_output(), self._environment.settings, self._analyzer)
         if in_background and self._worker is None:
@@ -162,6 +171,8 @@ class Writer:
                     self._flush()
         finally:
             self._refusal = "this writer has ended; ask the index for another"
-            self._builder = None
-            if self._worker is not None:
+            self._builder = self._owner = None
+            self._intake.clear()
+            del self._draft
+            if self._worker is not None and self._process == os.getpid():
                 self._worker.shutdown(wait=False)

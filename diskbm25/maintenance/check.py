@@ -8,10 +8,8 @@ from ..errors import CorruptIndex
 from ..kernel.verify import verify
 from ..storage import keys
 from ..storage.environment import Environment, Pin
-from ..storage.manifest import read_manifest
+from ..storage.manifest import Manifest, read_manifest
 from ..storage.segment import OpenSegment, View
-
-_VALUES_A_READ = 256
 
 
 class CheckReport(NamedTuple):
@@ -27,6 +25,7 @@ def check(environment: Environment, pin: Pin) -> CheckReport:
     values = _check_checksums(environment, pin)
     with pin:
         view = View(read_manifest(environment.get), environment.get, None)  # trusting nothing fetched before
+    _check_manifest(view.manifest)
     postings = 0
     for segment in view.segments:
         with pin:
@@ -42,15 +41,17 @@ def check(environment: Environment, pin: Pin) -> CheckReport:
 
 
 def _check_checksums(environment: Environment, pin: Pin) -> int:
-    start, count = b"\0", 0
-    while True:
-        with pin:
-            batch = environment.scan(start, b"", _VALUES_A_READ)
-            for key in batch:
-                keys.unseal(key, environment.get(key))
-        if not batch:
-            return count
-        start, count = batch[-1] + b"\0", count + len(batch)
+    count = 0
+    for key, value in environment.values(pin):
+        keys.unseal(key, value)
+        count += 1
+    return count
+
+
+def _check_manifest(manifest: Manifest) -> None:
+    ids = manifest.segment_ids
+    if len(ids) < len(manifest.segments) or max(ids, default=0) >= manifest.next_segment:
+        raise CorruptIndex("its manifest gives one id to two segments")
 
 
 def _check_segment(segment: OpenSegment, has_filters: bool) -> int:

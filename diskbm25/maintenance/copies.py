@@ -1,15 +1,16 @@
 """Compact copies: beside the index as a backup, or in its place to give space back."""
 
 import os
+from collections.abc import Generator
+from contextlib import closing, suppress
 
-from ..storage import files, registry
-from ..storage.batch import Batch
+from ..storage import files, keys, registry
 from ..storage.environment import Environment
 
 
 def backup(environment: Environment, destination: str) -> None:
-    with files.translated(destination), files.creating(destination) as file:
-        environment.copy(file)
+    with registry.sharing(environment), closing(_live_values(environment)) as values:
+        files.create(destination, values)
 
 
 def compact(environment: Environment, timeout: float | None) -> int:
@@ -18,15 +19,25 @@ def compact(environment: Environment, timeout: float | None) -> int:
     with registry.sharing(environment), environment.locked(timeout), files.translated(environment.path):
         with environment.alone():  # refuse before the long part, and again after it
             before = os.stat(data)
-        with environment as view:
-            published = {info.id for info in view.manifest.segments}
-        Batch(environment).sweep(published)
         try:
-            environment.copy(unfinished)
+            with closing(_live_values(environment)) as values:
+                files.write_unfinished(environment.path, values)
             os.chmod(unfinished, before.st_mode)
-            if os.geteuid() == 0:  # or its owner could no longer write it
-                os.chown(unfinished, before.st_uid, before.st_gid)
-            environment.replace_file()
+            with suppress(PermissionError):  # so that the same users can write it, where we may see to that
+                os.chown(unfinished, before.st_uid if os.geteuid() == 0 else -1, before.st_gid)
+            with environment.alone():
+                files.install(environment.path)
         finally:
             files.discard(unfinished)
         return max(0, before.st_size - os.path.getsize(data))
+
+
+def _live_values(environment: Environment) -> Generator[tuple[bytes, bytes], None, None]:
+    """The latest commit's, verified. LMDB's own copy would take damage along, and a writer's unpublished pages."""
+    with environment.pinned() as pin:
+        with pin as view:
+            published = view.manifest.segment_ids
+        for key, value in environment.values(pin):
+            if not key.startswith(keys.SEGMENTS) or keys.segment_of(key) in published:
+                keys.unseal(key, value)
+                yield key, value

@@ -1,23 +1,24 @@
-"""An index's folder: creating it, recognising it, and opening LMDB in it."""
+"""An index's folder: recognising one, making one, and what the system's refusals mean."""
 
-import errno
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
 import lmdb
 
 from .. import tuning
-from ..errors import CorruptIndex, Error, IndexExists, IndexNotFound, NotAnIndex, StorageError
-from ..settings import Settings
-from .locks import WRITER_LOCK, WriterLock
-from .manifest import first_values, read_settings
+from ..errors import Busy, CorruptIndex, Error, IndexExists, IndexNotFound, NotAnIndex, StorageError
+from .locks import WRITER_LOCK, writer_lock
 
 DATA = "data.mdb"
 LMDB_LOCK = "lock.mdb"
 UNFINISHED = "data.new"
+READER_SLOTS = 2048
 
-_MAX_READERS = 2048
+Values = Iterable[tuple[bytes, bytes]]  # in key order
+
+_SLOT_BYTES = 64
+_LOCK_HEADER_BYTES = 128
 _DAMAGE = (
     lmdb.CorruptedError,
     lmdb.PageNotFoundError,
@@ -31,6 +32,10 @@ _DAMAGE = (
 def translate(error: Exception, path: str) -> Error:
     if isinstance(error, _DAMAGE):
         return CorruptIndex(f"LMDB cannot follow its own pages in {path} ({error})")
+    if isinstance(error, lmdb.VersionMismatchError):
+        return NotAnIndex(f"{path} holds an LMDB database that is not a diskbm25 index; check the path")
+    if isinstance(error, lmdb.ReadersFullError):
+        return Busy(f"{path} has {READER_SLOTS:,} reads open at once; close some snapshots, or their processes")
     return StorageError(
         f"cannot use {path}: {error}. Check the free disk space, quotas and permissions; "
         "the index is as its last commit left it"
@@ -47,115 +52,62 @@ def translated(path: str) -> Iterator[None]:
         raise translate(error, path) from error
 
 
-def require_index(path: str) -> os.stat_result:
-    """The data file's status. Looks, and changes nothing."""
-    if not os.path.exists(path):
-        raise IndexNotFound(f"there is no index at {path}; check the path, or create one there")
-    data = os.path.join(path, DATA)
-    if os.path.isdir(path):
-        os.stat(os.path.join(path, os.curdir))  # a folder that we may not enter is not a missing file
-    if not os.path.isfile(data):
-        raise NotAnIndex(f"{path} is not a diskbm25 index; give the folder that the index was created in")
-    return os.stat(data)
-
-
-def require_whole(size: int, needed: int, path: str) -> None:
-    """Reading past a mapped file's end is a signal, not an error, so this comes before any read."""
-    if size < needed:
-        raise CorruptIndex(f"{os.path.join(path, DATA)} is truncated to {size:,} bytes")
-
-
-def used_bytes(environment: lmdb.Environment, page_size: int) -> int:
-    return (environment.info()["last_pgno"] + 1) * page_size
-
-
-def generous_sizes(needed: int) -> Iterator[int]:
-    """Map sizes to try in turn. Address space is free, unless a limit says otherwise."""
-    size = max(tuning.least_map_bytes, 8 * needed) >> 16 << 16
-    while size > needed:
-        yield size
-        size = size >> 17 << 16
-
-
-def open_lmdb(path: str, extra: int) -> tuple[lmdb.Environment, bool]:
-    """The environment, mapped with room for `extra` bytes more, and whether it is writable."""
-    size = require_index(path).st_size
-    require_whole(size, 2 * 4096, path)  # LMDB would take an empty file for a new database
-    lock = os.path.join(path, LMDB_LOCK)
-    if not os.path.exists(lock):  # nobody has it open: look first, so as to leave nothing in a stranger's folder
-        with _open(path, size, readonly=True, lock=False) as unlocked:
-            require_whole(size, used_bytes(unlocked, unlocked.stat()["psize"]), path)
-            read_settings(unlocked.begin().get, path)
-    lockable = os.access(lock if os.path.exists(lock) else path, os.W_OK)
-    writable = lockable and os.access(os.path.join(path, DATA), os.W_OK)
-    return _open(path, size + extra, readonly=not writable, lock=lockable), writable
-
-
-def _open(path: str, size: int, *, readonly: bool, lock: bool) -> lmdb.Environment:
-    for map_size in generous_sizes(size):
-        try:
-            return lmdb.open(
-                path,
-                map_size=map_size,
-                readonly=readonly,
-                lock=lock,
-                create=False,
-                mode=0o666,
-                readahead=False,
-                max_readers=_MAX_READERS,
-                max_spare_txns=0,  # a forked child would free the spare's reader slot, which is its parent's
-                lib_version=0,
-            )
-        except lmdb.MemoryError:
-            continue
-    raise OSError(errno.ENOMEM, "there is not enough address space to map it (see `ulimit -v`)")
-
-
-def sync(path: str) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
+def require_index(path: str) -> None:
+    """Looks, and changes nothing. A folder that we may not enter raises OSError."""
     try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+        os.stat(os.path.join(path, DATA))
+    except (FileNotFoundError, NotADirectoryError):
+        if not os.path.exists(path):
+            raise IndexNotFound(f"there is no index at {path}; check the path, or create one there") from None
+        raise NotAnIndex(f"{path} is not a diskbm25 index; give the folder that the index was created in") from None
+
+
+def used_bytes(database: lmdb.Environment, page_size: int) -> int:
+    return (database.info()["last_pgno"] + 1) * page_size
+
+
+def whole_pages(size: int) -> int:
+    """Rounded up, for any system's page size."""
+    return (size + 0xFFFF) & ~0xFFFF
+
+
+def create(path: str, values: Values) -> None:
+    """The folder becomes an index in one step, or not at all."""
+    with translated(path):
+        _require_vacant(path)
+        made = not os.path.exists(path)
+        os.makedirs(path, exist_ok=True)
+        with _creator_lock(path):
+            try:
+                write_unfinished(path, values)
+                _write_reader_table(path)
+                install(path)
+            except BaseException:
+                if not os.path.exists(os.path.join(path, DATA)):
+                    _remove_traces(path, made)
+                raise
+        _sync(os.path.dirname(path))
+
+
+def write_unfinished(path: str, values: Values) -> None:
+    """A data file with no free space in it, which nobody else sees until `install`."""
+    file = os.path.join(path, UNFINISHED)
+    discard(file)
+    with lmdb.open(file, subdir=False, lock=False, sync=False, mode=0o666, map_size=1 << 20, lib_version=0) as new:
+        page_size = new.stat()["psize"]
+        for batch, size in _batches(values):
+            new.set_mapsize(whole_pages(used_bytes(new, page_size) + 4 * size + (1 << 20)))
+            with new.begin(write=True) as transaction:
+                if not all(transaction.put(key, value, append=True) for key, value in batch):
+                    raise CorruptIndex("its keys are out of order")
+        os.truncate(file, used_bytes(new, page_size))
+    _sync(file)
 
 
 def install(path: str) -> None:
-    """Make the folder's finished new data file the real one, durably."""
-    sync(os.path.join(path, UNFINISHED))
+    """Make the folder's new data file the real one, durably."""
     os.replace(os.path.join(path, UNFINISHED), os.path.join(path, DATA))
-    sync(path)
-
-
-def require_vacant(path: str) -> None:
-    """An empty folder will do, and so will what an interrupted creation left."""
-    if os.path.exists(os.path.join(path, DATA)):
-        raise IndexExists(f"there is already an index at {path}; open it, or choose another path")
-    if os.path.exists(path) and (not os.path.isdir(path) or set(os.listdir(path)) - {WRITER_LOCK, UNFINISHED}):
-        if os.path.exists(os.path.join(path, DATA)):  # another process has just finished creating it
-            return require_vacant(path)
-        raise NotAnIndex(f"{path} is not a diskbm25 index, and holds other data; choose a new or empty folder")
-
-
-@contextmanager
-def creating(path: str) -> Iterator[str]:
-    """Gives the name to write a data file under. It becomes an index in one step, or not at all."""
-    require_vacant(path)
-    made = not os.path.exists(path)
-    os.makedirs(path, exist_ok=True)
-    unfinished = os.path.join(path, UNFINISHED)
-    with WriterLock(path, timeout=30):
-        require_vacant(path)
-        discard(unfinished)
-        try:
-            yield unfinished
-            install(path)
-        except BaseException:
-            discard(unfinished)
-            if made and os.listdir(path) == [WRITER_LOCK]:
-                discard(os.path.join(path, WRITER_LOCK))
-                os.rmdir(path)
-            raise
-    sync(os.path.dirname(path))
+    _sync(path)
 
 
 def discard(file: str) -> None:
@@ -163,12 +115,58 @@ def discard(file: str) -> None:
         os.remove(file)
 
 
-def create(path: str, settings: Settings) -> None:
-    with (
-        translated(path),
-        creating(path) as file,
-        lmdb.open(file, subdir=False, lock=False, sync=False, mode=0o666, map_size=1 << 26, lib_version=0) as new,
-        new.begin(write=True) as transaction,
-    ):
-        for key, value in first_values(settings).items():
-            transaction.put(key, value)
+def _batches(values: Values) -> Iterator[tuple[Values, int]]:
+    batch, size = [], 0
+    for key, value in values:
+        batch.append((key, value))
+        size += len(key) + len(value)
+        if size >= tuning.transaction_bytes:
+            yield batch, size
+            batch, size = [], 0
+    yield batch, size
+
+
+def _write_reader_table(path: str) -> None:
+    """LMDB would map a sparse file, and taking a slot in that on a full disk is a signal."""
+    file = os.path.join(path, LMDB_LOCK)
+    discard(file)  # a deleted index's readers may still be using it
+    with open(file, "wb") as table:
+        table.write(bytes(_LOCK_HEADER_BYTES + READER_SLOTS * _SLOT_BYTES))
+
+
+def _require_vacant(path: str) -> None:
+    """An empty folder will do, and so will what an interrupted creation left."""
+    names = set(os.listdir(path)) if os.path.isdir(path) else set()
+    if DATA in names:
+        raise IndexExists(f"there is already an index at {path}; open it, or choose another path")
+    if os.path.isfile(path) or names - {WRITER_LOCK, LMDB_LOCK, UNFINISHED}:
+        raise NotAnIndex(f"{path} is not a diskbm25 index, and holds other data; choose a new or empty folder")
+
+
+@contextmanager
+def _creator_lock(path: str) -> Iterator[None]:
+    """Waits only while the folder is vacant: the creator that won may go straight on to a long write."""
+    with ExitStack() as stack:
+        locked = False
+        while not locked:
+            with suppress(Busy):
+                stack.enter_context(writer_lock(path, timeout=0.05))
+                locked = True
+            _require_vacant(path)
+        yield
+
+
+def _remove_traces(path: str, folder_too: bool) -> None:
+    with suppress(OSError):
+        for name in UNFINISHED, LMDB_LOCK, WRITER_LOCK:
+            discard(os.path.join(path, name))
+        if folder_too:
+            os.rmdir(path)
+
+
+def _sync(path: str) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

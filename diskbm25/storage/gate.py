@@ -29,10 +29,13 @@ class Gate:
     def leave(self) -> None:
         self.inside.pop(get_ident(), None)
 
+    def holds_this_thread(self) -> bool:
+        return get_ident() in self.inside
+
     @contextmanager
     def entered(self) -> Iterator[None]:
-        self.enter()
         try:
+            self.enter()
             yield
         finally:
             self.leave()

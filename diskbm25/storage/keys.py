@@ -2,7 +2,7 @@
 
 from zlib import crc32
 
-from ..errors import CorruptIndex
+from ..errors import CorruptIndex, InvalidArgument
 
 FORMAT = b"format"
 SETTINGS = b"settings"
@@ -40,6 +40,8 @@ def page_key(segment: int, stream: str, number: int) -> bytes:
 
 
 def record_key(name: str) -> bytes:
+    if not isinstance(name, str):
+        raise InvalidArgument(f"a record's name is a string, not {name!r:.80}")
     encoded = name.encode("utf-8", "surrogatepass")
     if len(encoded) <= _LONGEST_RECORD_NAME:
         return RECORDS + encoded

@@ -3,9 +3,11 @@
 import fcntl
 import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from threading import get_ident
 
-from ..errors import Busy
+from ..errors import Busy, StorageError
 
 WRITER_LOCK = "writer.lock"
 
@@ -17,45 +19,47 @@ def try_lock(descriptor: int, mode: int) -> bool:
         fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
     except BlockingIOError:
         return False
+    except OSError as error:
+        raise StorageError(f"cannot lock the index: {error}. Keep it on a local file system") from error
     return True
 
 
-class WriterLock:
+@contextmanager
+def writer_lock(path: str, timeout: float | None) -> Iterator[None]:
     """One writer at a time. LMDB's own lock has no timeout, ignores Ctrl-C and lasts one transaction."""
+    holder, process = (path, get_ident()), os.getpid()
+    if holder in list(_holders.values()):
+        raise Busy(f"this thread already has a writer open on {path}; use that, or leave it first")
+    try:
+        descriptor = os.open(os.path.join(path, WRITER_LOCK), os.O_RDONLY | os.O_CREAT, 0o666)
+    except OSError as error:
+        raise StorageError(f"cannot lock {path}: {error}. Check its permissions") from error
+    try:
+        _holders[descriptor] = holder
+        _wait(descriptor, path, timeout)
+        yield
+    finally:
+        if process == os.getpid():
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_UN)  # closing is not enough while a new child has a copy
+            finally:
+                del _holders[descriptor]
+                os.close(descriptor)
 
-    def __init__(self, path: str, timeout: float | None) -> None:
-        self._path, self._timeout = path, timeout
 
-    def __enter__(self) -> None:
-        if (self._path, get_ident()) in list(_holders.values()):
-            raise Busy(f"this thread already has a writer open on {self._path}; use that, or leave it first")
-        self._process = os.getpid()
-        self._descriptor = os.open(os.path.join(self._path, WRITER_LOCK), os.O_RDWR | os.O_CREAT, 0o666)
-        _holders[self._descriptor] = self._path, get_ident()
-        try:
-            self._wait()
-        except BaseException:
-            self.__exit__()
-            raise
-
-    def __exit__(self, *_: object) -> None:
-        if self._process == os.getpid():
-            del _holders[self._descriptor]
-            os.close(self._descriptor)
-
-    def _wait(self) -> None:
-        started = time.monotonic()
-        while not try_lock(self._descriptor, fcntl.LOCK_EX):
-            if self._timeout is not None and time.monotonic() - started >= self._timeout:
-                raise Busy(
-                    f"another writer has held {self._path} for the whole timeout of {self._timeout:g} s; "
-                    "try again when it has finished, or give a longer timeout"
-                )
-            time.sleep(0.002)
+def _wait(descriptor: int, path: str, timeout: float | None) -> None:
+    started = time.monotonic()
+    while not try_lock(descriptor, fcntl.LOCK_EX):
+        if timeout is not None and time.monotonic() - started >= timeout:
+            raise Busy(
+                f"another writer has held {path} for the whole timeout of {timeout:g} s; "
+                "try again when it has finished, or give a longer timeout"
+            )
+        time.sleep(0.002)
 
 
 def _close_inherited() -> None:
-    """Or a child would hold its parent's lock for as long as it lived."""
+    """Or a child would hold its killed parent's lock for as long as it lived."""
     while _holders:
         os.close(_holders.popitem()[0])
 

@@ -39,6 +39,10 @@ class Manifest(NamedTuple):
     next_segment: int
     segments: tuple[SegmentInfo, ...]  # in the order that their documents were added
 
+    @property
+    def segment_ids(self) -> set[int]:
+        return {info.id for info in self.segments}
+
 
 def pack_manifest(manifest: Manifest) -> bytes:
     return keys.seal(keys.MANIFEST, msgpack.packb(manifest))
@@ -49,13 +53,13 @@ def read_manifest(get: Get) -> Manifest:
     return Manifest(commit, next_segment, tuple(SegmentInfo(*segment) for segment in segments))
 
 
-def first_values(settings: Settings) -> dict[bytes, bytes]:
-    """All that an empty index holds."""
-    return {
-        keys.FORMAT: keys.seal(keys.FORMAT, keys.FORMAT_NAME + b"%d" % keys.FORMAT_VERSION),
-        keys.SETTINGS: keys.seal(keys.SETTINGS, msgpack.packb(to_record(settings))),
-        keys.MANIFEST: pack_manifest(Manifest(0, 1, ())),
-    }
+def first_values(settings: Settings) -> list[tuple[bytes, bytes]]:
+    """All that an empty index holds, in key order."""
+    return [
+        (keys.FORMAT, keys.seal(keys.FORMAT, keys.FORMAT_NAME + b"%d" % keys.FORMAT_VERSION)),
+        (keys.MANIFEST, pack_manifest(Manifest(0, 1, ()))),
+        (keys.SETTINGS, keys.seal(keys.SETTINGS, msgpack.packb(to_record(settings)))),
+    ]
 
 
 def read_settings(get: Get, path: str) -> Settings:

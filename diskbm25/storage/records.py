@@ -6,10 +6,8 @@ from typing import Any
 from .. import limits
 from ..errors import InvalidArgument
 from . import keys
-from .environment import Environment
+from .environment import Environment, Pin
 from .packing import new_packer, unpack
-
-_A_READ = 256
 
 
 def pack_record(name: str, value: Any) -> tuple[bytes, bytes | None]:
@@ -30,14 +28,8 @@ def read_record(environment: Environment, name: str) -> Any:
     return None if value is None else unpack(keys.unseal(key, value))[1]
 
 
-def read_records(environment: Environment, source: Any, prefix: str) -> Iterator[tuple[str, Any]]:
-    """`source` is a pin. It is left between batches, since the caller's code runs there."""
-    start = wanted = keys.record_prefix(prefix)
-    while True:
-        with source:
-            batch = environment.scan(start, wanted, _A_READ)
-            found = [unpack(keys.unseal(key, environment.get(key))) for key in batch]
-        yield from ((name, value) for name, value in found if name.startswith(prefix))
-        if len(batch) < _A_READ:
-            return
-        start = batch[-1] + b"\0"
+def read_records(environment: Environment, pin: Pin, prefix: str) -> Iterator[tuple[str, Any]]:
+    for key, sealed in environment.values(pin, keys.record_prefix(prefix)):
+        name, value = unpack(keys.unseal(key, sealed))
+        if name.startswith(prefix):  # a key holds only the start of a long name
+            yield name, value

@@ -2,31 +2,36 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from ..errors import Closed
-from . import files
 from .environment import CLOSED, Environment
 
-_lock = threading.RLock()  # the collector may release a handle while this thread holds it
+_lock = threading.Lock()
 _users: dict[Environment, int] = {}  # in order of opening
+_released: deque[Environment] = deque()  # not yet taken off that count
 _forking = ExitStack()
 
 
 def acquire(path: str) -> Environment:
-    with _lock, files.translated(path):
-        status = files.require_index(path)
-        same = (shared for shared in list(_users) if os.path.samestat(shared.file_status, status))
-        environment = next(same, None) or Environment(path)
+    with _locked():
+        environment = next((shared for shared in _users if shared.serves(path)), None) or Environment(path)
         _users[environment] = _users.get(environment, 0) + 1
         return environment
+
+
+def release(environment: Environment) -> None:
+    """The collector and signal handlers call this too, whatever the thread holds, so it waits for no lock."""
+    _released.append(environment)
+    _settle()
 
 
 @contextmanager
 def sharing(environment: Environment) -> Iterator[None]:
     """Keeps it open for a long job, even if its handles are closed meanwhile."""
-    with _lock:
+    with _locked():
         if environment not in _users:
             raise Closed(CLOSED)
         _users[environment] += 1
@@ -36,35 +41,48 @@ def sharing(environment: Environment) -> Iterator[None]:
         release(environment)
 
 
-def release(environment: Environment) -> None:
-    with _lock:
-        _users[environment] -= 1
-        if not _users[environment]:
-            del _users[environment]
-            environment.close()
-
-
 def in_order(environments: list[Environment]) -> list[Environment]:
     """The order in which to enter several at once, so as not to deadlock with a fork."""
     return [environment for environment in list(_users) if environment in environments]
 
 
+@contextmanager
+def _locked() -> Iterator[None]:
+    try:
+        with _lock:
+            yield
+    finally:
+        _settle()
+
+
+def _settle() -> None:
+    """Close what nobody uses. If another has the lock, it does so on leaving."""
+    while _released and _lock.acquire(blocking=False):
+        try:
+            while _released:
+                _users[_released.pop()] -= 1
+            for environment, users in list(_users.items()):
+                if not users and not environment.gate.holds_this_thread():  # a signal handler, in a search
+                    del _users[environment]
+                    environment.close()
+        finally:
+            _lock.release()
+
+
 def _before_fork() -> None:
-    """No thread may be inside LMDB: the child would wait for it for ever."""
-    _lock.acquire()
-    for environment in list(_users):
-        _forking.enter_context(environment.gate.paused())
+    _forking.enter_context(_locked())
+    for environment in _users:
+        _forking.enter_context(environment.forking())
 
 
 def _after_fork() -> None:
-    _forking.close()
-    _lock.release()
+    _forking.pop_all().close()  # emptied first: once the lock is free, another thread may fork
 
 
 def _after_fork_in_child() -> None:
     try:
-        for environment in list(_users):
-            environment.after_fork()
+        for environment in _users:
+            environment.start_afresh()
     finally:
         _after_fork()
 

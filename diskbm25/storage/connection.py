@@ -1,0 +1,194 @@
+"""One opening of an index's LMDB file: its map, its size and its transactions."""
+
+import errno
+import fcntl
+import os
+import resource
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from itertools import islice
+from typing import Any
+
+import lmdb
+
+from .. import tuning
+from ..errors import Busy, CorruptIndex, IndexNotFound
+from ..kernel.streams import file_size
+from . import files
+from .locks import WRITER_LOCK, try_lock
+from .manifest import read_settings
+
+_SPARE_BYTES = 256 << 10
+_META_BYTES = 2 * 4096  # LMDB would take a shorter file for a new database
+
+
+class Connection:
+    """A transaction ends when its last reference goes, so no frame that may raise keeps one.
+
+    A traceback would otherwise hold a reader slot, or LMDB's write lock, for as long as it lived.
+    """
+
+    def __init__(self, path: str, extra: int = 0, *, peeking: bool = False) -> None:
+        """Maps room for `extra` bytes more. A peek takes no lock, and leaves the folder as it was."""
+        self._path, self._file = path, os.path.join(path, files.DATA)
+        lock = os.path.join(path, files.LMDB_LOCK)
+        files.require_index(path)
+        if not peeking and not (os.path.exists(lock) and os.path.exists(os.path.join(path, WRITER_LOCK))):
+            Connection(path, peeking=True).close()  # it may be a stranger's
+        locking = not peeking and os.access(lock if os.path.exists(lock) else path, os.W_OK)
+        self.writable = locking and os.access(self._file, os.W_OK)
+        with ExitStack() as opened:
+            self._folder = os.open(path, os.O_RDONLY)
+            opened.callback(os.close, self._folder)
+            self.share()
+            self._data = os.open(self._file, os.O_RDWR if self.writable else os.O_RDONLY)
+            opened.callback(os.close, self._data)
+            self._used = _META_BYTES
+            self.require_whole()
+            self._lmdb = opened.enter_context(_open(path, file_size(self._data) + extra, self.writable, locking))
+            self._page_size, self._map_size = self._lmdb.stat()["psize"], self._lmdb.info()["map_size"]
+            self._cramped = self._map_size < 2 * (self.measure() + extra)
+            self.free_dead_readers()
+            self.settings = read_settings(lambda key: self._lmdb.begin().get(key), path)  # copies, not views
+            self._opened = opened.pop_all()
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def free_dead_readers(self) -> None:
+        """A killed reader keeps its slot, and keeps old pages from being reused."""
+        self._lmdb.reader_check()
+
+    # The file
+
+    def is_at(self, path: str) -> bool:
+        try:
+            return os.path.samestat(os.fstat(self._data), os.stat(os.path.join(path, files.DATA)))
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+
+    def require_in_place(self) -> None:
+        if not self.is_at(self._path):
+            raise gone(self._path)
+
+    def require_whole(self) -> None:
+        """Reading past a mapped file's end is a signal, not an error, so this comes before any read."""
+        if file_size(self._data) < self._used:
+            raise CorruptIndex(f"{self._file} is truncated to {file_size(self._data):,} bytes")
+
+    def measure(self) -> int:
+        """The bytes that the latest commit spans, which `require_whole` insists on from now."""
+        self.require_whole()
+        self._used = max(self._used, files.used_bytes(self._lmdb, self._page_size))
+        self.require_whole()
+        return self._used
+
+    def is_outgrown(self) -> bool:
+        return self._map_size < self.measure()
+
+    def lacks_room(self, extra: int) -> bool:
+        """`extra` is an estimate, so the map is kept at twice the need where the system allows."""
+        return self._map_size < (self.measure() + extra) * (1 if self._cramped else 2)
+
+    def exclude_others(self) -> None:
+        """Refuses if another process has the file open. They wait to open it until `share` or `close`."""
+        if not try_lock(self._folder, fcntl.LOCK_EX):
+            self.share()  # a failed attempt gives up the shared lock
+            raise Busy(
+                f"another process has {self._path} open, and would go on using the old file; "
+                "close it there first, or make a compact copy with backup"
+            )
+
+    def share(self) -> None:
+        """Tells a compaction that we are here."""
+        fcntl.flock(self._folder, fcntl.LOCK_SH)
+
+    # Transactions
+
+    def begin(self) -> Any:
+        self.require_whole()
+        try:
+            return self._lmdb.begin(buffers=True)
+        except lmdb.ReadersFullError:
+            self.free_dead_readers()
+            return self._lmdb.begin(buffers=True)
+
+    def get(self, key: bytes) -> Any:
+        """The view outlives its transaction, so it is good only while nothing frees the value."""
+        return self.begin().get(key)
+
+    def scan(self, start: bytes, prefix: bytes, most: int) -> list[bytes]:
+        return scan_keys(self.begin(), start, prefix, most)
+
+    def write(self, values: Mapping[bytes, bytes | None]) -> None:
+        """One durable transaction, for the holder of the writer lock. None removes a value."""
+        self.require_in_place()
+        # LMDB may count pages at the file's end that it never wrote. Keeping the file longer than it
+        # needs is what lets a shorter one be known for truncated.
+        self._lengthen(self.measure() + payload_bytes(values) * 5 // 4 + _SPARE_BYTES)
+        transaction = self._lmdb.begin(write=True)
+        try:
+            for key, value in sorted(values.items()):  # which lays a stream's pages side by side in the file
+                if value is None:
+                    transaction.delete(key)
+                else:
+                    transaction.put(key, value)
+            transaction.commit()
+        finally:
+            del transaction  # abort() would starve while other threads read
+        self._lengthen(files.used_bytes(self._lmdb, self._page_size))
+
+    def _lengthen(self, size: int) -> None:
+        if file_size(self._data) < size:
+            os.ftruncate(self._data, size + _SPARE_BYTES)
+
+
+def gone(path: str) -> IndexNotFound:
+    return IndexNotFound(f"the index opened at {path} has since been deleted, moved or replaced; open it again")
+
+
+def payload_bytes(values: Mapping[bytes, bytes | None]) -> int:
+    return sum(len(key) + len(value or b"") for key, value in values.items())
+
+
+def scan_keys(transaction: Any, start: bytes, prefix: bytes, most: int) -> list[bytes]:
+    """The first keys from `start` on that begin with `prefix`."""
+    cursor = None
+    try:
+        cursor = transaction.cursor()
+        following = list(map(bytes, islice(cursor.iternext(values=False), most))) if cursor.set_range(start) else []
+    finally:
+        del transaction, cursor
+    return [key for key in following if key.startswith(prefix)]
+
+
+def _map_sizes(needed: int) -> Iterator[int]:
+    """To try in turn. Address space is free, unless a limit means that the heap must share it."""
+    size = max(tuning.least_map_bytes, 8 * needed)
+    limit, _ = resource.getrlimit(resource.RLIMIT_AS)
+    if limit != resource.RLIM_INFINITY:
+        size = min(size, max(limit // 4, 2 * needed))
+    while size > needed:
+        yield size
+        size //= 2
+    yield needed
+
+
+def _open(path: str, needed: int, writable: bool, locking: bool) -> lmdb.Environment:
+    for size in _map_sizes(needed):
+        try:
+            return lmdb.open(
+                path,
+                map_size=files.whole_pages(size),
+                readonly=not writable,
+                lock=locking,
+                create=False,
+                mode=0o666,
+                readahead=False,
+                max_readers=files.READER_SLOTS,
+                max_spare_txns=0,  # a forked child would free the spare's reader slot, which is its parent's
+                lib_version=0,
+            )
+        except lmdb.MemoryError:
+            continue
+    raise OSError(errno.ENOMEM, "there is not enough address space to map it (see `ulimit -v`)")
