@@ -1,0 +1,184 @@
+"""Kill a writer at random moments, and see that no acknowledged commit is lost and none is partial.
+
+The writer is a real process that adds, replaces, deletes, flushes and merges without a pause. Each commit
+follows from its number, so after a kill the index must equal a dict that has had the same commits.
+"""
+
+import argparse
+import multiprocessing
+import signal
+import statistics
+import tempfile
+import time
+from collections import Counter
+from contextlib import nullcontext
+from functools import partial
+from multiprocessing.connection import Connection
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+from unittest import mock
+
+from diskbm25 import Index, tuning
+from tools.timing import seconds
+
+KILLS = 1000
+KILLS_A_STRETCH = 10
+IDS = [str(number) for number in range(400)]
+WORDS = [f"w{rank}" for rank in range(200)]
+ZIPF = [1 / (rank + 1) for rank in range(len(WORDS))]
+MEAN_LIFE = 3  # in commits, however fast this disk makes them
+
+# So that a commit of a few dozen documents takes several flushes and several LMDB transactions.
+SMALL_SIZES: dict[str, Any] = {
+    "page_bytes": 512,
+    "block_postings": 16,
+    "batch_characters": 2000,
+    "flush_documents": 20,
+    "transaction_bytes": 4096,
+}
+
+Documents = list[dict[str, Any]]
+
+
+class Broken(Exception):
+    """The index is not what the acknowledged commits made it."""
+
+
+class Outcome(NamedTuple):
+    kills: int
+    commits: int
+    unacknowledged: int
+    """Kills that came after a commit landed and before it was acknowledged."""
+
+
+def steps_of(commit: int) -> list[tuple[Documents, list[str]]]:
+    """Each step's documents to add, then its ids to delete."""
+    rng = Random(commit)
+
+    def document() -> dict[str, Any]:
+        words = rng.choices(WORDS, ZIPF, k=rng.randrange(30))
+        return {"id": rng.choice(IDS), "text": " ".join(words), "commit": commit}
+
+    return [
+        ([document() for _ in range(rng.choice([0, 1, 5, 45]))], rng.sample(IDS, rng.choice([0, 1, 30])))
+        for _ in range(rng.randint(1, 3))
+    ]
+
+
+def write(index: Index, commit: int) -> None:
+    with mock.patch.multiple(tuning, **SMALL_SIZES):
+        if commit % 10 == 0:
+            index.optimize(timeout=5)
+        with index.writer(timeout=5) as writer:
+            for documents, ids in steps_of(commit):
+                writer.add(documents)
+                writer.delete(ids)
+            writer.set_record("commit", commit)
+
+
+def seconds_a_commit(path: Path) -> float:
+    with Index.create(path, language="none") as index:
+        return statistics.mean(seconds(partial(write, index, commit)) for commit in range(30))
+
+
+def write_for_ever(path: Path, acknowledgements: Connection) -> None:
+    with Index.open(path) as index:
+        commit = index.record("commit") or 0
+        while True:
+            acknowledgements.send(commit)
+            commit += 1
+            write(index, commit)
+
+
+def kill_a_writer(path: Path, life: float) -> int:
+    """Returns the last commit that it acknowledged."""
+    context = multiprocessing.get_context("fork")  # a new interpreter would take longer than the writer lives
+    receiver, sender = context.Pipe(duplex=False)
+    writer = context.Process(target=write_for_ever, args=(path, sender), daemon=True)
+    writer.start()
+    sender.close()
+    with receiver:
+        receiver.poll(30)
+        time.sleep(life)
+        writer.kill()
+        writer.join()
+        if writer.exitcode != -signal.SIGKILL:
+            raise Broken(f"the writer ended by itself, with status {writer.exitcode}")
+        acknowledged: int = receiver.recv()
+        while True:
+            try:
+                acknowledged = receiver.recv()
+            except EOFError:
+                return acknowledged
+
+
+class Model:
+    """What the index must hold."""
+
+    def __init__(self) -> None:
+        self.commit = 0
+        self.documents: dict[str, dict[str, Any]] = {}
+
+    def advance_to(self, commit: int) -> None:
+        while self.commit < commit:
+            self.commit += 1
+            for documents, ids in steps_of(self.commit):
+                for document in documents:
+                    self.documents.pop(document["id"], None)
+                    self.documents[document["id"]] = document
+                for id in ids:
+                    self.documents.pop(id, None)
+
+    def compare(self, index: Index) -> None:
+        texts = {id: set(document["text"].split()) for id, document in self.documents.items()}
+        if list(index.documents()) != list(self.documents.values()):
+            raise Broken(f"the documents are not those of commit {self.commit}")
+        if dict(index.terms()) != Counter(word for words in texts.values() for word in words):
+            raise Broken(f"the document frequencies are not those of commit {self.commit}")
+        word = WORDS[self.commit % 20]
+        if set(index.search(word, len(IDS), documents=False).ids) != {id for id in texts if word in texts[id]}:
+            raise Broken(f"the hits for {word} are not those of commit {self.commit}")
+
+
+def audit(path: Path, model: Model, acknowledged: int) -> int:
+    """Returns the commit that the index is at."""
+    with Index.open(path) as index:
+        commit = index.record("commit") or 0
+        if commit < model.commit or commit not in (acknowledged, acknowledged + 1):
+            raise Broken(f"commit {acknowledged} was acknowledged, and the index is at {commit}")
+        model.advance_to(commit)
+        model.compare(index)
+        index.check()
+    return commit
+
+
+def run(kills: int, folder: Path | None = None) -> Outcome:
+    rng, model, unacknowledged = Random(), Model(), 0
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        path = Path(scratch, "index")
+        mean_life = MEAN_LIFE * seconds_a_commit(Path(scratch, "trial"))
+        Index.create(path, language="none").close()
+        for first in range(0, kills, KILLS_A_STRETCH):
+            # While the index stays open elsewhere, LMDB must recover a dead writer's lock instead of resetting it.
+            with Index.open(path) if first // KILLS_A_STRETCH % 2 else nullcontext():
+                for _ in range(min(KILLS_A_STRETCH, kills - first)):
+                    acknowledged = kill_a_writer(path, rng.expovariate(1 / mean_life))
+                    unacknowledged += audit(path, model, acknowledged) - acknowledged
+    if not model.commit:
+        raise Broken("no writer lived to commit, so nothing was tested")
+    return Outcome(kills, model.commit, unacknowledged)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=KILLS)
+    outcome = run(parser.parse_args().kills)
+    print(
+        f"{outcome.kills:,} kills over {outcome.commits:,} commits: none lost, none partial, check clean. "
+        f"{outcome.unacknowledged:,} fell between a commit and its acknowledgement."
+    )
+
+
+if __name__ == "__main__":
+    main()

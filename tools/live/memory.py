@@ -1,0 +1,63 @@
+"""Building and searching in a heap that does not grow with the corpus."""
+
+import json
+from functools import partial
+from pathlib import Path
+
+from tools.corpus import Corpus
+from tools.live.command import Failed, Run, build, diskbm25, passages_in
+from tools.live.results import Result, compared
+from tools.live.sizes import Sizes
+from tools.queries import LOGS, query_texts
+from tools.table import figure
+from tools.workspace import cached, note
+
+BUILD_LIMIT_MB, SEARCH_LIMIT_MB = 768, 128
+QUERIES_A_LOG = 3
+
+
+def default_index(corpus: Corpus) -> Path:
+    """As the command line builds it. `within_limits` leaves the large one for later rows."""
+    return cached(corpus.index_path("live"), partial(build, corpus=corpus))
+
+
+def search(path: Path, query: str) -> Run:
+    run = diskbm25("search", path, "-k", "1000", "--json", "--", query, limit_mb=SEARCH_LIMIT_MB)
+    if not json.loads(run.output)["hits"]:
+        raise Failed(f"{query!r} has no hits")
+    return run
+
+
+def within_limits(sizes: Sizes) -> list[Result]:
+    corpus, runs = sizes.large, []
+    building = Result(f"Build {corpus.title}", "failed", f"in {BUILD_LIMIT_MB} MB", False)
+    searching = Result("Search it", "failed", f"in {SEARCH_LIMIT_MB} MB", False)
+    try:
+        path = cached(
+            corpus.index_path("live"), lambda path: runs.append(build(path, corpus, limit_mb=BUILD_LIMIT_MB)), True
+        )
+        found = f"{figure(runs[0].seconds)} s, peak heap {figure(runs[0].heap_mb)} MB"
+        building = building._replace(found=found, met=True)
+        queries = [query for log in LOGS for query in query_texts(corpus, log, QUERIES_A_LOG)]
+        peak = max(search(path, query).heap_mb for query in queries)
+        searching = searching._replace(found=f"peak heap {figure(peak)} MB", met=True)
+    except Failed as failure:
+        note(str(failure))
+    return [building, searching]
+
+
+def growth(sizes: Sizes) -> list[Result]:
+    def run(corpus: Corpus) -> Run:
+        with sizes.scratch() as scratch:
+            return build(scratch / "index", corpus, "--memory-mb", "32")
+
+    # The large build runs once, between two small ones whose better figures it is held to.
+    before, large, after = run(sizes.medium), run(sizes.large), run(sizes.medium)
+    start_up = min(diskbm25("--version").seconds for _ in range(3))
+    large_time = 1e6 * (large.seconds - start_up) / passages_in(sizes.large)
+    medium_time = 1e6 * (min(before.seconds, after.seconds) - start_up) / passages_in(sizes.medium)
+    label = f"{passages_in(sizes.large):,} passages / {passages_in(sizes.medium):,}, `memory_mb=32`"
+    return [
+        compared(f"Peak heap, {label}", large.heap_mb, min(before.heap_mb, after.heap_mb), "MB", most=1.3),
+        compared("Time a passage, the same", large_time, medium_time, "µs", most=1.5),
+    ]

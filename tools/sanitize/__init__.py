@@ -1,0 +1,1 @@
+"""The kernel's decoders on damaged values, under AddressSanitizer and UndefinedBehaviorSanitizer."""

@@ -1,0 +1,130 @@
+"""One trial damages a copy of a small index, then asks everything of it. Only our own errors may come out.
+
+`python -m tools.sanitize.trials FIRST END` runs a range of seeds on the kernel as it is built.
+"""
+
+import faulthandler
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from random import Random
+from typing import Any
+from unittest import mock
+
+from diskbm25 import Error, Index, tuning
+from diskbm25.kernel.blocks import use_vectors
+from tools.sanitize.damage import damage_index
+
+WORDS = [f"w{rank}" if rank % 4 else f"a0long0shared0prefix0{rank}" for rank in range(90)]
+ZIPF = [1 / (rank + 1) for rank in range(len(WORDS))]
+DOCUMENTS = 400
+HANG_SECONDS = 60
+
+# Full-size pages are read in LMDB's map, where ASan sees nothing. These are copied to the heap, one block each.
+SHAPES: list[dict[str, Any]] = [
+    {"page_bytes": 64, "block_postings": 5},
+    {"page_bytes": 512, "block_postings": 128},
+    {"page_bytes": 8192, "block_postings": 32},
+]
+
+
+def id_of(number: int) -> str:
+    return str(number) if number % 3 else f"document-{number}"
+
+
+def document(rng: Random, number: int) -> dict[str, Any]:
+    words = rng.choices(WORDS, ZIPF, k=300 if number == 7 else rng.randrange(20))  # one needs two-byte lengths
+    return {"id": id_of(number), "text": " ".join(words), "year": 2000 + number % 20, "tags": words[:2]}
+
+
+def make_originals(folder: Path) -> list[Path]:
+    """An index of each shape, with three segments and dead documents in each."""
+    rng, originals = Random(0), []
+    for number, shape in enumerate(SHAPES):
+        with (
+            mock.patch.multiple(tuning, **shape),
+            Index.create(folder / f"draft-{number}", language="none", filters={"year": int, "tags": str}) as index,
+        ):
+            for batch in (range(300), range(290, 370), range(370, DOCUMENTS)):
+                index.add(document(rng, number) for number in batch)
+            index.delete(map(id_of, range(5, DOCUMENTS, 23)))
+            originals.append(folder / f"original-{number}")
+            index.backup(originals[-1])
+    return originals
+
+
+def operations(rng: Random, index: Index) -> Iterator[Callable[[], object]]:
+    def query() -> list[str]:
+        return rng.sample(WORDS[: rng.choice([8, len(WORDS)])], rng.choice([1, 2, 3, 8]))
+
+    def ids(count: int) -> list[str]:
+        return [id_of(rng.randrange(DOCUMENTS)) for _ in range(count)]
+
+    where = {"$or": [{"year": {"$gte": 2015}}, {"tags": {"$in": WORDS[2:6]}}]}
+    yield lambda: list(index.search(WORDS, k=rng.choice([1, 10])))
+    yield lambda: list(index.search(WORDS, k=1000, documents=False))
+    yield lambda: [hits.ids for hits in index.search_many([query() for _ in range(8)], k=3, documents=False)]
+    yield lambda: list(index.search(query(), offset=3, variant="bm25+", k1=0.5, b=1))
+    yield lambda: list(index.search(WORDS[:20], where=where))
+    yield lambda: list(index.search(query(), match="all"))
+    yield lambda: list(index.search(WORDS, match=3, exclude=query()))
+    yield lambda: list(index.search(WORDS, ids=ids(30)))
+    yield lambda: index.count(WORDS, where=where)
+    yield lambda: index.score(query(), ids(2))
+    yield lambda: index.explain(query(), ids(1)[0])
+    yield lambda: list(index.similar(ids(1)[0]))
+    yield lambda: [index.get(id) for id in ids(5)]
+    yield lambda: list(index.ids(where))
+    yield lambda: list(index.documents({"year": 2003}))
+    yield lambda: list(index.terms())
+    yield lambda: [index.postings(word) for word in query()]
+    yield index.lengths
+    yield lambda: index.delete(ids(5))
+    yield lambda: index.add([document(rng, rng.randrange(DOCUMENTS))])
+    yield lambda: list(index.search(WORDS))  # cached document frequencies catch up with those deletes
+    yield index.optimize
+    yield lambda: list(index.search(WORDS))
+
+
+def is_refused(operation: Callable[[], object]) -> bool:
+    try:
+        operation()
+    except Error:
+        return True
+    return False
+
+
+def trial(seed: int, originals: list[Path], announce: Callable[[str], object]) -> bool:
+    """Returns whether `check` saw the damage. It cannot where that makes another valid index."""
+    rng = Random(seed)
+    original = rng.choice(originals)
+    path = original.with_name("damaged")
+    shutil.copytree(original, path)
+    try:
+        loops = "vector" if use_vectors(seed % 2 == 0) else "portable"
+        announce(f"seed {seed}: {damage_index(rng, path)}, {loops} loops")
+        with mock.patch.object(tuning, "window_documents", rng.choice([7, 100, 16320])), Index.open(path) as index:
+            seen = is_refused(index.check)
+            for operation in operations(rng, index):
+                is_refused(operation)
+        return seen
+    finally:
+        use_vectors(True)
+        shutil.rmtree(path)
+
+
+def main() -> None:
+    seeds, seen = range(*map(int, sys.argv[1:])), 0
+    with tempfile.TemporaryDirectory() as folder:
+        print("making the undamaged indexes", flush=True)
+        originals = make_originals(Path(folder))
+        for seed in seeds:
+            faulthandler.dump_traceback_later(HANG_SECONDS, exit=True)
+            seen += trial(seed, originals, lambda line: print(line, flush=True))
+    print(f"seeds {seeds.start:,} to {seeds.stop - 1:,} passed; check saw the damage in {seen:,}")
+
+
+if __name__ == "__main__":
+    main()
