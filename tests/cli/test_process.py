@@ -20,7 +20,12 @@ LINE = b'{"id": "a", "text": "oak"}\n'
 @contextmanager
 def indexing(path):
     """A run that has created its index, and is waiting for more input."""
-    with subprocess.Popen([*PROGRAM, "index", path, "-"], stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        [*PROGRAM, "index", path, "-"],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell's background jobs ignore it
+    ) as process:
         process.stdin.write(LINE * 40_000)  # more than a pipe and a buffer hold, so it is well under way
         process.stdin.flush()
         yield process
@@ -58,8 +63,8 @@ def test_an_interrupted_run_leaves_no_index(tmp_path, number):
     with indexing(tmp_path / "new") as process:
         assert (tmp_path / "new").exists()
         process.send_signal(number)
-        assert process.wait(60) == 128 + number
-        assert b"Traceback" not in process.stderr.read()
+        assert b"Traceback" not in process.communicate()[1]
+        assert process.returncode == 128 + number
     assert not (tmp_path / "new").exists()
 
 
