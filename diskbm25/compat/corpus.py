@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import shutil
 import tempfile
@@ -59,6 +60,7 @@ class Corpus:
                 raise IndexExists(f"{index.path} already holds a corpus; give only path= to reopen it, or remove it")
             writer.add({"id": at, "text": _terms(tokens)} for at, tokens in enumerate(chain(first, rest)))
             writer.set_record("compat", True)
+        _return_freed_memory()
         return cls(index, folder)
 
     @classmethod
@@ -92,6 +94,12 @@ class Corpus:
 
     def token_counts(self, position: int) -> dict[Token, int]:
         return {_token(term): count for term, count in self.index.term_counts(position).items()}
+
+
+def _return_freed_memory() -> None:
+    """glibc would keep what the writer has freed, which is several times what a model needs."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def _from_files(files: dict[str, bytes]) -> Corpus:
