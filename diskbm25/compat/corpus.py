@@ -131,7 +131,10 @@ def _plain(token: Any) -> Token:
     """Tokens that are equal, such as NumPy's integers and Python's, must be spelled alike."""
     if isinstance(token, tuple):
         return tuple(map(_plain, token))
-    for kind, plain in ((str, str.__str__), (Integral, int), (bytes, bytes)):
-        if isinstance(token, kind):
-            return plain(token)  # type: ignore[operator,no-any-return]
+    if isinstance(token, str):
+        return str.__str__(token)
+    if isinstance(token, bytes):
+        return bytes(token)
+    if isinstance(token, Integral):
+        return int(token)
     raise InvalidArgument(f"a token is a string, an integer, bytes or a tuple of those, not {token!r:.80}")
