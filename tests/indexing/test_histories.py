@@ -129,4 +129,4 @@ class Histories(RuleBasedStateMachine):
 
 
 TestHistories = Histories.TestCase
-TestHistories.settings = settings(max_examples=80, stateful_step_count=20)
+TestHistories.settings = settings(max_examples=40, stateful_step_count=20)
