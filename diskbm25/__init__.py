@@ -1,5 +1,8 @@
 """Exact, updatable BM25 search that lives on disk."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from .analysis import Tokens, TokenWeights
 from .analysis.languages import LANGUAGES
 from .errors import (
@@ -12,6 +15,7 @@ from .errors import (
     IndexNotFound,
     InvalidArgument,
     InvalidDocument,
+    MissingExtra,
     NotAnIndex,
     ReadOnly,
     SettingsMismatch,
@@ -21,8 +25,6 @@ from .errors import (
     UnsupportedFormat,
 )
 from .index import Index
-from .indexing.writer import Writer
-from .maintenance.check import CheckReport
 from .reader import Reader, Snapshot, Stats
 from .scoring import VARIANTS, bm25
 from .search.explain import Explanation, TermShare
@@ -30,6 +32,19 @@ from .search.highlight import Highlight
 from .search.hits import Hit, Hits
 from .search.plan import Statistics
 from .settings import Settings
+
+# Imported when first used, so that a process that only searches starts quickly.
+_HOMES = {"CheckReport": ".maintenance.check", "Writer": ".indexing.writer"}
+if TYPE_CHECKING:
+    from .indexing.writer import Writer
+    from .maintenance.check import CheckReport
+else:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'diskbm25' has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name], __name__), name)
+
 
 __version__ = "0.1.0"
 
@@ -51,6 +66,7 @@ __all__ = [
     "IndexNotFound",
     "InvalidArgument",
     "InvalidDocument",
+    "MissingExtra",
     "NotAnIndex",
     "ReadOnly",
     "Reader",

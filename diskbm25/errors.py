@@ -67,5 +67,9 @@ class SnapshotExpired(Error):
     """The snapshot's commit can no longer be read."""
 
 
+class MissingExtra(Error, ImportError):
+    """An optional dependency is not installed."""
+
+
 class StemmerChanged(UserWarning):
     """The installed stemmer is not the one that the index was built with."""

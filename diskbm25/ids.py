@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Iterable
 
-from .errors import InvalidArgument
+from .errors import CorruptIndex, InvalidArgument
 
 Id = str | int
 
@@ -24,4 +24,7 @@ def encode_ids(ids: Id | Iterable[Id]) -> list[bytes]:
 
 
 def decode(stored: bytes) -> str:
-    return stored.decode("utf-8", "surrogatepass")
+    try:
+        return stored.decode("utf-8", "surrogatepass")
+    except UnicodeDecodeError:
+        raise CorruptIndex("an id or a term is not text") from None

@@ -7,7 +7,7 @@ import warnings
 import weakref
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .analysis import Analyzer, AnalyzerFunction
 from .analysis.languages import stemmer_identity
@@ -23,15 +23,16 @@ from .errors import (
 )
 from .filters import Where
 from .ids import Id
-from .indexing.intake import Document
-from .indexing.writer import Writer, drafting
-from .maintenance.check import CheckReport, check
-from .maintenance.copies import backup, compact
 from .reader import Reader, Snapshot
 from .settings import Settings, analyzer_name, differences, make_settings
 from .storage import files, registry
 from .storage.environment import CLOSED, Environment, Pin
 from .storage.manifest import first_values
+
+if TYPE_CHECKING:  # a process that only searches never loads the write path
+    from .indexing.intake import Document
+    from .indexing.writer import Writer
+    from .maintenance.check import CheckReport
 
 Path = str | os.PathLike[str]
 
@@ -127,27 +128,37 @@ class Index(Reader):
 
     def writer(self, memory_mb: float = 256, timeout: float | None = 30) -> Writer:
         """Several steps in one commit. It waits up to `timeout` seconds, or None for ever, for another writer."""
+        from .indexing.writer import Writer
+
         return Writer(self._writing(), self._analyzer, memory_mb, timeout, owner=self)
 
     # Upkeep
 
     def optimize(self, *, timeout: float | None = 30) -> None:
         """Merge everything into one segment with no deleted documents."""
+        from .indexing.writer import drafting
+
         with drafting(self._writing(), timeout) as draft:
             if len(draft.segments) > 1 or any(segment.info.dead for segment in draft.segments):
                 draft.merge(slice(None))
 
     def check(self) -> CheckReport:
         """Verify every checksum, bound and statistic. Raises `CorruptIndex` at the first damage."""
+        from .maintenance.check import check
+
         with self._pinned() as pin:
             return check(self._environment, pin)
 
     def backup(self, path: Path) -> None:
         """Write a compact copy of the current commit to a new folder, while others read and write."""
+        from .maintenance.copies import backup
+
         backup(self._reading(), os.path.realpath(path))
 
     def compact(self, *, timeout: float | None = 30) -> int:
         """Give unused disk space back, and return how many bytes. Raises `Busy` if it is open elsewhere."""
+        from .maintenance.copies import compact
+
         return compact(self._writing(), timeout)
 
     def _reading(self) -> Environment:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise
+from operator import add
 
 from ..errors import InvalidArgument
 from .languages import ENGLISH, Stemmers
-from .words import find_words, fold, strip_accents
+from .words import characters, find_words, fold, fold_characters, grams, strip_accents
 
 
 class Tokens(list[str]):
@@ -54,7 +56,7 @@ class Analyzer:
         stop_words = self._stop_words
         plain = [run if run.isascii() and len(run) <= _LONGEST_WORD and "'" not in run else "" for run in runs]
         return [
-            [term for _, _, term in self.spans(run)] if not word else () if word in stop_words else (stem or word,)
+            self._analyze(run) if not word else () if word in stop_words else (stem or word,)
             for run, word, stem in zip(runs, plain, self._stemmers.stem_all(plain), strict=True)
         ]
 
@@ -68,33 +70,48 @@ class Analyzer:
                 yield from ((at + start, at + end, term) for start, end, term in found if term in present)
 
     def spans(self, text: str) -> Iterator[Match]:
-        """The built-in analysis, with nothing cached."""
+        """The built-in analysis, with offsets."""
         for start, end, unspaced in find_words(text, join_apostrophes=self._english):
-            if (term := self._term(fold(text[start:end]), unspaced)) is not None:
-                yield start, end, term
+            places = _places(text, start, end, unspaced)
+            for (low, high), term in zip(places, self._terms_of_word(text[start:end], unspaced), strict=True):
+                if term:
+                    yield low, high, term
+
+    def _analyze(self, run: str) -> list[str]:
+        terms: list[str] = []
+        for start, end, unspaced in find_words(run, join_apostrophes=self._english):
+            terms += filter(None, self._terms_of_word(run[start:end], unspaced))
+        return terms
 
     def _locate(self, run: str, terms: frozenset[str]) -> list[Match]:
         """A user's function gives no offsets: take the words that give a term, or its spelling, or the whole run."""
-        words = find_words(run, join_apostrophes=False)
-        found = [(start, end, term) for start, end, _ in words for term in self.terms(run[start:end])]
+        words = (place for word in find_words(run, join_apostrophes=False) for place in _places(run, *word))
+        found = [(start, end, term) for start, end in words for term in self.terms(run[start:end])]
         for term in terms - {term for _, _, term in found} - {""}:
             spelled = [match.span() for match in re.finditer(re.escape(term), run, re.IGNORECASE)]
             found += [(start, end, term) for start, end in spelled or [(0, len(run))]]
         return found
 
-    def _term(self, word: str, unspaced: bool) -> str | None:
+    def _terms_of_word(self, word: str, unspaced: bool) -> list[str]:
+        """A stop word gives an empty one. In unspaced text, each character and each pair is a term."""
+        if not unspaced:
+            return [self._term(fold(word))]
+        terms = grams(fold_characters(word), add)
+        return terms if self._stop_words.isdisjoint(terms) else ["" if t in self._stop_words else t for t in terms]
+
+    def _term(self, word: str) -> str:
         if word in self._stop_words:
-            return None
+            return ""
         if self._english:  # its stemmer knows no accents; the others' rules need them
             word = strip_accents(word.removesuffix("'s"))
             if word in self._stop_words:
-                return None
-        if not unspaced and len(word) <= _LONGEST_WORD:
+                return ""
+        if len(word) <= _LONGEST_WORD:
             word = self._stemmers.stem_all([word])[0] or word  # a few stem to nothing
         return strip_accents(word)
 
     def _remember(self, run: str) -> Sequence[str]:
-        terms = [term for _, _, term in self.spans(run)]
+        terms = self._analyze(run)
         if len(run) <= _LONGEST_WORD:
             if len(self._cache) >= _CACHED_RUNS:
                 self._cache.clear()
@@ -108,3 +125,11 @@ class Analyzer:
         if not all(isinstance(term, str) for term in terms):
             raise InvalidArgument(f"the analyzer must return a list of strings, not {found!r:.80}")
         return terms  # type: ignore[return-value]
+
+
+def _places(text: str, start: int, end: int, unspaced: bool) -> list[tuple[int, int]]:
+    """Where each of a word's terms comes from."""
+    if not unspaced:
+        return [(start, end)]
+    edges = accumulate(map(len, characters(text[start:end])), initial=start)
+    return grams(list(pairwise(edges)), lambda first, second: (first[0], second[1]))

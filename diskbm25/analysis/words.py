@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+_Part = TypeVar("_Part")
 
 # Scripts written without spaces, and Hangul, whose words carry their particles.
 _UNSPACED = (
@@ -45,23 +48,37 @@ _CLASSES = _Classes()
 
 # Normalising is quadratic in a run of marks. Unicode's stream-safe format stops at 30 too.
 _LETTERS = "(?:w+m{0,30})+"
-_UNIT = "um{0,30}"
-_SPLIT_AT_APOSTROPHES = f"({_UNIT})|{_LETTERS}"
-_JOINED_AT_APOSTROPHES = f"({_UNIT})|{_LETTERS}(?:'{_LETTERS})*"
+_UNSPACED_STRETCH = "((?:u+m{0,30})+)"
+_SPLIT_AT_APOSTROPHES = f"{_UNSPACED_STRETCH}|{_LETTERS}"
+_JOINED_AT_APOSTROPHES = f"{_UNSPACED_STRETCH}|{_LETTERS}(?:'{_LETTERS})*"
 
 
 def find_words(text: str, join_apostrophes: bool) -> Iterator[tuple[int, int, bool]]:
-    """Each word's start and end, and whether it is unspaced: there, each character and each pair is a word."""
+    """Each word's start and end, and whether it is really a stretch of unspaced text."""
     pattern = _JOINED_AT_APOSTROPHES if join_apostrophes else _SPLIT_AT_APOSTROPHES
-    last_start = last_end = -1
     for match in re.finditer(pattern, text.translate(_CLASSES)):
-        start, end = match.span()
-        unspaced = match.lastindex is not None
-        if unspaced:
-            if start == last_end:
-                yield last_start, end, True
-            last_start, last_end = start, end
-        yield start, end, unspaced
+        yield *match.span(), match.lastindex is not None
+
+
+def characters(stretch: str) -> list[str]:
+    """Of unspaced text, each with its marks."""
+    classes = stretch.translate(_CLASSES)
+    if "m" not in classes:
+        return list(stretch)
+    return [stretch[match.start() : match.end()] for match in re.finditer("um*", classes)]
+
+
+def grams(parts: list[_Part], join: Callable[[_Part, _Part], _Part]) -> list[_Part]:
+    """Each part and, between them, each pair."""
+    found = [parts[0]] * (2 * len(parts) - 1)
+    found[::2], found[1::2] = parts, map(join, parts, parts[1:])
+    return found
+
+
+def fold_characters(stretch: str) -> list[str]:
+    """Unspaced scripts have no case, so most of their text is folded already."""
+    parts = characters(stretch)
+    return parts if len(parts) == len(stretch) and unicodedata.is_normalized("NFKC", stretch) else [*map(fold, parts)]
 
 
 def fold(word: str) -> str:

@@ -28,9 +28,9 @@ class SegmentBuilder:
         self._wait()
         self.documents += len(batch.ids)
         if submit is None:
-            self._inverter.add(batch.ids, batch.values)
+            self._inverter.add(batch.ids, batch.values, batch.rows)
         else:
-            self._running = submit(self._inverter.add, batch.ids, batch.values)
+            self._running = submit(self._inverter.add, batch.ids, batch.values, batch.rows)
         self._output.ids.extend(batch.ids)
         if self._output.filters is not None:
             self._output.filters.extend(batch.rows)

@@ -15,13 +15,13 @@ from .tombstones import EditedSegment
 
 
 class Draft:
-    def __init__(self, environment: Environment) -> None:
+    def __init__(self, environment: Environment, memory: float) -> None:
         with environment as view:
             self._base = view.manifest
         self._environment = environment
-        self._batch = Batch(environment)
+        self._batch = Batch(environment, memory / 4)
         self._next_id = self._base.next_segment
-        self.segments = [EditedSegment(info, self._batch.get) for info in self._base.segments]
+        self.segments = [EditedSegment(opened.info, self._batch.get, opened) for opened in view.segments]
         self.records: dict[bytes, bytes | None] = {}
         self.make_room(0)
         self.roll_back()  # what a killed writer left
@@ -35,9 +35,10 @@ class Draft:
 
     def make_room(self, size: int) -> None:
         """Comes before writing `size` bytes, since the map must not move while segments are read."""
+        moved = self._environment.make_room(size + 2 * tuning.transaction_bytes)
         for segment in self.segments:
-            segment.close()
-        self._environment.make_room(size + 2 * tuning.transaction_bytes)
+            if moved or not self.is_published(segment):  # a new one keeps copies of pages that were pending
+                segment.close()
 
     def require_whole(self) -> None:
         """Comes before reading through pointers that were kept while users' code ran."""
@@ -62,6 +63,8 @@ class Draft:
     def merge(self, chosen: slice) -> None:
         sources = self.segments[chosen]
         self.make_room(sum(source.info.size for source in sources))
+        for source in sources:
+            source.close()  # so that every page is fetched, and its checksum verified, afresh
         info = self.merged([source.open() for source in sources], *self.totals())
         self.segments[chosen] = [EditedSegment(info, self._batch.get)]
         if not all(map(self.is_published, sources)):  # so that a long write reuses their space

@@ -26,7 +26,7 @@ class SegmentOutput:
         """Bounds hold under any parameters, and are tightest under these. They must be positive."""
         k1, b = max(self._settings.k1, 0.1), min(max(self._settings.b, 0.05), 0.95)
         self._a, self._b = k1 * (1 - b), k1 * b / max(average_length, 1)
-        self._encoder = Encoder(self._sink, self._block, self._a, self._b, longest)
+        self._encoder = Encoder(self._sink, self._block, self._a, self._b, longest, average_length)
         return self._encoder
 
     def close(self, documents: int, total_length: int) -> SegmentInfo:

@@ -6,22 +6,23 @@ from collections.abc import Iterable
 
 from .. import tuning
 from ..storage import keys
-from ..storage.manifest import Get, SegmentInfo
-from ..storage.segment import OpenSegment, fetch_tombstones
+from ..storage.manifest import SegmentInfo
+from ..storage.segment import Get, OpenSegment, fetch_tombstones
 
 _DEATH = struct.Struct("<II")  # a document, and how many of the segment's died before it
 
 
 class EditedSegment:
-    def __init__(self, info: SegmentInfo, get: Get) -> None:
+    def __init__(self, info: SegmentInfo, get: Get, opened: OpenSegment | None = None) -> None:
         changed: dict[bytes, bytes] = {}
         self.info = info
         self.changed = changed  # pages to write in the transaction that publishes `info`
-        self._get: Get = lambda key: changed.get(key) or get(key)  # not through self: a cycle would keep pages alive
-        self._opened: OpenSegment | None = None
+        # Not through self: a cycle would keep pages alive.
+        self._get: Get = lambda key, ahead=0: changed.get(key) or get(key, ahead)
+        self._opened = opened
 
     def open(self) -> OpenSegment:
-        if self._opened is None or self._opened.info is not self.info:
+        if self._opened is None or self._opened.info != self.info:
             self._opened = OpenSegment(self.info, self._get, self._opened)
         return self._opened
 

@@ -23,13 +23,13 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def drafting(environment: Environment, timeout: float | None) -> Iterator[Draft]:
+def drafting(environment: Environment, timeout: float | None, memory: float = float("inf")) -> Iterator[Draft]:
     """Takes the writer lock, and publishes the draft unless the body raises."""
     if timeout is not None:
         number_within("timeout", timeout, 0, float("inf"))
     process = os.getpid()
     with registry.sharing(environment), environment.locked(timeout):
-        draft = Draft(environment)
+        draft = Draft(environment, memory)
         try:
             yield draft
             if os.getpid() == process:
@@ -66,7 +66,7 @@ class Writer:
         if self._exits is not None:
             raise Closed("a writer makes one commit; ask the index for another")
         self._exits = ExitStack()
-        self._draft = self._exits.enter_context(drafting(self._environment, self._timeout))
+        self._draft = self._exits.enter_context(drafting(self._environment, self._timeout, self._memory))
         self._process, self._refusal = os.getpid(), None
         return self
 
@@ -81,7 +81,7 @@ class Writer:
 
         Each is checked as it is drawn. With `on_error`, a bad one is reported to it and passed over.
         """
-        intake, taken = self._intake, 0
+        intake, taken, batch_size = self._intake, 0, min(tuning.batch_characters, self._memory / 16)
         with self._step():
             for document in [documents] if isinstance(documents, Mapping) else documents:
                 try:
@@ -92,7 +92,7 @@ class Writer:
                     on_error(error)
                     continue
                 taken += 1
-                if intake.size >= tuning.batch_characters:
+                if intake.size >= batch_size:
                     self._hand_over(in_background=True)
         self.added += taken
         return taken

@@ -10,22 +10,29 @@
 #error "diskbm25's format is little-endian"
 #endif
 
-/* The lengths of the documents from `start` to `start + span`, each 1 << shift bytes wide. */
-typedef struct {
-    const uint8_t *data;
-    uint32_t start, span, shift;
-} Lengths;
-
 /* A posting scores weight * f / (f + a + b * length). */
 typedef struct {
     float weight, a, b;
 } Formula;
 
+/* Candidates that a term has been found in: each one's place among the candidates, and its frequency. */
+typedef struct {
+    uint32_t *places, *frequencies;
+    uint32_t count;
+} Found;
+
+/* A block whose documents are decoded, and whose frequencies are not. */
+typedef struct {
+    const uint32_t *documents;
+    const uint8_t *frequencies;
+    uint32_t count, frequency_bits;
+} Block;
+
 typedef struct {
     void (*unpack_documents)(const uint8_t *in, uint32_t bits, uint32_t count, uint32_t base, uint32_t *out);
     void (*unpack_frequencies)(const uint8_t *in, uint32_t bits, uint32_t count, uint32_t *out);
-    void (*score)(const uint32_t *documents, const uint32_t *frequencies, uint32_t count,
-                  const Lengths *lengths, const Formula *formula, float *out);
+    void (*score)(const uint32_t *frequencies, const uint32_t *lengths, uint32_t count, Formula formula, float *out);
+    uint32_t (*locate)(Block block, const uint32_t *candidates, uint32_t next, Found *found);
     uint32_t (*harvest)(double *sums, uint32_t count, double cutoff, uint32_t start,
                         uint32_t *documents, double *scores);
 } Loops;
@@ -48,14 +55,6 @@ static inline void pack(const uint32_t *in, uint32_t bits, uint32_t count, uint8
         pending >>= filled & ~7u;
         filled %= 8;
     }
-}
-
-static inline uint32_t length_mask(uint32_t shift) { return (uint32_t)((1ull << (8 << shift)) - 1) & INT32_MAX; }
-
-static inline uint32_t length_of(const Lengths *lengths, uint32_t document) {
-    uint32_t word;
-    memcpy(&word, lengths->data + ((document - lengths->start) << lengths->shift), 4);
-    return word & length_mask(lengths->shift);
 }
 
 /* How many of `count` ascending documents are below `target`. No branch depends on them. */
@@ -83,12 +82,27 @@ static void unpack_frequencies(const uint8_t *in, uint32_t bits, uint32_t count,
 }
 
 /* Dividing first makes k1 = 0 give exactly the weight, so that such scores tie. */
-static void score(const uint32_t *documents, const uint32_t *frequencies, uint32_t count,
-                  const Lengths *lengths, const Formula *formula, float *out) {
+static void score(const uint32_t *frequencies, const uint32_t *lengths, uint32_t count, Formula formula, float *out) {
     for (uint32_t i = 0; i < count; i++) {
-        float f = (int32_t)frequencies[i], length = (int32_t)length_of(lengths, documents[i]);
-        out[i] = formula->weight * (f / (f + (formula->a + formula->b * length)));
+        float f = (int32_t)frequencies[i], length = (int32_t)lengths[i];
+        out[i] = formula.weight * (f / (f + (formula.a + formula.b * length)));
     }
+}
+
+static inline void note_if_found(Block block, uint32_t rank, uint32_t document, uint32_t place, Found *found) {
+    found->places[found->count] = place;
+    found->frequencies[found->count] = packed_at(block.frequencies, block.frequency_bits, rank) + 1;
+    found->count += block.documents[rank] == document;
+}
+
+/* Look up the candidates from `next` on, as far as the block reaches, and return the first beyond it.
+ * They ascend, and end with UINT32_MAX. */
+static uint32_t locate(Block block, const uint32_t *candidates, uint32_t next, Found *found) {
+    Found so_far = *found;
+    for (uint32_t last = block.documents[block.count - 1]; candidates[next] <= last; next++)
+        note_if_found(block, rank_of(block.documents, block.count, candidates[next]), candidates[next], next, &so_far);
+    *found = so_far;
+    return next;
 }
 
 /* List the sums that reach the cutoff, and zero them all. */
@@ -104,4 +118,4 @@ static uint32_t harvest(double *sums, uint32_t count, double cutoff, uint32_t st
     return kept;
 }
 
-static const Loops portable_loops = {unpack_documents, unpack_frequencies, score, harvest};
+static const Loops portable_loops = {unpack_documents, unpack_frequencies, score, locate, harvest};

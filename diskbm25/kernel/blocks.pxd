@@ -1,23 +1,28 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 cdef extern from "blocks.h" nogil:
-    ctypedef struct Lengths:
-        const uint8_t* data
-        uint32_t start, span, shift
-
     ctypedef struct Formula:
         float weight, a, b
+
+    ctypedef struct Found:
+        uint32_t* places
+        uint32_t* frequencies
+        uint32_t count
+
+    ctypedef struct Block:
+        const uint32_t* documents
+        const uint8_t* frequencies
+        uint32_t count, frequency_bits
 
     ctypedef struct Loops:
         void (*unpack_documents)(const uint8_t*, uint32_t, uint32_t, uint32_t, uint32_t*) noexcept nogil
         void (*unpack_frequencies)(const uint8_t*, uint32_t, uint32_t, uint32_t*) noexcept nogil
-        void (*score)(const uint32_t*, const uint32_t*, uint32_t, Lengths*, Formula*, float*) noexcept nogil
+        void (*score)(const uint32_t*, const uint32_t*, uint32_t, Formula, float*) noexcept nogil
+        uint32_t (*locate)(Block, const uint32_t*, uint32_t, Found*) noexcept nogil
         uint32_t (*harvest)(double*, uint32_t, double, uint32_t, uint32_t*, double*) noexcept nogil
 
     uint32_t packed_at(const uint8_t* packed, uint32_t bits, uint32_t i)
     void pack(const uint32_t* numbers, uint32_t bits, uint32_t count, uint8_t* out)
-    uint32_t length_mask(uint32_t shift)
-    uint32_t length_of(const Lengths* lengths, uint32_t document)
     uint32_t rank_of(const uint32_t* documents, uint32_t count, uint32_t target)
 
     int leading_zeros "__builtin_clzll"(uint64_t word)

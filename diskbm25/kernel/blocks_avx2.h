@@ -69,25 +69,37 @@ AVX2 static void unpack_frequencies_avx2(const uint8_t *in, uint32_t bits, uint3
     for (uint32_t i = 0; i < count; i += 8, in += bits) store(out + i, unpack8(in, bits));
 }
 
-AVX2 static void score_avx2(const uint32_t *documents, const uint32_t *frequencies, uint32_t count,
-                            const Lengths *lengths, const Formula *formula, float *restrict out) {
-    __m256 weight = _mm256_set1_ps(formula->weight), a = _mm256_set1_ps(formula->a), b = _mm256_set1_ps(formula->b);
-    __m256i mask = _mm256_set1_epi32(length_mask(lengths->shift));
-    /* Plain loads, all ahead of the arithmetic, beat the gather instruction. */
-    uint32_t gathered[128 + 8], shift = lengths->shift, start = lengths->start;
-    const uint8_t *data = lengths->data;
-#pragma GCC unroll 4
-    for (uint32_t i = 0; i < count; i++) memcpy(gathered + i, data + ((documents[i] - start) << shift), 4);
+AVX2 static void score_avx2(const uint32_t *frequencies, const uint32_t *lengths, uint32_t count, Formula formula,
+                            float *restrict out) {
+    __m256 weight = _mm256_set1_ps(formula.weight), a = _mm256_set1_ps(formula.a), b = _mm256_set1_ps(formula.b);
     for (uint32_t i = 0; i < count; i += 8) {
-        __m256i words = load(gathered + i);
-        __m256 length = _mm256_cvtepi32_ps(_mm256_and_si256(words, mask));
         __m256 f = _mm256_cvtepi32_ps(load(frequencies + i));
-        __m256 norm = _mm256_add_ps(a, _mm256_mul_ps(b, length));
+        __m256 norm = _mm256_add_ps(a, _mm256_mul_ps(b, _mm256_cvtepi32_ps(load(lengths + i))));
         _mm256_storeu_ps(out + i, _mm256_mul_ps(weight, _mm256_div_ps(f, _mm256_add_ps(f, norm))));
     }
 }
 
-/* The sums past `count` are zero, and the cutoff is positive. */
+AVX2 static inline uint32_t lanes_below(__m256i documents, __m256i target) {
+    return __builtin_popcount(_mm256_movemask_ps((__m256)_mm256_cmpgt_epi32(target, documents)));
+}
+
+/* A full block is eight rows of sixteen: one comparison finds the row, and two the place in it. */
+AVX2 static uint32_t locate_avx2(Block block, const uint32_t *candidates, uint32_t next, Found *found) {
+    if (block.count != 128) return locate(block, candidates, next, found);
+    const uint32_t *d = block.documents;
+    __m256i row_ends = _mm256_setr_epi32(d[15], d[31], d[47], d[63], d[79], d[95], d[111], d[127]);
+    Found so_far = *found;
+    for (uint32_t last = d[127]; candidates[next] <= last; next++) {
+        __m256i target = _mm256_set1_epi32(candidates[next]);
+        uint32_t row = 16 * lanes_below(row_ends, target);
+        uint32_t rank = row + lanes_below(load(d + row), target) + lanes_below(load(d + row + 8), target);
+        note_if_found(block, rank, candidates[next], next, &so_far);
+    }
+    *found = so_far;
+    return next;
+}
+
+/* The sums past `count`, to a multiple of 32, are zero, and the cutoff is positive. */
 AVX2 static uint32_t harvest_avx2(double *sums, uint32_t count, double cutoff, uint32_t start,
                                   uint32_t *documents, double *scores) {
     __m256d least = _mm256_set1_pd(cutoff);
@@ -112,6 +124,6 @@ AVX2 static uint32_t harvest_avx2(double *sums, uint32_t count, double cutoff, u
 static Loops fastest_loops(void) {
     if (!__builtin_cpu_supports("avx2")) return portable_loops;
     fill_tables();
-    return (Loops){unpack_documents_avx2, unpack_frequencies_avx2, score_avx2, harvest_avx2};
+    return (Loops){unpack_documents_avx2, unpack_frequencies_avx2, score_avx2, locate_avx2, harvest_avx2};
 }
 #endif

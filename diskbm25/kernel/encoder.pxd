@@ -10,7 +10,7 @@ from .streams cimport Sink
 
 @cython.final
 cdef class Encoder:
-    cdef Sink postings, skips, lengths
+    cdef Sink postings, skips, lengths, short_lengths
     cdef readonly LexiconWriter terms, numbers
     cdef readonly uint32_t length_shift
     cdef uint32_t block

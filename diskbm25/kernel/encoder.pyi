@@ -7,4 +7,6 @@ class Encoder:
     terms: LexiconWriter
     numbers: LexiconWriter
     length_shift: int
-    def __init__(self, sink: Callable[[str], Sink], block: int, a: float, b: float, longest: int) -> None: ...
+    def __init__(
+        self, sink: Callable[[str], Sink], block: int, a: float, b: float, longest: int, average_length: float
+    ) -> None: ...

@@ -10,19 +10,25 @@ from .blocks cimport BLOCK, bit_width, pack, packed_size
 from .buffers cimport Slice, append, extend
 from .lexicon cimport Entry, LexiconWriter, rank_at, ranks_of
 from .postings cimport Skip, pack_damping
+from .segment cimport LONG
+
+cdef enum:
+    MOSTLY_SHORT = 100  # an average length at which few documents are LONG, so a copy of a byte each pays
 
 
 @cython.final
 cdef class Encoder:
     """`sink(name)` opens a stream. Bounds are taken under the positive `a` and `b`."""
 
-    def __cinit__(self, sink, uint32_t block, float a, float b, uint32_t longest):
+    def __cinit__(self, sink, uint32_t block, float a, float b, uint32_t longest, double average_length):
         if not 0 < block <= BLOCK:
             raise ValueError(f"a block holds 1 to {BLOCK} postings")
         self.postings, self.skips, self.lengths = sink("postings"), sink("skips"), sink("lengths")
         self.terms = LexiconWriter(sink("terms"), sink("terms.index"), block)
         self.numbers = LexiconWriter(sink("numbers"), sink("numbers.index"), block)
         self.length_shift = (longest > 0xFF) + (longest > 0xFFFF)
+        if self.length_shift and average_length <= MOSTLY_SHORT:
+            self.short_lengths = sink("lengths.short")
         self.block, self.a, self.b = block, a, b
         self.least = 0xFFFF
         self.histogram = <uint32_t*>calloc(1 << 16, sizeof(uint32_t))
@@ -33,6 +39,9 @@ cdef class Encoder:
         free(self.histogram)
 
     cdef int add_length(self, uint32_t length) except -1 nogil:
+        if self.short_lengths is not None:
+            extend(&self.short_lengths.buffer, 1)[0] = min(length, <uint32_t>LONG)
+            self.short_lengths.drain()
         append(&self.lengths.buffer, &length, 1 << self.length_shift)
         return self.lengths.drain()
 

@@ -11,9 +11,10 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memchr, memset
 
-from .buffers cimport Buffer, Slice, append, extend, reserve, slice_of, whole
+from .buffers cimport Buffer, Slice, append, extend, reserve, slice_of, take_sized, take_varint, whole
 from .encoder cimport Encoder
-from .strings cimport Strings
+from .predicate cimport append_filter_term
+from .strings cimport AT_ONCE, Strings
 
 from array import array
 
@@ -78,18 +79,24 @@ cdef class Inverter:
             + 48 * <size_t>self.documents
         )
 
-    def add(self, list ids not None, list values not None):
-        """`values` has each document's fields in turn: text, or terms as bytes that each follow 0xFF."""
+    def add(self, list ids not None, list values not None, list rows not None):
+        """`values` has each document's fields in turn: text, or terms as bytes that each follow 0xFF.
+
+        `rows` has each one's filter values.
+        """
         cdef size_t i, count = len(values), per_document = len(self.weights)
         cdef uint8_t[::1] weights = bytearray(self.weights)
         cdef list encoded = [v.encode("utf-8", "surrogatepass") if isinstance(v, str) else v for v in values]
         cdef Field* fields
+        cdef Slice* filter_rows
         self.batch.size = 0
-        fields = <Field*>extend(&self.batch, count * sizeof(Field))
+        fields = <Field*>extend(&self.batch, count * sizeof(Field) + len(ids) * sizeof(Slice))
+        filter_rows = <Slice*>(fields + count)
         for i in range(count):
             fields[i] = Field(slice_of(encoded[i]), encoded[i] is values[i])
-        for id in ids:
-            self.add_id(id)
+        for i in range(<size_t>len(ids)):
+            self.add_id(ids[i])
+            filter_rows[i] = slice_of(rows[i])
         with nogil:
             for i in range(count):
                 if fields[i].verbatim:
@@ -97,6 +104,7 @@ cdef class Inverter:
                 else:
                     self.add_text(fields[i].text, weights[i % per_document])
                 if (i + 1) % per_document == 0:
+                    self.add_filter_values(filter_rows[i // per_document])
                     push(&self.token_ends, self.tokens.size // 4)
 
     cdef int add_id(self, bytes id) except -1:
@@ -117,8 +125,12 @@ cdef class Inverter:
         return strings.intern(whole(&self.scratch))
 
     cdef int add_text(self, Slice text, uint32_t weight) except -1 nogil:
-        cdef size_t i, start, at = 0, high = 0
+        cdef Slice words[AT_ONCE]
+        cdef size_t edges[2 * AT_ONCE]  # where words start and end, in turn
+        cdef size_t i, at = 0, count = 0, high = 0
+        cdef uint32_t* tokens
         cdef uint8_t* folded
+        cdef bint inside = False
         self.scratch.size = 0
         folded = extend(&self.scratch, text.size + 1)
         for i in range(text.size):
@@ -126,13 +138,20 @@ cdef class Inverter:
             high += text.data[i] >> 7
         folded[text.size] = 0
         self.unspaced += high  # such text may give two terms a character
-        while at < text.size:
-            start = at
-            while folded[at]:
+        while at <= text.size:
+            while at <= text.size and count < 2 * AT_ONCE:  # no branch here depends on the text
+                edges[count] = at
+                count += inside != (folded[at] != 0)
+                inside = folded[at] != 0
                 at += 1
-            if at > start:
-                push(&self.tokens, <uint32_t>self.words.intern(Slice(folded + start, at - start)) << WEIGHT_BITS | weight)
-            at += 1
+            count //= 2
+            for i in range(count):
+                words[i] = Slice(folded + edges[2 * i], edges[2 * i + 1] - edges[2 * i])
+            tokens = <uint32_t*>extend(&self.tokens, 4 * count)
+            self.words.intern_all(words, count, tokens)
+            for i in range(count):
+                tokens[i] = tokens[i] << WEIGHT_BITS | weight
+            count = 0
         return 0
 
     cdef int add_terms(self, Slice rest, uint32_t weight) except -1 nogil:
@@ -143,6 +162,18 @@ cdef class Inverter:
             size = following - rest.data if following != NULL else rest.size
             push(&self.tokens, <uint32_t>self.intern(self.words, Slice(rest.data, size)) << WEIGHT_BITS | weight)
             rest = Slice(rest.data + size, rest.size - size)
+        return 0
+
+    cdef int add_filter_values(self, Slice row) except -1 nogil:
+        """As terms of weight 0, which add nothing to the length."""
+        cdef Slice value
+        while row.size:
+            key = take_varint(&row)
+            take_sized(&row, &value)
+            self.scratch.size = 0
+            extend(&self.scratch, 1)[0] = VERBATIM
+            append_filter_term(&self.scratch, key, value)
+            push(&self.tokens, <uint32_t>self.words.intern(whole(&self.scratch)) << WEIGHT_BITS)
         return 0
 
     def analyze(self, terms_of):
@@ -230,7 +261,7 @@ cdef class Inverter:
             while at < end:
                 document, frequency = occurrences[at] >> WEIGHT_BITS, 0
                 while at < end and occurrences[at] >> WEIGHT_BITS == document:
-                    frequency += occurrences[at] & WEIGHT_MASK
+                    frequency += max(occurrences[at] & WEIGHT_MASK, 1)
                     at += 1
                 encoder.add_posting(document, frequency, items(&self.lengths)[document])
             encoder.end_list(self.terms.at(order[i]))

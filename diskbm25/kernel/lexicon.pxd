@@ -5,6 +5,7 @@ from .buffers cimport Buffer, Slice
 from .streams cimport Pages, Sink
 
 cdef enum:
+    GROUP = 32  # terms an index entry
     RANKS = 7
 
 # A term's posting list, as the lexicon describes it.

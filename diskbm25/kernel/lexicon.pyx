@@ -13,7 +13,6 @@ from .buffers cimport (
 from .streams cimport Sink, cell, view
 
 cdef enum:
-    GROUP = 32  # terms an index entry
     INDEX_ENTRY = 16  # the first term's prefix, and the group's offset
     LONG_SHARE = 15  # a shared length from here on does not fit its four bits
 

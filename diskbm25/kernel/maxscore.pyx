@@ -8,17 +8,18 @@ are only probed for those candidates that could still get in.
 
 cimport cython
 from libc.float cimport DBL_MIN
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint32_t, uint64_t
 from libc.stdlib cimport calloc, free, qsort
 from libc.string cimport memset
 
-from .buffers cimport Buffer, Slice, extend
 from .blocks cimport Formula
+from .buffers cimport Buffer, Slice, extend
 from .lexicon cimport RANKS, Entry, rank_at, ranks_of
 from .postings cimport END, Cursor, frequency_in, open_list, survey, unpack_damping
 from .query cimport Query, Scope
 from .rows cimport read_row
-from .segment cimport Parts, is_dead, lengths_from
+from .segment cimport Parts, is_dead
+from .shortlist cimport Shortlist
 from .topk cimport NOTHING, finish, key_of, offer, score_of
 from .window cimport (
     WINDOW, Term, Window, accumulate, bound_at, drop_below, estimate_reaching, harvest, list_postings, probe,
@@ -30,6 +31,9 @@ cdef double MARGIN = 2e-6
 cdef enum:
     PROBE_COST = 4  # of one candidate, in postings accumulated
     SPARSE = 16  # documents a posting, from which listing the touched sums beats scanning them all
+    NARROW = 32  # documents for each that a filter keeps, from which listing those beats testing the best
+    LONGEST_SHORTLIST = 1 << 20
+    SAMPLE = 24  # documents, to tell whether a filter keeps most
 
 
 @cython.final
@@ -38,6 +42,7 @@ cdef class Searcher:
 
     cdef Window* window
     cdef uint32_t window_size
+    cdef Shortlist shortlist
     cdef Buffer term_memory, witness_memory, order_memory, spill
 
     # Of the segment being searched:
@@ -50,6 +55,7 @@ cdef class Searcher:
     cdef double* bound_below  # the summed bounds of the first so many optional terms
 
     def __cinit__(self):
+        self.shortlist = Shortlist()
         self.window = <Window*>calloc(1, sizeof(Window))
         if self.window == NULL:
             raise MemoryError
@@ -81,10 +87,10 @@ cdef class Searcher:
             free(batch.data)
 
     cdef int answer(self, Query query) except -1 nogil:
-        cdef double guess = starting_threshold(query)
+        cdef double guess = self.starting_threshold(query)
         self.make_room(query)
         self.search(query, guess)
-        if guess > 0 and query.top.keys.size // 8 < query.top.k:  # the guess counted on dead documents
+        if guess > 0 and query.top.keys.size // 8 < query.top.k:  # too many of those it counted on were left out
             self.search(query, 0)
         if query.top.k:
             query.matches = finish(&query.top)
@@ -104,17 +110,52 @@ cdef class Searcher:
         self.bound_below = <double*>(self.essential + count)
         return 0
 
+    cdef double starting_threshold(self, Query query) except -1 nogil:
+        """A score that k hits should reach on one term alone, by the ranks that its list stores."""
+        cdef double best = 0, scale, share, wanted
+        cdef uint32_t i, j, place
+        cdef Parts* segment
+        cdef Entry* entry
+        if query.top.k == 0 or query.confined or is_picky(query):
+            return 0
+        for i in range(query.scope_count):
+            segment = query.scopes[i].segment
+            share = self.share_admitted(query, segment)
+            wanted = query.top.k if share == 1 and query.where is None else (query.top.k + 3) * (5 - 4 * share)
+            place = 0
+            while rank_at(place) < wanted and place < RANKS:
+                place += 1
+            scale = max(query.a / segment.a, query.b / segment.b)
+            for j in range(query.term_count if share >= 0.5 else 0):
+                entry = &query.scopes[i].entries[j]
+                if place < ranks_of(entry.count):  # the next damping up rounds the stored one the other way
+                    best = max(best, query.weights[j] / (1 + scale * unpack_damping(entry.ranked[place] + 1)))
+        return best * (1 - MARGIN) if best >= 2 * NOTHING else 0
+
+    cdef double share_admitted(self, Query query, Parts* segment) except -1 nogil:
+        cdef uint32_t i, admitted = 0
+        if query.where is None or segment.documents == 0:
+            return 1 - <double>segment.dead / max(segment.documents, 1)
+        for i in range(SAMPLE):
+            admitted += self.admit(query, segment, <uint64_t>segment.documents * i // SAMPLE)
+        return <double>admitted / SAMPLE
+
     cdef int search(self, Query query, double threshold) except -1 nogil:
         cdef uint32_t i
+        cdef Scope* scope
         query.top.keys.size = 0
         query.top.least = key_of(threshold, END)
         for i in range(query.scope_count):
-            self.open_terms(query, &query.scopes[i])
-            if self.term_count >= max(query.least_terms, 1):
-                if query.confined:
-                    self.search_within(query, &query.scopes[i])
-                else:
-                    self.search_segment(query, &query.scopes[i])
+            scope = &query.scopes[i]
+            self.open_terms(query, scope)
+            if self.term_count < max(query.least_terms, 1):
+                continue
+            if query.confined:
+                self.search_among(query, scope, scope.within, scope.within_count)
+            elif query.where is not None and self.shortlist.draw_up(query.where, scope.segment, few(query, scope)):
+                self.search_among(query, scope, self.shortlist.documents, self.shortlist.count)
+            else:
+                self.search_segment(query, scope)
         return 0
 
     cdef int open_terms(self, Query query, Scope* scope) except -1 nogil:
@@ -141,35 +182,31 @@ cdef class Searcher:
 
     cdef int search_segment(self, Query query, Scope* scope) except -1 nogil:
         cdef uint32_t start = 0
+        self.window.segment = scope.segment
         while start < scope.segment.documents:
-            self.move_window(scope.segment, start)
+            self.window.start, self.window.end = start, min(start + self.window_size, scope.segment.documents)
             self.score_window(query)
             self.collect(query, scope)
             start = self.window.end
         return 0
 
-    cdef int search_within(self, Query query, Scope* scope) except -1 nogil:
-        """The given documents are the candidates, and every term is probed."""
+    cdef int search_among(self, Query query, Scope* scope, const uint32_t* documents, uint32_t count) except -1 nogil:
+        """The given documents are the candidates, and no term is essential."""
         cdef Window* window = self.window
         cdef uint32_t j, done = 0
-        while done < scope.within_count:
-            self.move_window(scope.segment, scope.within[done])
-            window.count = 0
-            while done < scope.within_count and scope.within[done] < window.end:
-                window.documents[window.count] = scope.within[done]
-                window.scores[window.count] = 0
-                window.count += 1
-                done += 1
-            for j in range(self.term_count):
-                probe(window, self.terms[j])
+        window.segment = scope.segment
+        self.bound_below[0] = 0
+        for j in range(self.term_count):
+            self.optional[j] = self.terms[j]
+            self.bound_below[j + 1] = self.bound_below[j] + self.terms[j].ceiling
+        while done < count:
+            window.count = min(count - done, self.window_size // 16 + 1)  # few, so that the threshold rises
+            for j in range(window.count):
+                window.documents[j], window.scores[j] = documents[done + j], 0
+            done += window.count
+            self.complete_scores(self.term_count, threshold_of(query))
+            drop_below(window, DBL_MIN)
             self.collect(query, scope)
-        return 0
-
-    cdef int move_window(self, Parts* segment, uint32_t start) except -1 nogil:
-        """A window ends with its page of lengths, if not before."""
-        lengths_from(segment, start, &self.window.lengths)
-        self.window.start = start
-        self.window.end = start + min(self.window.lengths.span, self.window_size)
         return 0
 
     cdef int score_window(self, Query query) except -1 nogil:
@@ -213,12 +250,14 @@ cdef class Searcher:
                 optional -= 1
                 accumulate(window, self.optional[optional], 0, False)
             harvest(window, max(threshold - self.bound_below[optional], DBL_MIN), sparse, optional or is_picky(query))
+        return self.complete_scores(optional, threshold)
 
-        # Complete their scores, dropping those that fall behind.
-        while optional and window.count:
+    cdef int complete_scores(self, uint32_t optional, double threshold) except -1 nogil:
+        """Probe the optional terms, the most promising first, and drop the candidates that fall behind."""
+        while optional and self.window.count:
             optional -= 1
-            probe(window, self.optional[optional])
-            drop_below(window, threshold - self.bound_below[optional])
+            probe(self.window, self.optional[optional])
+            drop_below(self.window, threshold - self.bound_below[optional])
         return 0
 
     cdef bint cheaper_to_accumulate(self, uint32_t optional, double threshold) noexcept nogil:
@@ -228,8 +267,6 @@ cdef class Searcher:
     cdef int collect(self, Query query, Scope* scope) except -1 nogil:
         cdef Window* window = self.window
         cdef uint32_t i, kept = 0
-        if query.confined:
-            drop_below(window, DBL_MIN)
         if scope.segment.dead or query.where is not None or is_picky(query):
             for i in range(window.count):
                 window.documents[kept], window.scores[kept] = window.documents[i], window.scores[i]
@@ -269,28 +306,13 @@ cdef inline double threshold_of(Query query) noexcept nogil:
     return score_of(query.top.least) * (1 - MARGIN)
 
 
-cdef double starting_threshold(Query query) noexcept nogil:
-    """A score that k documents reach on one term alone, by the ranks that its list stores."""
-    cdef double best = 0, scale, wanted
-    cdef uint32_t i, j, place
-    cdef Parts* segment
-    cdef Entry* entry
-    if query.top.k == 0 or query.confined or query.where is not None or is_picky(query):
-        return 0
-    for i in range(query.scope_count):
-        segment = query.scopes[i].segment
-        scale = max(query.a / segment.a, query.b / segment.b)
-        wanted = query.top.k
-        if segment.dead:  # leave room for them, so that a second run is rare
-            wanted = (wanted + 3) * (1 + 4.0 * segment.dead / segment.documents)
-        place = 0
-        while rank_at(place) < wanted and place < RANKS:
-            place += 1
-        for j in range(query.term_count):
-            entry = &query.scopes[i].entries[j]
-            if place < ranks_of(entry.count):  # the next damping up rounds the stored one the other way
-                best = max(best, query.weights[j] / (1 + scale * unpack_damping(entry.ranked[place] + 1)))
-    return best * (1 - MARGIN) if best >= 2 * NOTHING else 0
+cdef uint64_t few(Query query, Scope* scope) noexcept nogil:
+    """The longest shortlist that is worth its probes."""
+    cdef uint64_t postings = 0
+    cdef uint32_t j
+    for j in range(query.term_count):
+        postings += scope.entries[j].count
+    return min(postings, scope.segment.documents // NARROW + 1, <uint64_t>LONGEST_SHORTLIST)
 
 
 cdef int by_priority(const void* first, const void* second) noexcept nogil:

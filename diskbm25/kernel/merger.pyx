@@ -5,14 +5,14 @@ cimport cython
 from libc.stdint cimport uint32_t
 from libc.stdlib cimport free
 
-from .blocks cimport Lengths, length_of
+from .blocks cimport BLOCK
 from .buffers cimport Buffer, Slice, append, compare, corrupt, whole
 from .encoder cimport Encoder
 from .lexicon cimport TermCursor, next_term, start_terms
 from .postings cimport END, Cursor, load_block, next_block, open_list
 from .reader cimport Renumbering, SegmentReader
 from .rows cimport Rows, RowWriter, read_row
-from .segment cimport Parts, Segment, is_dead, length_at, lengths_from
+from .segment cimport Parts, Segment, gather_lengths, is_dead, length_at
 
 cdef struct Source:
     void* reader
@@ -128,17 +128,15 @@ cdef int copy_row(Rows* rows, uint32_t document, RowWriter writer, Buffer* spill
 
 cdef int copy_list(SegmentReader source, Renumbering numbering, Encoder encoder) except -1 nogil:
     cdef Cursor* cursor = &source.cursor
-    cdef Lengths lengths = Lengths(NULL, 0, 0, 0)
-    cdef uint32_t i, document, number
+    cdef uint32_t lengths[BLOCK]
+    cdef uint32_t i, number
     open_list(cursor, &source.parts.lists, &source.term.entry)
     while cursor.base != END:
         load_block(cursor)
+        gather_lengths(source.parts, cursor.documents, cursor.count, lengths)
         for i in range(cursor.count):
-            document = cursor.documents[i]
-            number = numbering.of(document)
+            number = numbering.of(cursor.documents[i])
             if number != END:
-                if document >= lengths.start + lengths.span:
-                    lengths_from(source.parts, document, &lengths)
-                encoder.add_posting(number, cursor.frequencies[i], length_of(&lengths, document))
+                encoder.add_posting(number, cursor.frequencies[i], lengths[i])
         next_block(cursor)
     return 0

@@ -7,14 +7,6 @@ from libc.stdlib cimport free
 
 from .buffers cimport Slice, append, compare, slice_of, take_sized, take_varint
 
-cdef enum Kind:
-    ALL_OF, ANY_OF, NONE_OF, WITHIN
-
-cdef struct Node:
-    Kind kind
-    uint32_t size  # in nodes, with its descendants, which follow it
-    uint32_t key, first_edge, edges
-
 
 @cython.final
 cdef class Predicate:

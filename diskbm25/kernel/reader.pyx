@@ -9,7 +9,7 @@ from .blocks cimport ones
 from .buffers cimport Slice, corrupt, load64, slice_of, whole
 from .lexicon cimport free_terms, next_term, seek_term, start_terms
 from .postings cimport END, frequency_in, load_block, next_block, open_list
-from .predicate cimport Predicate
+from .predicate cimport Predicate, is_filter_term
 from .rows cimport read_row
 from .segment cimport Parts, Segment, is_dead, length_at
 from .streams cimport cell
@@ -81,7 +81,7 @@ cdef class SegmentReader:
         found = []
         start_terms(&self.term, &self.parts.terms)
         seek_term(&self.term, slice_of(start))
-        while self.term.valid and len(found) < most:
+        while self.term.valid and len(found) < most and not is_filter_term(whole(&self.term.term)):
             term = self.term.term.data[:self.term.term.size]
             found.append((term, self.segment.live_postings(&self.term.entry, &self.cursor)))
             next_term(&self.term)
@@ -94,7 +94,7 @@ cdef class SegmentReader:
         """Each term of one document. With no forward index, this walks the whole lexicon."""
         counts = {}
         start_terms(&self.term, &self.parts.terms)
-        while next_term(&self.term):
+        while next_term(&self.term) and not is_filter_term(whole(&self.term.term)):
             if self.term.entry.first <= document:
                 open_list(&self.cursor, &self.parts.lists, &self.term.entry)
                 if frequency := frequency_in(&self.cursor, document):

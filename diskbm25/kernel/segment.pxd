@@ -1,22 +1,25 @@
 cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
-from .blocks cimport Lengths, length_mask
 from .buffers cimport load32
 from .lexicon cimport Entry, Lexicon
 from .postings cimport Cursor, Lists
 from .rows cimport Rows
 from .streams cimport Pages, cell
 
+cdef enum:
+    LONG = 255
+
 # One segment as of one commit: what code without the GIL needs of it.
 cdef struct Parts:
     uint32_t documents, dead
-    uint32_t length_shift
+    uint32_t length_shift, length_mask  # a length takes 1 << length_shift bytes
     float a, b  # what its bounds were taken under
     Lists lists
     Lexicon terms, numbers
     Rows ids, filters
     Pages* lengths
+    Pages* short_lengths  # a byte each, at most LONG; or NULL
     Pages* tombstones
     Pages* recent
 
@@ -42,7 +45,8 @@ cdef class Segment:
     cdef uint32_t live_postings(self, Entry* entry, Cursor* cursor) except? 0 nogil
 
 
-cdef int lengths_from(Parts* segment, uint32_t start, Lengths* lengths) except -1 nogil
+cdef int gather_lengths(Parts* segment, const uint32_t* documents, uint32_t count, uint32_t* lengths) except -1 nogil
+cdef void prefetch_lengths(Parts* segment, const uint32_t* documents, uint32_t count) noexcept nogil
 
 
 cdef inline bint is_dead(Parts* segment, uint32_t document) except -1 nogil:
@@ -50,5 +54,4 @@ cdef inline bint is_dead(Parts* segment, uint32_t document) except -1 nogil:
 
 
 cdef inline int length_at(Parts* segment, uint32_t document) except -1 nogil:
-    cdef uint32_t shift = segment.length_shift
-    return load32(cell(segment.lengths, <uint64_t>document << shift, 1)) & length_mask(shift)
+    return load32(cell(segment.lengths, <uint64_t>document << segment.length_shift, 1)) & segment.length_mask

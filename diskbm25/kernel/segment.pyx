@@ -5,15 +5,16 @@ cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 
-from .blocks cimport BLOCK, Lengths
+from .blocks cimport BLOCK, prefetch
 from .buffers cimport corrupt, load32
 from .lexicon cimport Entry, Lexicon
 from .postings cimport END, Cursor, Lists, Skip, frequency_in, load_documents, next_block, open_list
 from .rows cimport Rows
-from .streams cimport Pages, Stream, cell
+from .streams cimport Pages, Stream, cell, page, page_at, page_number
 
 cdef enum:
     MOST_DEAD_COUNTS = 1 << 16
+    CACHED_LENGTHS = 1 << 20  # so many stay in the CPU's cache unasked
 
 
 @cython.final
@@ -46,14 +47,18 @@ cdef class Segment:
         parts.ids = Rows(pages(streams, "ids"), pages(streams, "ids.index"))
         parts.filters = Rows(pages(streams, "filters"), pages(streams, "filters.index"))
         parts.lengths = pages(streams, "lengths")
+        if "lengths.short" in streams or parts.length_shift == 0:
+            parts.short_lengths = pages(streams, "lengths.short") if parts.length_shift else parts.lengths
         parts.tombstones, parts.recent = pages(streams, "tombstones"), pages(streams, "recent")
         if not (
             0 < block <= BLOCK
             and parts.dead <= parts.documents < 1u << 31
             and parts.length_shift <= 2
             and parts.lengths.size == <uint64_t>parts.documents << parts.length_shift
+            and (parts.short_lengths == NULL or parts.short_lengths.size == parts.documents)
         ):
             corrupt("a segment's record is impossible")
+        parts.length_mask = (0xFF, 0xFFFF, 0x7FFFFFFF)[shape.length_shift]
         if parts.dead:
             self.dead_counts = dead_counts or DeadCounts(parts.lists.skips.size // sizeof(Skip))
 
@@ -114,11 +119,44 @@ cdef uint32_t count_newly_dead(Parts* segment, Entry* entry, Cursor* cursor, uin
     return dead
 
 
-cdef int lengths_from(Parts* segment, uint32_t start, Lengths* lengths) except -1 nogil:
-    """The lengths from a document to the end of its page."""
-    cdef uint32_t per_page = segment.lengths.page_size >> segment.length_shift
-    lengths.data = cell(segment.lengths, <uint64_t>start << segment.length_shift, 1)
-    lengths.start = start
-    lengths.span = min(per_page - start % per_page, segment.documents - start)
-    lengths.shift = segment.length_shift
+cdef int gather_lengths(Parts* segment, const uint32_t* documents, uint32_t count, uint32_t* lengths) except -1 nogil:
+    """Of one or more ascending documents. These scattered reads are a large search's main cost."""
+    cdef uint32_t i, long_ones = 0
+    if segment.short_lengths == NULL:
+        return gather(segment.lengths, segment.length_shift, segment.length_mask, documents, count, lengths)
+    gather(segment.short_lengths, 0, LONG, documents, count, lengths)
+    for i in range(count):
+        long_ones |= lengths[i] == LONG
+    for i in range(count if long_ones else 0):
+        if lengths[i] == LONG:
+            lengths[i] = length_at(segment, documents[i])
     return 0
+
+
+cdef inline int gather(
+    Pages* table, uint32_t shift, uint32_t mask, const uint32_t* documents, size_t count, uint32_t* out
+) except -1 nogil:
+    cdef uint64_t offset, number = page_number(table, <uint64_t>documents[0] << shift)
+    cdef uint64_t start = number * table.page_size
+    cdef const uint8_t* data = page(table, number)
+    cdef size_t i
+    if <uint64_t>documents[count - 1] << shift < start + table.page_size:
+        for i in range(count):
+            out[i] = load32(data + ((<uint64_t>documents[i] << shift) - start)) & mask
+        return 0
+    for i in range(count):
+        offset = <uint64_t>documents[i] << shift
+        number = page_number(table, offset)
+        out[i] = load32(page(table, number) + (offset - number * table.page_size)) & mask
+    return 0
+
+
+cdef void prefetch_lengths(Parts* segment, const uint32_t* documents, uint32_t count) noexcept nogil:
+    cdef Pages* table = segment.short_lengths
+    cdef uint64_t number
+    cdef uint32_t i
+    if table == NULL or segment.documents < CACHED_LENGTHS or documents[count - 1] - documents[0] < 32 * count:
+        return
+    for i in range(count):
+        number = page_number(table, documents[i])
+        prefetch(<void*>(<size_t>page_at(&table.table[number]) + documents[i] - number * table.page_size))

@@ -11,15 +11,16 @@ from .buffers cimport SLACK, Buffer, append, corrupt, reserve
 
 cdef enum:
     PAGES_AN_EMIT = 16
+    LONG_RUN = 32  # pages
     SEEK_END = 2
 
 
 @cython.final
 cdef class Stream:
-    """Reads an immutable stream, calling `fetch(number)` once for each page that is needed.
+    """Reads an immutable stream, calling `fetch(number, ahead)` once for each page that is needed.
 
     A memoryview with SLACK bytes to spare is borrowed, and must stay valid whenever the stream is
-    read. Anything else is copied.
+    read. Anything else is copied. `ahead` is how many whole pages, from this one, to read from disk now.
     """
 
     def __cinit__(self, uint64_t size, uint32_t page_size, fetch):
@@ -54,8 +55,9 @@ cdef const uint8_t* fetch_page(Pages* pages, uint64_t number) except NULL nogil:
 
 cdef const uint8_t* borrow_or_copy(Stream stream, uint64_t number) except NULL:
     cdef size_t size = min(stream.pages.page_size, stream.pages.size - number * stream.pages.page_size)
+    cdef uint64_t whole_pages = stream.pages.size // stream.pages.page_size
     cdef const uint8_t[::1] data
-    fetched = stream.fetch(number)
+    fetched = stream.fetch(number, min(pages_to_read(&stream.pages, number), whole_pages - number))
     if <size_t>len(fetched) < size:
         corrupt("a page is cut short")
     if type(fetched) is not memoryview or <size_t>len(fetched) < size + SLACK:
@@ -63,6 +65,16 @@ cdef const uint8_t* borrow_or_copy(Stream stream, uint64_t number) except NULL:
         stream.copies.append(fetched)
     data = fetched
     return &data[0]
+
+
+cdef uint64_t pages_to_read(Pages* pages, uint64_t number) noexcept:
+    """A lone page is read alone. A run of them is taken for a scan, and the reads double to stay ahead of it."""
+    cdef uint32_t run = 0
+    while run < min(number, <uint64_t>LONG_RUN) and pages.table[number - run - 1] != NULL:
+        run += 1
+    if run == LONG_RUN:
+        return 2 * LONG_RUN if number % LONG_RUN == 0 else 0
+    return 0 if run & (run - 1) else 1 + 4 * run
 
 
 cdef const uint8_t* stitch(Pages* pages, uint64_t offset, size_t size, Buffer* spill) except NULL nogil:
@@ -125,3 +137,8 @@ cdef int emit_pages(Sink sink, size_t size) except -1:
 def file_size(int descriptor):
     """Asked before every read; os.fstat would hand the GIL to another thread each time."""
     return lseek(descriptor, 0, SEEK_END)
+
+
+def bytes_after(const uint8_t[::1] view, size_t size):
+    """What follows a view in memory. The caller knows that it is there."""
+    return (&view[0] + view.shape[0])[:size]

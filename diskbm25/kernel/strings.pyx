@@ -6,6 +6,7 @@ from libc.stdint cimport uint32_t, uint64_t
 from libc.stdlib cimport calloc, free, qsort
 from libc.string cimport memcmp, memcpy
 
+from .blocks cimport prefetch
 from .buffers cimport Slice, append, compare, extend, load64, prefix_of, reserve
 
 import os
@@ -47,23 +48,18 @@ cdef class Strings:
         return Slice(self.arena.data + ends[0], ends[1] - ends[0])
 
     cdef int intern(self, Slice string) except -1 nogil:
-        cdef uint64_t head = head_of(string), end
-        cdef size_t place = hash_of(string, head), mask = (<size_t>1 << self.bits) - 1
-        cdef Slot* slot = &self.slots[place & mask]
-        while slot.number:
-            if slot.head == head and slot.size == string.size:
-                if string.size <= 8 or memcmp(self.at(slot.number - 1).data, string.data, string.size) == 0:
-                    return slot.number - 1
-            place += 1
-            slot = &self.slots[place & mask]
-        append(&self.arena, string.data, string.size)
-        end = self.arena.size
-        append(&self.ends, &end, 8)
-        self.count += 1
-        slot[0] = Slot(head, string.size, self.count)
-        if self.count > mask - mask // 3:
-            rehash(self, self.bits + 1)
-        return self.count - 1
+        return number_of(self, string, hash_of(string))
+
+    cdef int intern_all(self, Slice* strings, size_t count, uint32_t* numbers) except -1 nogil:
+        """The table is larger than the CPU's cache, so every slot is asked for before any is read."""
+        cdef uint64_t hashes[AT_ONCE]
+        cdef size_t i
+        for i in range(count):
+            hashes[i] = hash_of(strings[i])
+            prefetch(&self.slots[hashes[i] & ((<size_t>1 << self.bits) - 1)])
+        for i in range(count):
+            numbers[i] = number_of(self, strings[i], hashes[i])
+        return 0
 
     cdef uint32_t* sort(self) except NULL nogil:
         """The numbers, in their strings' order. Nothing can be interned afterwards."""
@@ -83,15 +79,34 @@ cdef class Strings:
         return self.arena.size + self.ends.size + (sizeof(Slot) << self.bits)
 
 
+cdef inline int number_of(Strings strings, Slice string, size_t place) except -1 nogil:
+    cdef uint64_t head = head_of(string), end
+    cdef size_t mask = (<size_t>1 << strings.bits) - 1
+    cdef Slot* slot = &strings.slots[place & mask]
+    while slot.number:
+        if slot.head == head and slot.size == string.size:
+            if string.size <= 8 or memcmp(strings.at(slot.number - 1).data, string.data, string.size) == 0:
+                return slot.number - 1
+        place += 1
+        slot = &strings.slots[place & mask]
+    append(&strings.arena, string.data, string.size)
+    end = strings.arena.size
+    append(&strings.ends, &end, 8)
+    strings.count += 1
+    slot[0] = Slot(head, string.size, strings.count)
+    if strings.count > mask - mask // 3:
+        rehash(strings, strings.bits + 1)
+    return strings.count - 1
+
+
 cdef inline uint64_t head_of(Slice string) noexcept nogil:
     """The string has eight readable bytes past its end."""
-    if string.size >= 8:
-        return load64(string.data)
-    return load64(string.data) & ((<uint64_t>1 << 8 * string.size) - 1)
+    cdef size_t half = 4 * min(string.size, 8)  # one shift of 64 would be undefined
+    return load64(string.data) & ((<uint64_t>1 << half << half) - 1)
 
 
-cdef inline uint64_t hash_of(Slice string, uint64_t head) noexcept nogil:
-    cdef uint64_t state = mix(head ^ seed) + string.size
+cdef inline uint64_t hash_of(Slice string) noexcept nogil:
+    cdef uint64_t state = mix(head_of(string) ^ seed) + string.size
     cdef size_t done = 8
     while done < string.size:
         state = mix(state ^ head_of(Slice(string.data + done, string.size - done)))
@@ -110,7 +125,7 @@ cdef int rehash(Strings strings, uint32_t bits) except -1 nogil:
     strings.bits = bits
     for number in range(strings.count):
         string = strings.at(number)
-        place = hash_of(string, head_of(string))
+        place = hash_of(string)
         while strings.slots[place & mask].number:
             place += 1
         strings.slots[place & mask] = Slot(head_of(string), string.size, number + 1)

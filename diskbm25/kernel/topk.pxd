@@ -15,8 +15,9 @@ cdef struct TopK:
     uint64_t least  # no key below this can be among the best
 
 
-cdef int offer(TopK* top, uint32_t first, const uint32_t* documents, const double* sums, uint32_t count) except -1 nogil
+cdef int offer(TopK* top, uint32_t first, uint32_t* documents, double* sums, uint32_t count) except -1 nogil
 cdef size_t finish(TopK* top) except? 0 nogil
+cdef void arrange(uint64_t* keys, size_t count, size_t start, size_t end) noexcept nogil
 
 
 # A hit is one number, its score above its inverted document, so that a greater key is a better hit:

@@ -13,7 +13,7 @@ cdef enum:
     FEW = 16  # keys, which are ordered by counting
 
 
-cdef int offer(TopK* top, uint32_t first, const uint32_t* documents, const double* sums, uint32_t count) except -1 nogil:
+cdef int offer(TopK* top, uint32_t first, uint32_t* documents, double* sums, uint32_t count) except -1 nogil:
     cdef size_t i, held = top.keys.size // 8
     cdef uint64_t* keys
     reserve(&top.keys, 8 * count)

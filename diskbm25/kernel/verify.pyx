@@ -7,9 +7,10 @@ from libc.string cimport memset
 from .buffers cimport Slice, append, compare, corrupt, load32, take_sized, take_varint, whole
 from .lexicon cimport RANKS, Entry, Lexicon, next_term, rank_at, ranks_of, seek_term, start_terms
 from .postings cimport END, Cursor, load_block, next_block, open_list, pack_damping
+from .predicate cimport is_filter_term
 from .reader cimport Renumbering, SegmentReader
 from .rows cimport read_row
-from .segment cimport Parts, Segment, is_dead, length_at
+from .segment cimport Parts, Segment, gather_lengths, is_dead, length_at
 from .streams cimport cell
 
 
@@ -17,7 +18,8 @@ def verify(Segment segment not None, bint has_filters):
     """Returns its terms, its postings and its live documents' total length, or raises CorruptIndex."""
     cdef SegmentReader reader = SegmentReader(segment), finder = SegmentReader(segment)
     cdef uint64_t terms, postings = 0, live_length = 0, by_lists = 0, by_lengths = 0, length
-    cdef uint32_t document
+    cdef uint32_t document, as_searched
+    cdef uint64_t by_values = 0, by_rows = 0
     Renumbering(segment, 0)  # counts the tombstones
     with nogil:
         terms = verify_lexicon(reader, finder, &reader.parts.terms)
@@ -26,32 +28,46 @@ def verify(Segment segment not None, bint has_filters):
         verify_recent(reader.parts)
         start_terms(&reader.term, &reader.parts.terms)
         while next_term(&reader.term):
-            verify_list(reader.parts, &reader.term.entry, &reader.cursor, &by_lists)
-            postings += reader.term.entry.count
+            if is_filter_term(whole(&reader.term.term)):
+                verify_list(reader.parts, &reader.term.entry, &reader.cursor, &by_values)
+            else:
+                verify_list(reader.parts, &reader.term.entry, &reader.cursor, &by_lists)
+                postings += reader.term.entry.count
         for document in range(reader.parts.documents):
             length = length_at(reader.parts, document)
+            gather_lengths(reader.parts, &document, 1, &as_searched)
+            if as_searched != length:
+                corrupt("a document's two lengths differ")
             by_lengths += length * fingerprint(document)
             live_length += 0 if is_dead(reader.parts, document) else length
             if has_filters:
-                verify_filters(reader, document)
+                by_rows += count_values(reader, document) * fingerprint(document)
+        if by_values != by_rows:
+            corrupt("a document's filter values are not those that its lists say")
         if by_lists != by_lengths:
             corrupt("a document's length is not the sum of its terms' frequencies")
     return terms, postings, live_length
 
 
-def decode_all(Segment segment not None):
-    """Decode every list of several blocks and do nothing with it: the floor under a search's cost."""
+def decode_all(Segment segment not None, uint32_t passes):
+    """Decode the lists of several blocks and do nothing with them: the floor under a search's cost."""
     cdef SegmentReader reader = SegmentReader(segment)
     cdef uint64_t postings = 0
+    cdef size_t i, count
+    cdef Entry* entry
     with nogil:
         start_terms(&reader.term, &reader.parts.terms)
         while next_term(&reader.term):
             if reader.term.entry.count > reader.parts.lists.block:
-                open_list(&reader.cursor, &reader.parts.lists, &reader.term.entry)
-                while reader.cursor.base != END:
-                    load_block(&reader.cursor)
-                    next_block(&reader.cursor)
-                postings += reader.term.entry.count
+                append(&reader.spill, &reader.term.entry, sizeof(Entry))
+        count = reader.spill.size // sizeof(Entry)
+        for i in range(passes * count):
+            entry = <Entry*>reader.spill.data + i % count
+            open_list(&reader.cursor, &reader.parts.lists, entry)
+            while reader.cursor.base != END:
+                load_block(&reader.cursor)
+                next_block(&reader.cursor)
+            postings += entry.count
     return postings
 
 
@@ -108,13 +124,15 @@ cdef int verify_recent(Parts* segment) except -1 nogil:
     return 0
 
 
-cdef int verify_filters(SegmentReader reader, uint32_t document) except -1 nogil:
+cdef int count_values(SegmentReader reader, uint32_t document) except -1 nogil:
     cdef Slice row, value
+    cdef int count = 0
     read_row(&reader.parts.filters, document, &row, &reader.spill)
     while row.size:
         take_varint(&row)
         take_sized(&row, &value)
-    return 0
+        count += 1
+    return count
 
 
 cdef int verify_list(Parts* segment, Entry* entry, Cursor* cursor, uint64_t* weighted_sum) except -1 nogil:

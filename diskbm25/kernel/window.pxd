@@ -1,12 +1,13 @@
 from libc.stdint cimport uint32_t, uint64_t
 
-from .blocks cimport Formula, Lengths
+from .blocks cimport Formula
 from .postings cimport Cursor, Survey, unpack_damping
+from .segment cimport Parts
 
 cdef enum:
-    WINDOW = 16320  # documents, at most
-    WINDOW_ROOM = 16384
-    MARK_WORDS = 256
+    WINDOW = 16384  # documents, at most
+    WINDOW_ROOM = WINDOW + 32
+    MARK_WORDS = 256  # a bit a document
 
 # One query term in one segment.
 cdef struct Term:
@@ -20,7 +21,7 @@ cdef struct Term:
 
 # A range of documents. Between windows, `sums` and `marks` are all zero.
 cdef struct Window:
-    Lengths lengths
+    Parts* segment
     uint32_t start, end
     double sums[WINDOW_ROOM]
     uint32_t touched_count
@@ -30,6 +31,8 @@ cdef struct Window:
     uint32_t count  # of candidates
     uint32_t documents[WINDOW_ROOM]
     double scores[WINDOW_ROOM]
+    uint32_t found_places[WINDOW_ROOM]
+    uint32_t found_frequencies[WINDOW_ROOM]
 
 
 cdef int list_postings(Window* window, Term* term, double needed) except -1 nogil

@@ -8,23 +8,35 @@ in which terms are added cannot change a bit.
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from .blocks cimport BLOCK_ROOM, loops, packed_at, rank_of, trailing_zeros
+from .blocks cimport BLOCK, BLOCK_ROOM, Block, Found, loops, rank_of, trailing_zeros
 from .postings cimport END, Cursor, load_block, load_documents, next_block, skip_to
+from .segment cimport gather_lengths, prefetch_lengths
 
 cdef enum:
     SAMPLE_STEP = 61  # prime, so that it falls in with no pattern of documents
 
 
-cdef inline int score_next(Window* window, Term* term, double needed, float* scores) except -1 nogil:
-    """Score the term's next run of postings in the window, which then ends at the cursor. 0 at the end.
+cdef inline int score_postings(
+    Window* window, Term* term, uint32_t* documents, uint32_t* frequencies, uint32_t count, float* scores
+) except -1 nogil:
+    cdef uint32_t lengths[BLOCK_ROOM]
+    gather_lengths(window.segment, documents, count, lengths)
+    loops.score(frequencies, lengths, count, term.formula, scores)
+    return 0
+
+
+cdef inline int score_run(Window* window, Term* term, double needed, float* scores) except -1 nogil:
+    """Score the term's next postings in the window, up to where the cursor then is. Returns how many; 0 at the end.
 
     A block whose bound is under `needed` is passed over. Its documents cannot reach the threshold
     even with it, so that their sums fall short does no harm.
     """
     cdef Cursor* cursor = &term.cursor
-    cdef uint32_t first
+    cdef uint32_t first, count
+    cdef bint fresh
     while cursor.base < window.end:
-        if (cursor.at < cursor.count) and (needed <= 0 or bound_at(term, cursor.block.damping) >= needed):
+        if cursor.at < cursor.count and (needed <= 0 or bound_at(term, cursor.block.damping) >= needed):
+            fresh = not cursor.has_frequencies
             load_block(cursor)
             first = cursor.at
             if cursor.documents[first] < window.start:
@@ -32,12 +44,11 @@ cdef inline int score_next(Window* window, Term* term, double needed, float* sco
             cursor.at = cursor.count
             if cursor.block.last >= window.end:
                 cursor.at = rank_of(cursor.documents, cursor.count, window.end)
-            if cursor.at > first:
-                loops.score(
-                    cursor.documents + first, cursor.frequencies + first, cursor.at - first,
-                    &window.lengths, &term.formula, scores,
-                )
-                return cursor.at - first
+                if fresh:  # a sparse list has too few postings a window for their cache misses to overlap
+                    prefetch_lengths(window.segment, &cursor.documents[cursor.at], cursor.count - cursor.at)
+            if count := cursor.at - min(first, cursor.at):
+                score_postings(window, term, &cursor.documents[first], &cursor.frequencies[first], count, scores)
+                return count
         if cursor.block.last >= window.end:
             break
         next_block(cursor)
@@ -47,13 +58,12 @@ cdef inline int score_next(Window* window, Term* term, double needed, float* sco
 cdef int list_postings(Window* window, Term* term, double needed) except -1 nogil:
     """Make candidates of one term's postings that score at least `needed`."""
     cdef float scores[BLOCK_ROOM]
-    cdef uint32_t i, count, kept = 0
+    cdef size_t i, count, kept = 0
     cdef const uint32_t* documents
-    while count := score_next(window, term, needed, scores):
-        documents = term.cursor.documents + term.cursor.at - count
+    while count := score_run(window, term, needed, scores):
+        documents = &term.cursor.documents[term.cursor.at - count]
         for i in range(count):
-            window.documents[kept] = documents[i]
-            window.scores[kept] = scores[i]
+            window.documents[kept], window.scores[kept] = documents[i], scores[i]
             kept += scores[i] >= needed
     window.count = kept
     return 0
@@ -62,15 +72,15 @@ cdef int list_postings(Window* window, Term* term, double needed) except -1 nogi
 cdef int accumulate(Window* window, Term* term, double needed, bint sparse) except -1 nogil:
     """Add a term's postings to the sums. If they will be `sparse`, note which ones were touched."""
     cdef float scores[BLOCK_ROOM]
-    cdef uint32_t i, count, start = window.start
+    cdef size_t i, count, start = window.start
     cdef const uint32_t* documents
-    while count := score_next(window, term, needed, scores):
-        documents = term.cursor.documents + term.cursor.at - count
+    while count := score_run(window, term, needed, scores):
+        documents = &term.cursor.documents[term.cursor.at - count]
         for i in range(count):
             window.sums[documents[i] - start] += scores[i]
         if sparse:
             if window.touched_count + count <= WINDOW:
-                memcpy(window.touched + window.touched_count, documents, 4 * count)
+                memcpy(&window.touched[window.touched_count], documents, 4 * count)
             window.touched_count += count
     return 0
 
@@ -103,23 +113,28 @@ cdef void harvest(Window* window, double cutoff, bint sparse, bint ordered) noex
 
 
 cdef void sort_candidates(Window* window) noexcept nogil:
-    cdef uint32_t i, place, group, word, kept = 0
+    """Through a bitmap of the window, whose words have a bitmap in turn."""
+    cdef size_t i, place, group, word, kept = 0, start = window.start
     cdef uint64_t[4] marked_words = [0, 0, 0, 0]
+    cdef uint64_t bits
     for i in range(window.count):
-        place = window.documents[i] - window.start
+        place = window.documents[i] - start
         window.sums[place] = window.scores[i]
         window.marks[place // 64] |= <uint64_t>1 << place % 64
         marked_words[place // 4096] |= <uint64_t>1 << place // 64 % 64
     for group in range(4):
         while marked_words[group]:
             word = 64 * group + trailing_zeros(marked_words[group])
-            place = 64 * word + trailing_zeros(window.marks[word])
-            window.marks[word] &= window.marks[word] - 1
-            marked_words[group] &= marked_words[group] - (window.marks[word] == 0)
-            window.documents[kept] = window.start + place
-            window.scores[kept] = window.sums[place]
-            window.sums[place] = 0
-            kept += 1
+            marked_words[group] &= marked_words[group] - 1
+            bits, window.marks[word] = window.marks[word], 0
+            while bits:
+                for _ in range(4):  # whether or not there are four, which costs less than a wrong guess
+                    window.documents[kept] = 64 * word + trailing_zeros(bits | <uint64_t>1 << 63)
+                    kept += bits != 0
+                    bits &= bits - 1
+    for i in range(kept):
+        place = window.documents[i]
+        window.documents[i], window.scores[i], window.sums[place] = start + place, window.sums[place], 0
 
 
 cdef void drop_below(Window* window, double cutoff) noexcept nogil:
@@ -136,27 +151,30 @@ cdef void drop_below(Window* window, double cutoff) noexcept nogil:
 cdef int probe(Window* window, Term* term) except -1 nogil:
     """Add a term's score to the candidates that have it. They ascend; only their blocks are decoded."""
     cdef Cursor* cursor = &term.cursor
-    cdef uint32_t documents[BLOCK_ROOM]
-    cdef uint32_t frequencies[BLOCK_ROOM]
-    cdef uint32_t places[BLOCK_ROOM]
-    cdef float scores[BLOCK_ROOM]
-    cdef uint32_t i, at, found, document, candidate = 0
+    cdef Found found = Found(&window.found_places[0], &window.found_frequencies[0], 0)
+    cdef uint32_t candidate = 0
+    window.documents[window.count] = END
     while candidate < window.count:
         skip_to(cursor, window.documents[candidate])
         if cursor.base == END:
             break
         load_documents(cursor)
-        found = 0
-        while candidate < window.count and window.documents[candidate] <= cursor.block.last:
-            document = window.documents[candidate]
-            at = rank_of(cursor.documents, cursor.count, document)
-            documents[found], frequencies[found], places[found] = document, at, candidate
-            found += cursor.documents[at] == document
-            candidate += 1
-        if found:
-            for i in range(found):
-                frequencies[i] = packed_at(cursor.packed_frequencies, cursor.block.frequency_bits, frequencies[i]) + 1
-            loops.score(documents, frequencies, found, &window.lengths, &term.formula, scores)
-            for i in range(found):
-                window.scores[places[i]] += scores[i]
+        candidate = loops.locate(
+            Block(&cursor.documents[0], cursor.packed_frequencies, cursor.count, cursor.block.frequency_bits),
+            window.documents, candidate, &found,
+        )
+    return add_found(window, term, found)
+
+
+cdef int add_found(Window* window, Term* term, Found found) except -1 nogil:
+    cdef uint32_t documents[BLOCK]
+    cdef float scores[BLOCK_ROOM]
+    cdef uint32_t i, count, done = 0
+    while count := min(found.count - done, <uint32_t>BLOCK):
+        for i in range(count):
+            documents[i] = window.documents[found.places[done + i]]
+        score_postings(window, term, documents, found.frequencies + done, count, scores)
+        for i in range(count):
+            window.scores[found.places[done + i]] += scores[i]
+        done += count
     return 0

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
+from ..errors import CorruptIndex
 from ..ids import decode
 from ..kernel.predicate import Predicate
 from ..storage.environment import Pin
@@ -57,5 +58,7 @@ def _terms_of(pin: Pin, segment: OpenSegment) -> Iterator[tuple[bytes, int]]:
             entries = segment.reader().terms(start, _A_READ)
         if not entries:
             return
+        if entries[-1][0] < start:
+            raise CorruptIndex("a lexicon is out of order")
         yield from entries
         start = entries[-1][0] + b"\0"

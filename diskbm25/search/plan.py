@@ -31,6 +31,10 @@ class Statistics(NamedTuple):
         summed = {term: self.frequencies.get(term, 0) + other.frequencies.get(term, 0) for term in terms}
         return Statistics(self.documents + other.documents, self.total_length + other.total_length, summed)
 
+    def __radd__(self, other: Any) -> "Statistics":
+        """For `sum`."""
+        return self if other == 0 else NotImplemented
+
 
 class Ranking(TypedDict, total=False):
     variant: str
@@ -78,6 +82,8 @@ class Plan:
     ) -> None:
         self.formula = formula(variant, settings.k1 if k1 is None else k1, settings.b if b is None else b, delta)
         self.ids = None if ids is None else encode_ids(ids)
+        if statistics is not None and not isinstance(statistics, Statistics):
+            raise InvalidArgument(f"statistics must come from statistics(query), not {statistics!r:.80}")
         self._statistics = statistics
         self._where = None if where is None or where == {} else compile_where(settings.filters, where)
         self._excluded = [] if exclude is None else encode_terms(query_terms(analyzer, exclude))

@@ -17,24 +17,21 @@ _SWEPT_A_TRANSACTION = 1024  # pages
 class Batch:
     """Readers look only at segments that the manifest lists, so nothing shows before `publish`."""
 
-    def __init__(self, environment: Environment) -> None:
+    def __init__(self, environment: Environment, most_pending: float) -> None:
+        self._most_pending = min(most_pending, tuning.transaction_bytes)
         self._environment = environment
         self._pending: dict[bytes, bytes] = {}
         self._pending_bytes = 0
 
-    def get(self, key: bytes) -> Any:
-        """A writer needs to keep no read open: only it could free what it reads."""
-        if key in self._pending:
-            return self._pending[key]
-        with self._environment.connected() as connection:
-            return connection.get(key)
+    def get(self, key: bytes, ahead: int = 0) -> Any:
+        return self._pending.get(key) or self._environment.get(key, ahead)
 
     def sink(self, segment: int, stream: str, page_size: int) -> Sink:
         def emit(number: int, page: bytes) -> None:
             key = keys.page_key(segment, stream, number)
             self._pending[key] = keys.seal_page(key, page)
             self._pending_bytes += len(page)
-            if self._pending_bytes >= tuning.transaction_bytes:
+            if self._pending_bytes >= self._most_pending:
                 self._write({})
 
         return Sink(page_size, emit)

@@ -4,8 +4,9 @@ import errno
 import fcntl
 import os
 import resource
+import sys
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import islice
 from typing import Any
 
@@ -13,8 +14,8 @@ import lmdb
 
 from .. import tuning
 from ..errors import Busy, CorruptIndex, IndexNotFound
-from ..kernel.streams import file_size
-from . import files
+from ..kernel.streams import bytes_after, file_size
+from . import files, keys
 from .locks import WRITER_LOCK, try_lock
 from .manifest import read_settings
 
@@ -58,6 +59,17 @@ class Connection:
     def free_dead_readers(self) -> None:
         """A killed reader keeps its slot, and keeps old pages from being reused."""
         self._lmdb.reader_check()
+
+    def recover(self) -> None:
+        """Clear up after killed processes, before a write.
+
+        After a writer has died inside its commit, reads show the commit before until LMDB's write lock is
+        next taken. A draft based on that would sweep the segments of the real last commit.
+        """
+        self.free_dead_readers()
+        self.require_whole()
+        with suppress(lmdb.MapResizedError):  # which comes after the mending
+            self._lmdb.begin(write=True)
 
     # The file
 
@@ -117,6 +129,17 @@ class Connection:
         """The view outlives its transaction, so it is good only while nothing frees the value."""
         return self.begin().get(key)
 
+    def read_ahead(self, key: bytes, count: int) -> None:
+        """Have the system read `count` full pages from `key` on, in few requests and without waiting.
+
+        It would otherwise fault them in 4 KiB at a time, or, with its own read-ahead, read many times too much.
+        """
+        if count and hasattr(os, "posix_fadvise"):
+            offsets = [number * self._page_size for number in _overflow_pages(self.begin(), key, count)]
+            for start, end in _extents(offsets, keys.FULL_VALUE, gap=2 * self._page_size):
+                if end <= self._used:
+                    os.posix_fadvise(self._data, start, end - start, os.POSIX_FADV_WILLNEED)
+
     def scan(self, start: bytes, prefix: bytes, most: int) -> list[bytes]:
         return scan_keys(self.begin(), start, prefix, most)
 
@@ -160,6 +183,27 @@ def scan_keys(transaction: Any, start: bytes, prefix: bytes, most: int) -> list[
     finally:
         del transaction, cursor
     return [key for key in following if key.startswith(prefix)]
+
+
+def _overflow_pages(transaction: Any, key: bytes, count: int) -> list[int]:
+    """Where large values start. Asking for one would read it, but LMDB keeps its page number right after its key."""
+    cursor = None
+    try:
+        cursor = transaction.cursor()
+        views = list(islice(cursor.iternext(values=False), count)) if cursor.set_key(key) else []
+        return [int.from_bytes(bytes_after(view, 8), sys.byteorder) for view in views]
+    finally:
+        del transaction, cursor
+
+
+def _extents(offsets: list[int], size: int, gap: int) -> list[list[int]]:
+    extents: list[list[int]] = []
+    for offset in offsets:
+        if extents and 0 <= offset - extents[-1][1] <= gap:
+            extents[-1][1] = offset + size
+        else:
+            extents.append([offset, offset + size])
+    return extents
 
 
 def _map_sizes(needed: int) -> Iterator[int]:

@@ -72,9 +72,14 @@ class Environment:
             self._latest = inside[thread].id(), view
         return view
 
-    def get(self, key: bytes) -> Any:
-        """In this thread's read."""
+    def get(self, key: bytes, ahead: int = 0) -> Any:
+        """In this thread's read. A writer needs none: only it could free what it reads."""
+        if get_ident() not in self.gate.inside:
+            with self.connected() as connection:
+                connection.read_ahead(key, ahead)
+                return connection.get(key)
         try:
+            self._connect().read_ahead(key, ahead)
             return self.gate.inside[get_ident()].get(key)
         except lmdb.Error as error:
             raise files.translate(error, self.path) from error
@@ -123,13 +128,15 @@ class Environment:
         with writer_lock(self.path, timeout):
             with self.connected() as connection:
                 connection.require_in_place()
-                connection.free_dead_readers()
+                connection.recover()
                 files.discard(os.path.join(self.path, files.UNFINISHED))  # a killed compaction's
             yield
 
-    def make_room(self, extra: int) -> None:
-        """For the holder of the writer lock, which must keep no pointer into the map."""
+    def make_room(self, extra: int) -> bool:
+        """For the holder of the writer lock. Returns whether the map moved, which ends every pointer into it."""
+        before = self._connection
         self._grow(partial(Connection.lacks_room, extra=extra), extra)
+        return self._connection is not before
 
     def _grow(self, is_needed: Callable[[Connection], bool], extra: int) -> None:
         with self.connected() as connection:

@@ -14,8 +14,8 @@ FORMAT_NAME = b"diskbm25 "
 FORMAT_VERSION = 1
 
 # A full page is padded to this, which with LMDB's header is 16 KiB. The padding is the kernel's slack.
-_FULL_PAGE = 16320
-_FULL_VALUE = 16368
+FULL_PAGE = 16320
+FULL_VALUE = 16368
 _LONGEST_RECORD_NAME = 400
 
 
@@ -60,7 +60,7 @@ def seal(key: bytes, payload: bytes) -> bytes:
 
 
 def seal_page(key: bytes, page: bytes) -> bytes:
-    return seal(key, page.ljust(_FULL_VALUE - 4, b"\0") if len(page) == _FULL_PAGE else page)
+    return seal(key, page.ljust(FULL_VALUE - 4, b"\0") if len(page) == FULL_PAGE else page)
 
 
 def unseal(key: bytes, value: bytes | memoryview | None) -> bytes | memoryview:

@@ -58,7 +58,7 @@ def first_values(settings: Settings) -> list[tuple[bytes, bytes]]:
     return [
         (keys.FORMAT, keys.seal(keys.FORMAT, keys.FORMAT_NAME + b"%d" % keys.FORMAT_VERSION)),
         (keys.MANIFEST, pack_manifest(Manifest(0, 1, ()))),
-        (keys.SETTINGS, keys.seal(keys.SETTINGS, msgpack.packb(to_record(settings)))),
+        (keys.SETTINGS, keys.seal(keys.SETTINGS, msgpack.packb(to_record(settings), unicode_errors="surrogatepass"))),
     ]
 
 
@@ -74,4 +74,4 @@ def read_settings(get: Get, path: str) -> Settings:
         raise UnsupportedFormat(
             f"{path} has format {int(version)}, and this release reads up to {keys.FORMAT_VERSION}; upgrade diskbm25"
         )
-    return from_record(msgpack.unpackb(keys.unseal(keys.SETTINGS, get(keys.SETTINGS))))
+    return from_record(msgpack.unpackb(keys.unseal(keys.SETTINGS, get(keys.SETTINGS)), unicode_errors="surrogatepass"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any, Protocol
 
 from ..kernel.predicate import Predicate
 from ..kernel.reader import SegmentReader
@@ -9,22 +10,27 @@ from ..kernel.segment import Segment
 from ..kernel.streams import Stream
 from . import keys
 from .documents import DocumentReader
-from .manifest import Get, Manifest, SegmentInfo
+from .manifest import Manifest, SegmentInfo
 
 _SCAN = 4096  # documents a step
+
+
+class Get(Protocol):
+    def __call__(self, key: bytes, ahead: int = 0, /) -> Any:
+        """A sealed value or None. `ahead` full pages, from this one on, are worth reading from disk at once."""
 
 
 def tombstone_size(documents: int) -> int:
     return (documents + 63) // 64 * 8
 
 
-def fetch_page(get: Get, segment: int, stream: str, number: int) -> bytes | memoryview:
+def fetch_page(get: Get, info: SegmentInfo, stream: str, number: int, ahead: int) -> bytes | memoryview:
     """Only a full page is long enough for the kernel to borrow, and LMDB never moves a value so large."""
-    key = keys.page_key(segment, stream, number)
-    return keys.unseal(key, get(key))
+    key = keys.page_key(info.id, stream, number)
+    return keys.unseal(key, get(key, ahead if info.page_size == keys.FULL_PAGE else 0))
 
 
-def fetch_tombstones(get: Get, info: SegmentInfo, number: int) -> bytes | memoryview:
+def fetch_tombstones(get: Get, info: SegmentInfo, number: int, _ahead: int = 0) -> bytes | memoryview:
     """A page with no dead document is not stored."""
     key = keys.page_key(info.id, "tombstones", number)
     value = get(key) if info.dead else None
@@ -38,7 +44,7 @@ class OpenSegment:
 
     def __init__(self, info: SegmentInfo, get: Get, earlier: "OpenSegment | None" = None) -> None:
         def stream(name: str, size: int) -> Stream:
-            return Stream(size, info.page_size, partial(fetch_page, get, info.id, name))
+            return Stream(size, info.page_size, partial(fetch_page, get, info, name))
 
         streams = dict(earlier.kernel.streams) if earlier else {n: stream(n, s) for n, s in info.streams.items()}
         streams["recent"] = stream("recent", 8 * info.recent)

@@ -77,7 +77,10 @@ def rows(streams, name):
 
 
 def lengths(shape, streams):
-    return [length for [length] in struct.iter_unpack("<" + "BHI"[shape["length_shift"]], streams["lengths"])]
+    found = [length for [length] in struct.iter_unpack("<" + "BHI"[shape["length_shift"]], streams["lengths"])]
+    if "lengths.short" in streams:
+        assert list(streams["lengths.short"]) == [min(length, 255) for length in found]
+    return found
 
 
 def dead(shape, streams):

@@ -28,6 +28,7 @@ def test_the_bytes_decode_to_the_documents(streams):
         b"elm": [(0, 1), (2, 1)],
         b"oak": [(0, 2), (3, 1)],
         b"oaks": [(1, 1)],
+        b"\xfe\0\0\0" + (2020 + 2**63).to_bytes(8, "big"): [(0, 1)],
     }
     assert decoder.lexicon(shape, streams, "numbers") == {
         b"a": [(0, 1)],

@@ -107,9 +107,11 @@ def test_the_specification_decodes_it(stored, age):
         counts = [Counter(map(str.encode, terms_of(found))) for found in batch]
         ids = [found["id"].encode() for found in batch]
         dead = {number for number, found in enumerate(batch) if live.get(found["id"]) is not found}
+        values_of = [Counter(b"\xfe\0\0%c%b" % value for value in filter_row(found)) for found in batch]
+        listed = [count + filter_terms for count, filter_terms in zip(counts, values_of, strict=True)]
         assert decoder.lexicon(shape, streams, "terms") == {
-            term: [(number, count[term]) for number, count in enumerate(counts) if term in count]
-            for term in set().union(*counts)
+            term: [(number, count[term]) for number, count in enumerate(listed) if term in count]
+            for term in set().union(*listed)
         }
         assert decoder.lexicon(shape, streams, "numbers") == {id: [(number, 1)] for number, id in enumerate(ids)}
         assert decoder.lengths(shape, streams) == [count.total() for count in counts]

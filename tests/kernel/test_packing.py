@@ -86,7 +86,7 @@ def merged_postings(source):
     def sink(name):
         return sinks.setdefault(name, Sink(PAGE, lambda _, page: pages[name].append(page)))
 
-    Merger([source]).write(Encoder(sink, 128, 1, 1, 1), RowWriter(sink("ids"), sink("ids.index")), None)
+    Merger([source]).write(Encoder(sink, 128, 1, 1, 1, 1), RowWriter(sink("ids"), sink("ids.index")), None)
     sinks["postings"].close()
     return b"".join(pages["postings"])
 

@@ -7,6 +7,8 @@ from tools.engines import Ours
 from tools.performance.results import Report, Result
 from tools.timing import best_seconds
 
+PASSES = 20  # so that finding the lists is a small part
+
 
 def measure(work: Path) -> Report:
     from diskbm25 import tuning
@@ -17,10 +19,10 @@ def measure(work: Path) -> Report:
 
     def decode() -> int:
         with index._reading() as view:
-            return sum(decode_all(segment.kernel) for segment in view.segments)
+            return sum(decode_all(segment.kernel, PASSES) for segment in view.segments)
 
     # Shorter lists would time the lexicon, not the decoder.
-    postings = sum(count for _, count in index.terms() if count > tuning.block_postings)
+    postings = PASSES * sum(count for _, count in index.terms() if count > tuning.block_postings)
     if (decoded := decode()) != postings:
         raise RuntimeError(f"Decoded {decoded:,} postings, but the corpus has {postings:,}")
     seconds = best_seconds({"decode": decode})["decode"]

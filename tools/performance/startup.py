@@ -3,6 +3,7 @@
 diskbm25 analyses the query itself, as a user's script would have it do; the peers are handed the tokens.
 """
 
+import compileall
 from functools import partial
 from pathlib import Path
 
@@ -38,6 +39,9 @@ print(*index.retrieve([sys.argv[2].split()], k=10, show_progress=False).document
 
 
 def measure(work: Path) -> Report:
+    import diskbm25
+
+    compileall.compile_dir(Path(diskbm25.__file__).parent, quiet=1)  # as pip has done for the peers
     corpus, tokens = Corpus(work), " ".join(tokenize(QUERY))
     programs = [(Ours, OURS, QUERY), (Tantivy, TANTIVY, tokens), (Bm25s, BM25S, tokens)]
     calls = {
