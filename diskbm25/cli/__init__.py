@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 import click
 
 from .. import Error, __version__
-from . import changing, inspecting, searching, upkeep
+from . import changing, inspecting, searching, sharding, upkeep
 from .output import note
 
 
@@ -22,7 +22,7 @@ class _Verbs(click.Group):
 
 @click.group(
     cls=_Verbs,
-    commands=[*changing.VERBS, *searching.VERBS, *inspecting.VERBS, *upkeep.VERBS],
+    commands=[*changing.VERBS, *searching.VERBS, *inspecting.VERBS, *upkeep.VERBS, *sharding.VERBS],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 @click.version_option(__version__, message="diskbm25 %(version)s")

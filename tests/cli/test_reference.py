@@ -1,4 +1,4 @@
-"""docs/cli.md names exactly the verbs and flags that there are."""
+"""The docs name exactly the verbs and flags that there are."""
 
 import re
 
@@ -10,8 +10,20 @@ from diskbm25.cli import verbs
 from .conftest import DOCS
 
 PAGE = (DOCS / "cli.md").read_text(encoding="utf-8")
-SECTIONS = dict(re.findall(r"^### (\S+)\n(.*?)(?=^##|\Z)", PAGE, re.MULTILINE | re.DOTALL))
+MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in sorted(DOCS.glob("*.md")))
+SECTIONS = dict(re.findall(r"^### ([a-z][a-z -]*)\n(.*?)(?=^#+ |\Z)", MANUAL, re.MULTILINE | re.DOTALL))
 GROUP_ROWS = re.findall(r"^\| (paging|narrowing|ranking) \| (.*?) \| ", PAGE, re.MULTILINE)
+
+
+def leaves(group, prefix=""):
+    for name, command in group.commands.items():
+        if isinstance(command, click.Group):
+            yield from leaves(command, f"{prefix}{name} ")
+        else:
+            yield prefix + name, command
+
+
+VERBS = dict(leaves(verbs))
 
 
 def flags_in(text):
@@ -19,15 +31,15 @@ def flags_in(text):
 
 
 def test_each_verb_has_a_section():
-    assert list(SECTIONS) == list(verbs.commands)
+    assert SECTIONS.keys() == VERBS.keys()
 
 
-@pytest.mark.parametrize("name", verbs.commands)
+@pytest.mark.parametrize("name", VERBS)
 def test_each_section_has_the_verbs_flags_and_an_example(name):
     section = SECTIONS[name]
     prose = re.sub(r"(?s)```.*?```", "", section)
     shared = [flags_in(flags) for group, flags in GROUP_ROWS if group in prose]
-    options = [parameter for parameter in verbs.commands[name].params if isinstance(parameter, click.Option)]
+    options = [parameter for parameter in VERBS[name].params if isinstance(parameter, click.Option)]
     assert flags_in(prose).union(["--json"], *shared) == {flag for option in options for flag in option.opts}
     assert all(option.help for option in options)
     assert re.search(rf"^\$ .*diskbm25 {name} ", section, re.MULTILINE)

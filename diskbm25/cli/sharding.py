@@ -1,0 +1,5 @@
+"""Verbs for shards."""
+
+import click
+
+VERBS: list[click.Command] = []
