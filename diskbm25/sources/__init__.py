@@ -1,7 +1,16 @@
-"""From files to documents. The command line uses these; they are not yet public."""
+"""From files and tables to documents. docs/inputs.md describes them."""
+
+import os
+from typing import Any
 
 from .corpus import Corpus
 from .streams import BadInput, Progress, total_bytes
 from .words import read_words
 
-__all__ = ["BadInput", "Corpus", "Progress", "read_words", "total_bytes"]
+
+def read(*inputs: Any, id: str | None = None) -> Corpus:
+    """The documents in files, folders and tables, streamed in order, each with an "id"."""
+    return Corpus([os.fspath(path) for path in inputs], id)
+
+
+__all__ = ["BadInput", "Corpus", "Progress", "read", "read_words", "total_bytes"]
