@@ -34,8 +34,14 @@ from .search.plan import Statistics
 from .settings import Settings
 
 # Imported when first used, so that a process that only searches starts quickly.
-_HOMES = {"CheckReport": ".maintenance.check", "Writer": ".indexing.writer"}
+_HOMES = {
+    "CheckReport": ".maintenance.check",
+    "MergeReport": ".combine",
+    "Writer": ".indexing.writer",
+    "merge": ".combine",
+}
 if TYPE_CHECKING:
+    from .combine import MergeReport, merge
     from .indexing.writer import Writer
     from .maintenance.check import CheckReport
 else:
@@ -66,6 +72,7 @@ __all__ = [
     "IndexNotFound",
     "InvalidArgument",
     "InvalidDocument",
+    "MergeReport",
     "MissingExtra",
     "NotAnIndex",
     "ReadOnly",
@@ -84,4 +91,5 @@ __all__ = [
     "UnsupportedFormat",
     "Writer",
     "bm25",
+    "merge",
 ]

@@ -14,6 +14,11 @@ from .output import SegmentOutput
 from .tombstones import EditedSegment
 
 
+def require_capacity(documents: int) -> None:
+    if documents > limits.DOCUMENTS:
+        raise InvalidArgument(f"an index holds at most {limits.DOCUMENTS:,} documents; use several")
+
+
 class Draft:
     def __init__(self, environment: Environment, memory: float) -> None:
         with environment as view:
@@ -50,8 +55,7 @@ class Draft:
         return SegmentOutput(self._batch, self._next_id - 1, self._environment.settings)
 
     def append(self, info: SegmentInfo) -> EditedSegment:
-        if info.documents + sum(segment.info.documents for segment in self.segments) > limits.DOCUMENTS:
-            raise InvalidArgument(f"an index holds at most {limits.DOCUMENTS:,} documents; use several")
+        require_capacity(info.documents + sum(segment.info.documents for segment in self.segments))
         self.segments.append(EditedSegment(info, self._batch.get))
         return self.segments[-1]
 

@@ -13,6 +13,7 @@ from .locks import WRITER_LOCK, writer_lock
 DATA = "data.mdb"
 LMDB_LOCK = "lock.mdb"
 UNFINISHED = "data.new"
+PARTS = "data.parts"  # a folder of what a merge is working on
 READER_SLOTS = 2048
 
 Values = Iterable[tuple[bytes, bytes]]  # in key order
@@ -72,14 +73,22 @@ def whole_pages(size: int) -> int:
 
 
 def create(path: str, values: Values) -> None:
-    """The folder becomes an index in one step, or not at all."""
+    with creating(path):
+        write_unfinished(path, values)
+
+
+@contextmanager
+def creating(path: str) -> Iterator[None]:
+    """The body makes the `UNFINISHED` file. The folder then becomes an index in one step, or not at all."""
     with translated(path):
         _require_vacant(path)
         made = not os.path.exists(path)
         os.makedirs(path, exist_ok=True)
         with _creator_lock(path):
             try:
-                write_unfinished(path, values)
+                _discard_parts(path)  # a killed merge's
+                yield
+                _discard_parts(path)
                 _write_reader_table(path)
                 install(path)
             except BaseException:
@@ -95,7 +104,7 @@ def write_unfinished(path: str, values: Values) -> None:
     discard(file)
     with lmdb.open(file, subdir=False, lock=False, sync=False, mode=0o666, map_size=1 << 20, lib_version=0) as new:
         page_size = new.stat()["psize"]
-        for batch, size in _batches(values):
+        for batch, size in batches(values):
             new.set_mapsize(whole_pages(used_bytes(new, page_size) + 4 * size + (1 << 20)))
             with new.begin(write=True) as transaction:
                 if not all(transaction.put(key, value, append=True) for key, value in batch):
@@ -115,7 +124,15 @@ def discard(file: str) -> None:
         os.remove(file)
 
 
-def _batches(values: Values) -> Iterator[tuple[Values, int]]:
+def _discard_parts(path: str) -> None:
+    if os.path.exists(parts := os.path.join(path, PARTS)):
+        from shutil import rmtree  # slow to import, and a search never needs it
+
+        rmtree(parts)
+
+
+def batches(values: Values) -> Iterator[tuple[Values, int]]:
+    """A transaction's worth at a time, with its size."""
     batch, size = [], 0
     for key, value in values:
         batch.append((key, value))
@@ -139,7 +156,7 @@ def _require_vacant(path: str) -> None:
     names = set(os.listdir(path)) if os.path.isdir(path) else set()
     if DATA in names:
         raise IndexExists(f"there is already an index at {path}; open it, or choose another path")
-    if os.path.isfile(path) or names - {WRITER_LOCK, LMDB_LOCK, UNFINISHED}:
+    if os.path.isfile(path) or names - {WRITER_LOCK, LMDB_LOCK, UNFINISHED, PARTS}:
         raise NotAnIndex(f"{path} is not a diskbm25 index, and holds other data; choose a new or empty folder")
 
 
@@ -158,6 +175,7 @@ def _creator_lock(path: str) -> Iterator[None]:
 
 def _remove_traces(path: str, folder_too: bool) -> None:
     with suppress(OSError):
+        _discard_parts(path)
         for name in UNFINISHED, LMDB_LOCK, WRITER_LOCK:
             discard(os.path.join(path, name))
         if folder_too:

@@ -29,6 +29,18 @@ def release(environment: Environment) -> None:
 
 
 @contextmanager
+def opened(path: str) -> Iterator[Environment]:
+    """Unlike `release`, leaving waits until it is closed, if nobody else uses it. Its file may then be moved."""
+    environment = acquire(path)
+    try:
+        yield environment
+    finally:
+        _released.append(environment)
+        with _locked():
+            _close_unused()
+
+
+@contextmanager
 def sharing(environment: Environment) -> Iterator[None]:
     """Keeps it open for a long job, even if its handles are closed meanwhile."""
     with _locked():
@@ -59,14 +71,18 @@ def _settle() -> None:
     """Close what nobody uses. If another has the lock, it does so on leaving."""
     while _released and _lock.acquire(blocking=False):
         try:
-            while _released:
-                _users[_released.pop()] -= 1
-            for environment, users in list(_users.items()):
-                if not users and not environment.gate.holds_this_thread():  # a signal handler, in a search
-                    del _users[environment]
-                    environment.close()
+            _close_unused()
         finally:
             _lock.release()
+
+
+def _close_unused() -> None:
+    while _released:
+        _users[_released.pop()] -= 1
+    for environment, users in list(_users.items()):
+        if not users and not environment.gate.holds_this_thread():  # a signal handler, in a search
+            del _users[environment]
+            environment.close()
 
 
 def _before_fork() -> None:
