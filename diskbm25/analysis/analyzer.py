@@ -111,7 +111,7 @@ class Analyzer:
         return strip_accents(word)
 
     def _remember(self, run: str) -> Sequence[str]:
-        terms = self._analyze(run)
+        [terms] = self.terms_of_runs([run.lower() if run.isascii() else run])
         if len(run) <= _LONGEST_WORD:
             if len(self._cache) >= _CACHED_RUNS:
                 self._cache.clear()

@@ -16,7 +16,7 @@ from .blocks cimport Formula
 from .buffers cimport Buffer, Slice, extend
 from .lexicon cimport RANKS, Entry, rank_at, ranks_of
 from .postings cimport END, Cursor, frequency_in, open_list, survey, unpack_damping
-from .query cimport Query, Scope
+from .query cimport Query, Scope, list_queries
 from .rows cimport read_row
 from .segment cimport Parts, is_dead
 from .shortlist cimport Shortlist
@@ -31,6 +31,8 @@ cdef double MARGIN = 2e-6
 cdef enum:
     PROBE_COST = 4  # of one candidate, in postings accumulated
     SPARSE = 16  # documents a posting, from which listing the touched sums beats scanning them all
+    TEST_COST = 4  # of a filter on one document, in documents shortlisted
+    AT_ONCE = 32  # candidates admitted between two looks at the threshold
     NARROW = 32  # documents for each that a filter keeps, from which listing those beats testing the best
     LONGEST_SHORTLIST = 1 << 20
     SAMPLE = 24  # documents, to tell whether a filter keeps most
@@ -75,14 +77,12 @@ cdef class Searcher:
     def run(self, list queries not None, uint32_t window_size):
         cdef size_t i, count = len(queries)
         cdef Buffer batch = Buffer(NULL, 0, 0)
-        cdef void** pointers = <void**>extend(&batch, count * sizeof(void*))
         self.window_size = max(1, min(window_size, <uint32_t>WINDOW))
         try:
-            for i in range(count):
-                pointers[i] = <void*><Query?>queries[i]
+            list_queries(queries, &batch)
             with nogil:
                 for i in range(count):
-                    self.answer(<Query>pointers[i])
+                    self.answer(<Query>(<void**>batch.data)[i])
         finally:
             free(batch.data)
 
@@ -171,7 +171,8 @@ cdef class Searcher:
                 term.formula = Formula(query.weights[j], query.a, query.b)
                 term.ceiling = query.weights[j] * (1 + MARGIN)
                 term.scale = min(query.a / segment.a, query.b / segment.b)
-                term.priority = bound_at(term, entry.ranked[0]) / entry.count
+                term.bound = bound_at(term, entry.ranked[0])
+                term.priority = term.bound / entry.count
                 self.terms[self.term_count] = term
                 self.term_count += 1
                 term += 1
@@ -198,7 +199,7 @@ cdef class Searcher:
         self.bound_below[0] = 0
         for j in range(self.term_count):
             self.optional[j] = self.terms[j]
-            self.bound_below[j + 1] = self.bound_below[j] + self.terms[j].ceiling
+            self.bound_below[j + 1] = self.bound_below[j] + self.terms[j].bound
         while done < count:
             window.count = min(count - done, self.window_size // 16 + 1)  # few, so that the threshold rises
             for j in range(window.count):
@@ -267,15 +268,22 @@ cdef class Searcher:
     cdef int collect(self, Query query, Scope* scope) except -1 nogil:
         cdef Window* window = self.window
         cdef uint32_t i, kept = 0
-        if scope.segment.dead or query.where is not None or is_picky(query):
-            for i in range(window.count):
+        if not (scope.segment.dead or query.where is not None or is_picky(query)):
+            return self.keep(query, scope, window.count)
+        for i in range(window.count):
+            if window.scores[i] >= threshold_of(query):
                 window.documents[kept], window.scores[kept] = window.documents[i], window.scores[i]
                 kept += self.admit(query, scope.segment, window.documents[i])
-            window.count = kept
+                if kept == min(query.top.k + 1, <size_t>AT_ONCE):
+                    self.keep(query, scope, kept)
+                    kept = 0
+        return self.keep(query, scope, kept)
+
+    cdef int keep(self, Query query, Scope* scope, uint32_t count) except -1 nogil:
+        """The window's first so many candidates are hits."""
         if query.top.k:
-            offer(&query.top, scope.first, window.documents, window.scores, window.count)
-        else:
-            query.matches += window.count
+            return offer(&query.top, scope.first, self.window.documents, self.window.scores, count)
+        query.matches += count
         return 0
 
     cdef bint admit(self, Query query, Parts* segment, uint32_t document) except -1 nogil:
@@ -312,7 +320,7 @@ cdef uint64_t few(Query query, Scope* scope) noexcept nogil:
     cdef uint32_t j
     for j in range(query.term_count):
         postings += scope.entries[j].count
-    return min(postings, scope.segment.documents // NARROW + 1, <uint64_t>LONGEST_SHORTLIST)
+    return min(TEST_COST * postings, scope.segment.documents // NARROW + 1, <uint64_t>LONGEST_SHORTLIST)
 
 
 cdef int by_priority(const void* first, const void* second) noexcept nogil:

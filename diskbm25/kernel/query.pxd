@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
-from .buffers cimport Buffer
+from .buffers cimport Buffer, Slice
 from .lexicon cimport Entry
 from .predicate cimport Predicate
 from .segment cimport Parts
@@ -22,6 +22,8 @@ cdef class Query:
     cdef tuple segments
     cdef Scope* scopes
     cdef uint32_t scope_count, term_count, excluded_count
+    cdef list encoded
+    cdef Slice* terms  # then the excluded terms
     cdef bint has_dead
     cdef uint64_t* live  # each term's document frequency
     cdef double* weights
@@ -39,3 +41,6 @@ cdef class Query:
     cdef Buffer ids
 
     cdef int read_ids(self, Buffer* spill) except -1 nogil
+
+
+cdef int list_queries(list queries, Buffer* pointers) except -1

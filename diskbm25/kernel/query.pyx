@@ -22,26 +22,29 @@ cdef enum:
 
 @cython.final
 cdef class Query:
-    """Use: `frequencies`, `weigh`, perhaps `narrow`, a Searcher's `run`, and then `hits`."""
+    """Use: `look_up`, `frequencies`, `weigh`, perhaps `narrow`, a Searcher's `run`, and then `hits`."""
 
-    def __cinit__(self, tuple segments not None, list terms not None, list excluded not None):
+    def __cinit__(self, tuple segments not None, terms, excluded):
         cdef uint32_t i, first = 0, wanted = len(terms) + len(excluded)
         cdef size_t size
         cdef Entry* entries
         cdef Segment segment
         self.segments = segments
         self.scope_count, self.term_count, self.excluded_count = len(segments), len(terms), len(excluded)
-        size = self.scope_count * (sizeof(Scope) + wanted * sizeof(Entry)) + 16 * self.term_count
+        self.encoded = [(<str?>term).encode("utf-8", "surrogatepass") for part in (terms, excluded) for term in part]
+        size = wanted * sizeof(Slice) + self.scope_count * (sizeof(Scope) + wanted * sizeof(Entry)) + 16 * self.term_count
         self.scopes = <Scope*>memset(extend(&self.memory, size), 0, size)
         self.live = <uint64_t*>(self.scopes + self.scope_count)
         self.weights = <double*>(self.live + self.term_count)
-        entries = <Entry*>(self.weights + self.term_count)
+        self.terms = <Slice*>(self.weights + self.term_count)
+        entries = <Entry*>(self.terms + wanted)
+        for i in range(wanted):
+            self.terms[i] = slice_of(self.encoded[i])
         for i in range(self.scope_count):
             segment = segments[i]
             self.scopes[i] = Scope(<void*>segment, &segment.parts, first, entries + i * wanted, NULL, 0)
             first += segment.parts.documents
             self.has_dead |= segment.parts.dead > 0
-        look_up(self, terms + excluded)
 
     def __dealloc__(self):
         free(self.memory.data)
@@ -51,16 +54,6 @@ cdef class Query:
     def frequencies(self):
         """How many live documents have each term."""
         cdef uint32_t j
-        cdef Cursor cursor
-        cursor.spill = Buffer(NULL, 0, 0)
-        try:
-            if self.has_dead:
-                with nogil:
-                    count_live(self, &cursor)
-            else:  # a few additions, not worth handing the GIL over
-                count_live(self, &cursor)
-        finally:
-            free(cursor.spill.data)
         return [self.live[j] for j in range(self.term_count)]
 
     def weigh(self, list weights not None, double a, double b, size_t k, size_t offset):
@@ -121,27 +114,52 @@ cdef class Query:
         return found
 
 
-cdef int look_up(Query query, list terms) except -1:
-    cdef TermCursor cursor
-    cdef uint32_t i, j
-    memset(&cursor, 0, sizeof(TermCursor))
+def look_up(list queries not None):
+    """Find each query's terms in its segments, and count their live postings."""
+    cdef Buffer batch = Buffer(NULL, 0, 0)
+    cdef TermCursor term
+    cdef Cursor cursor
+    cdef size_t count = len(queries)
+    memset(&term, 0, sizeof(TermCursor))
+    cursor.spill = Buffer(NULL, 0, 0)
     try:
-        for i in range(query.scope_count):
-            for j in range(len(terms)):
-                start_terms(&cursor, &query.scopes[i].segment.terms)
-                if seek_term(&cursor, slice_of(terms[j])):
-                    query.scopes[i].entries[j] = cursor.entry
+        list_queries(queries, &batch)
+        if count == 1 and not (<Query>queries[0]).has_dead:  # too little work to be worth handing the GIL over
+            find_terms(<void**>batch.data, count, &term, &cursor)
+        else:
+            with nogil:
+                find_terms(<void**>batch.data, count, &term, &cursor)
     finally:
-        free_terms(&cursor)
+        free_terms(&term)
+        free(cursor.spill.data)
+        free(batch.data)
+
+
+cdef int list_queries(list queries, Buffer* pointers) except -1:
+    """For code without the GIL."""
+    cdef void* pointer
+    for query in queries:
+        pointer = <void*><Query?>query
+        append(pointers, &pointer, sizeof(void*))
     return 0
 
 
-cdef int count_live(Query query, Cursor* cursor) except -1 nogil:
-    cdef uint32_t i, j
-    for j in range(query.term_count):
-        query.live[j] = 0
-        for i in range(query.scope_count):
-            query.live[j] += (<Segment>query.scopes[i].owner).live_postings(&query.scopes[i].entries[j], cursor)
+cdef int find_terms(void** queries, size_t count, TermCursor* term, Cursor* cursor) except -1 nogil:
+    cdef size_t i, place
+    for i in range(count):
+        for place in range((<Query>queries[i]).scope_count):
+            find_in_scope(<Query>queries[i], &(<Query>queries[i]).scopes[place], term, cursor)
+    return 0
+
+
+cdef int find_in_scope(Query query, Scope* scope, TermCursor* term, Cursor* cursor) except -1 nogil:
+    cdef uint32_t j
+    for j in range(query.term_count + query.excluded_count):
+        start_terms(term, &scope.segment.terms)
+        if seek_term(term, query.terms[j]):
+            scope.entries[j] = term.entry
+            if j < query.term_count:
+                query.live[j] += (<Segment>scope.owner).live_postings(&term.entry, cursor)
     return 0
 
 

@@ -17,7 +17,7 @@ cdef struct Term:
     double scale  # a stored damping times this is at most the query's
     double priority
     Survey survey  # of the window
-    double bound  # in the window
+    double bound  # in the window, or before the first, in the segment
 
 # A range of documents. Between windows, `sums` and `marks` are all zero.
 cdef struct Window:

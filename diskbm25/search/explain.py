@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 from ..ids import decode
-from ..kernel.query import Query as KernelQuery
 from ..storage.segment import View
 from .lookup import place
-from .plan import Plan
+from .plan import Plan, looked_up
 from .terms import Weights, encode_terms
 
 
@@ -32,7 +31,7 @@ def explain(view: View, plan: Plan, terms: Weights, key: bytes) -> Explanation:
     """The score is the search's own. The shares are worked out apart, in doubles, and sum to it within 1e-6."""
     position, number = place(view, key)
     id, reader, encoded = decode(key), view.segments[position].reader(), encode_terms(terms)
-    documents, average_length, frequencies = plan.statistics(view, terms, KernelQuery(view.kernels, encoded, []))
+    documents, average_length, frequencies = plan.statistics(view, terms, *looked_up(view, [terms]))
     length = reader.length(number)
     shares = []
     for (term, weight), stored, df in zip(terms.items(), encoded, frequencies, strict=True):

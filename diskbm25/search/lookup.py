@@ -9,10 +9,9 @@ from collections.abc import Mapping
 from ..analysis import Analyzer
 from ..errors import DocumentNotFound
 from ..ids import decode
-from ..kernel.query import Query as KernelQuery
 from ..storage.segment import View
-from .plan import Statistics
-from .terms import Weights, encode_terms
+from .plan import Statistics, looked_up
+from .terms import Weights
 
 
 def place(view: View, id: bytes) -> tuple[int, int]:
@@ -24,7 +23,7 @@ def place(view: View, id: bytes) -> tuple[int, int]:
 
 
 def statistics(view: View, terms: Weights) -> Statistics:
-    frequencies = KernelQuery(view.kernels, encode_terms(terms), []).frequencies()
+    frequencies = looked_up(view, [terms])[0].frequencies()
     return Statistics(view.documents, view.total_length, dict(zip(terms, frequencies, strict=True)))
 
 

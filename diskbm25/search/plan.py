@@ -2,7 +2,7 @@
 
 import operator
 from array import array
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple, TypedDict
 
 from .. import limits, tuning
@@ -12,11 +12,12 @@ from ..filters import Where, compile_where
 from ..ids import Id, encode_ids
 from ..kernel.maxscore import Searcher
 from ..kernel.query import Query as KernelQuery
+from ..kernel.query import look_up
 from ..scoring import formula
 from ..settings import Settings
 from ..storage.segment import View
 from .hits import Hits
-from .terms import Weights, encode_terms, query_terms
+from .terms import Weights, query_terms
 
 
 class Statistics(NamedTuple):
@@ -86,7 +87,7 @@ class Plan:
             raise InvalidArgument(f"statistics must come from statistics(query), not {statistics!r:.80}")
         self._statistics = statistics
         self._where = None if where is None or where == {} else compile_where(settings.filters, where)
-        self._excluded = [] if exclude is None else encode_terms(query_terms(analyzer, exclude))
+        self._excluded = {} if exclude is None else query_terms(analyzer, exclude)
         if isinstance(match, str) and match not in ("any", "all"):
             raise InvalidArgument(f'match must be "any", "all" or a least number of terms, not {match!r:.80}')
         self._least_terms = (
@@ -122,26 +123,32 @@ class Plan:
 
     def _run(self, view: View, queries: list[Weights], k: int, offset: int) -> list[tuple[KernelQuery, float]]:
         within = None if self.ids is None else _numbers(view, self.ids)
-        prepared = [self._prepare(view, terms, k, offset, within) for terms in queries]
+        batch = looked_up(view, queries, self._excluded)
+        prepared = [(query, self._weigh(view, queries[at], query, k, offset, within)) for at, query in enumerate(batch)]
         try:
             searcher = _idle.pop()
         except IndexError:
             searcher = Searcher()
-        searcher.run([query for query, _ in prepared], tuning.window_documents)
+        searcher.run(batch, tuning.window_documents)
         _idle.append(searcher)
         return prepared
 
-    def _prepare(
-        self, view: View, terms: Weights, k: int, offset: int, within: list[bytes] | None
-    ) -> tuple[KernelQuery, float]:
-        """The kernel's query, and the constant that the variant adds to every score."""
+    def _weigh(
+        self, view: View, terms: Weights, query: KernelQuery, k: int, offset: int, within: list[bytes] | None
+    ) -> float:
+        """Returns the constant that the variant adds to every score."""
         idf, gain, _, _, floor = self.formula
-        query = KernelQuery(view.kernels, encode_terms(terms), self._excluded)
         documents, average_length, frequencies = self.statistics(view, terms, query)
         weights = [n and weight * idf(documents, n) for weight, n in zip(terms.values(), frequencies, strict=True)]
         query.weigh([gain * weight for weight in weights], *self.formula.norm(average_length), k, offset)
         query.narrow(self._where, self._least_terms or len(terms), within)
-        return query, floor and floor * sum(weights)
+        return floor and floor * sum(weights)
+
+
+def looked_up(view: View, queries: list[Weights], excluded: Collection[str] = ()) -> list[KernelQuery]:
+    batch = [KernelQuery(view.kernels, terms, excluded) for terms in queries]
+    look_up(batch)
+    return batch
 
 
 def _numbers(view: View, ids: list[bytes]) -> list[bytes]:

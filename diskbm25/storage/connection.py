@@ -130,15 +130,15 @@ class Connection:
         return self.begin().get(key)
 
     def read_ahead(self, key: bytes, count: int) -> None:
-        """Have the system read `count` full pages from `key` on, in few requests and without waiting.
+        """Have the system read `count` full pages from `key` on, which were written side by side, in one request.
 
         It would otherwise fault them in 4 KiB at a time, or, with its own read-ahead, read many times too much.
         """
         if count and hasattr(os, "posix_fadvise"):
-            offsets = [number * self._page_size for number in _overflow_pages(self.begin(), key, count)]
-            for start, end in _extents(offsets, keys.FULL_VALUE, gap=2 * self._page_size):
-                if end <= self._used:
-                    os.posix_fadvise(self._data, start, end - start, os.POSIX_FADV_WILLNEED)
+            start = _overflow_page(self.begin(), key) * self._page_size
+            size = count * keys.FULL_VALUE * 33 // 32  # LMDB's own pages lie among them
+            if 0 < start < self._used:
+                os.posix_fadvise(self._data, start, size if count > 1 else keys.FULL_VALUE, os.POSIX_FADV_WILLNEED)
 
     def scan(self, start: bytes, prefix: bytes, most: int) -> list[bytes]:
         return scan_keys(self.begin(), start, prefix, most)
@@ -185,25 +185,14 @@ def scan_keys(transaction: Any, start: bytes, prefix: bytes, most: int) -> list[
     return [key for key in following if key.startswith(prefix)]
 
 
-def _overflow_pages(transaction: Any, key: bytes, count: int) -> list[int]:
-    """Where large values start. Asking for one would read it, but LMDB keeps its page number right after its key."""
+def _overflow_page(transaction: Any, key: bytes) -> int:
+    """Where a large value starts. Asking for it would read it all, but LMDB keeps that number right after the key."""
     cursor = None
     try:
         cursor = transaction.cursor()
-        views = list(islice(cursor.iternext(values=False), count)) if cursor.set_key(key) else []
-        return [int.from_bytes(bytes_after(view, 8), sys.byteorder) for view in views]
+        return int.from_bytes(bytes_after(cursor.key(), 8), sys.byteorder) if cursor.set_key(key) else 0
     finally:
         del transaction, cursor
-
-
-def _extents(offsets: list[int], size: int, gap: int) -> list[list[int]]:
-    extents: list[list[int]] = []
-    for offset in offsets:
-        if extents and 0 <= offset - extents[-1][1] <= gap:
-            extents[-1][1] = offset + size
-        else:
-            extents.append([offset, offset + size])
-    return extents
 
 
 def _map_sizes(needed: int) -> Iterator[int]:
