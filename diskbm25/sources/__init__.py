@@ -1,16 +1,20 @@
-"""From files and tables to documents. docs/inputs.md describes them."""
+"""From files, folders and tables to documents. docs/inputs.md describes them."""
 
-import os
-from typing import Any
-
-from .corpus import Corpus
+from .corpus import Corpus, read
+from .loading import Loaded, load, sync_folder
+from .options import FORMATS
 from .streams import BadInput, Progress, total_bytes
 from .words import read_words
 
-
-def read(*inputs: Any, id: str | None = None) -> Corpus:
-    """The documents in files, folders and tables, streamed in order, each with an "id"."""
-    return Corpus([os.fspath(path) for path in inputs], id)
-
-
-__all__ = ["BadInput", "Corpus", "Progress", "read", "read_words", "total_bytes"]
+__all__ = [
+    "FORMATS",
+    "BadInput",
+    "Corpus",
+    "Loaded",
+    "Progress",
+    "load",
+    "read",
+    "read_words",
+    "sync_folder",
+    "total_bytes",
+]

@@ -1,33 +1,33 @@
 """JSON Lines: one object a line."""
 
-import io
 import json
-from collections.abc import Iterator
-from functools import partial
-from typing import Any
+from collections.abc import Iterable
 
-Record = dict[str, Any]
+from .options import Record, Records, Reject
+from .streams import RECORD_BYTES, BadLine
 
-LINE_BYTES = 256 << 20  # twice what a document may take to store
 _ONE_A_LINE = "give one JSON object a line"
 
 
-class BadLine(Exception):
-    def __init__(self, number: int, cause: str) -> None:
-        self.number, self.cause = number, cause
-
-
-def read_json_lines(stream: io.BufferedReader) -> Iterator[tuple[int, Record]]:
-    """Each record, with the number of its line."""
+def read_json_lines(lines: Iterable[bytes], reject: Reject) -> Records:
+    """The lines are UTF-8, cut short at `RECORD_BYTES`."""
     from msgspec.json import Decoder
 
     # Several times as fast as the standard library, and it refuses what it would read differently.
     decode = Decoder(dict).decode
-    for number, line in enumerate(iter(partial(stream.readline, LINE_BYTES), b""), 1):
+    for number, line in enumerate(lines, 1):
         try:
             record = decode(line)
         except (ValueError, RecursionError):
-            if (lenient := _decode_leniently(number, line)) is None:
+            if len(line) >= RECORD_BYTES:
+                cause = f"the line has over {RECORD_BYTES:,} bytes; {_ONE_A_LINE}, and split large documents"
+                raise BadLine(number, cause) from None
+            try:
+                lenient = _decode_leniently(number, line)
+            except BadLine as bad:
+                reject(number, bad.cause)
+                continue
+            if lenient is None:
                 continue
             record = lenient
         yield number, record
@@ -35,17 +35,15 @@ def read_json_lines(stream: io.BufferedReader) -> Iterator[tuple[int, Record]]:
 
 def _decode_leniently(number: int, line: bytes) -> Record | None:
     """Reads NaN, lone surrogates and a byte-order mark, gives None for a blank line, or says what is wrong."""
-    if len(line) >= LINE_BYTES:
-        raise BadLine(number, f"the line has over {LINE_BYTES:,} bytes; {_ONE_A_LINE}, and split large documents")
     try:
         text = line.decode("utf-8-sig", "surrogatepass").rstrip()
         if not text:
             return None
         if text.lstrip().startswith("["):
-            raise BadLine(number, f"this starts a JSON array; {_ONE_A_LINE}, as `jq -c '.[]'` writes")
+            raise BadLine(number, f"this starts a JSON array; {_ONE_A_LINE}, or one array in all")
         record = json.loads(text)
     except UnicodeDecodeError as error:
-        advice = "save the file as UTF-8, or end its name in .gz if it is gzipped"
+        advice = "name the file's encoding with --encoding, or end its name in .gz if it is gzipped"
         raise BadLine(number, f"byte {error.start + 1} is not UTF-8; {advice}") from None
     except json.JSONDecodeError as error:
         if text[: error.pos].endswith("}\r"):

@@ -5,6 +5,7 @@ import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
 
 from ..errors import Error
@@ -12,6 +13,7 @@ from ..errors import Error
 Progress = Callable[[int], object]  # told of each further number of bytes read
 
 STANDARD_INPUT = "-"
+RECORD_BYTES = 256 << 20  # of a line, an array's item or a text file: twice what a document may take to store
 _BUFFER_BYTES = 1 << 18
 
 
@@ -19,14 +21,25 @@ class BadInput(Error, ValueError):
     """A file that cannot be read as documents."""
 
 
+class BadLine(Exception):
+    """What is wrong at a line of the file being read."""
+
+    def __init__(self, number: int, cause: str) -> None:
+        self.number, self.cause = number, cause
+
+
 def display_name(path: str) -> str:
     return "standard input" if path == STANDARD_INPUT else path
 
 
-def total_bytes(paths: Iterable[str]) -> int | None:
-    """What `Progress` will add up to, or None where a pipe is among the inputs."""
-    sizes = [os.path.getsize(path) if path != STANDARD_INPUT and os.path.isfile(path) else -1 for path in paths]
+def total_bytes(paths: Iterable[object]) -> int | None:
+    """What `Progress` will add up to, or None where a pipe or a table is among the inputs."""
+    sizes = [os.path.getsize(str(path)) if is_file(path) else -1 for path in paths]
     return None if -1 in sizes else sum(sizes)
+
+
+def is_file(source: object) -> bool:
+    return isinstance(source, str) and source != STANDARD_INPUT and os.path.isfile(source)
 
 
 class _Metered(io.RawIOBase):
@@ -57,3 +70,26 @@ def open_stream(path: str, progress: Progress) -> Iterator[io.BufferedReader]:
             yield io.BufferedReader(raw, _BUFFER_BYTES)  # over gzip too, whose own readline is Python
     except (OSError, EOFError, zlib.error) as error:
         raise BadInput(f"cannot read {display_name(path)}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def undecodable(error: UnicodeError, encoding: str | None, lines_before: int = 0) -> BadLine:
+    if isinstance(error, UnicodeDecodeError):
+        lines_before += error.object.count(b"\n", 0, error.start)
+    advice = "name the file's encoding with --encoding, such as cp1252 or utf-16"
+    return BadLine(lines_before + 1, f"this is not {(encoding or 'utf-8').upper()}; {advice}")
+
+
+def text_lines(stream: io.BufferedReader, encoding: str | None, piece: int | None = None) -> Iterator[str]:
+    """With their endings, and no byte-order mark. With `piece`, a longer line comes in pieces of that length."""
+    text, whole = io.TextIOWrapper(stream, encoding or "utf-8", newline=""), 0
+    try:
+        for line in iter(partial(text.readline, piece or RECORD_BYTES), ""):
+            if len(line) >= RECORD_BYTES:
+                raise BadLine(whole + 1, f"the line has over {RECORD_BYTES:,} characters; split large documents")
+            yield line if whole else line.removeprefix("\ufeff")
+            whole += line[-1] in "\r\n"
+    except UnicodeError as error:
+        raise undecodable(error, encoding, whole) from None
+    finally:
+        if not stream.closed:
+            text.detach()  # the stream is its opener's to close

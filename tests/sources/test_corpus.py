@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from diskbm25.sources import BadInput, Corpus, jsonlines, total_bytes
+from diskbm25 import sources
+from diskbm25.sources import BadInput, inputs, jsonarray, jsonlines, total_bytes
 
 CLEAN = '{"id": "a", "text": "é\u2028"}\n{"id": 2, "text": "elm"}\n'.encode()
 RECORDS = [{"id": "a", "text": "é\u2028"}, {"id": 2, "text": "elm"}]
@@ -15,7 +16,7 @@ RECORDS = [{"id": "a", "text": "é\u2028"}, {"id": 2, "text": "elm"}]
 def read(tmp_path):
     def read(content, name="in.jsonl", **options):
         (tmp_path / name).write_bytes(content)
-        return list(Corpus([str(tmp_path / name)], **options))
+        return list(sources.read(tmp_path / name, **options))
 
     return read
 
@@ -56,7 +57,7 @@ def test_awkward_values_read_as_the_standard_library_reads_them(read, value):
 def test_any_value_reads_as_the_standard_library_reads_it(tmp_path_factory, values, ensure_ascii):
     line = json.dumps({"id": 1, "values": values}, ensure_ascii=ensure_ascii).encode("utf-8", "surrogatepass")
     (file := tmp_path_factory.getbasetemp() / "values.jsonl").write_bytes(line)
-    assert repr(list(Corpus([str(file)]))) == repr([json.loads(line)])
+    assert repr(list(sources.read(file))) == repr([json.loads(line)])
 
 
 @pytest.mark.parametrize(
@@ -81,15 +82,70 @@ def test_a_bad_line_is_named_with_its_cause(read, line, cause):
 
 
 def test_an_overlong_line_is_refused(read, monkeypatch):
-    monkeypatch.setattr(jsonlines, "LINE_BYTES", 20)
+    for module in inputs, jsonlines:
+        monkeypatch.setattr(module, "RECORD_BYTES", 20)
     with pytest.raises(BadInput, match="line 1: the line has over 20 bytes"):
-        read(CLEAN)
+        read(CLEAN, on_error=print)
 
 
 def test_ids_lose_nothing(read):
     assert read(b'{"_id": 0}\n{"id": 0, "_id": 1}') == [{"_id": 0, "id": 0}, {"id": 0, "_id": 1}]
-    assert read(b'{"url": "u", "id": 1}', id_key="url") == [{"url": "u", "id": "u", "original_id": 1}]
+    assert read(b'{"url": "u", "id": 1}', id="url") == [{"url": "u", "id": "u", "original_id": 1}]
     with pytest.raises(BadInput, match="'original_id', which is taken"):
-        read(b'{"url": "u", "id": 1, "original_id": 2}', id_key="url")
+        read(b'{"url": "u", "id": 1, "original_id": 2}', id="url")
     with pytest.raises(BadInput, match="has no 'url'"):
-        read(CLEAN, id_key="url")
+        read(CLEAN, id="url")
+
+
+def test_numbers_run_on_through_the_inputs(tmp_path):
+    (file := tmp_path / "in").write_text('{"text": "oak"}\n\n{"id": "a"}\n')
+    documents = list(sources.read(file, file, number=True, number_prefix="n"))
+    assert [document["id"] for document in documents] == ["n1", "n2", "n3", "n4"]
+    assert documents[1] == {"id": "n2", "original_id": "a"}
+
+
+def test_bad_lines_can_be_passed_over(read):
+    errors = []
+    assert read(b'{"id": \n\xff\n{"text": ""}\n' + CLEAN, on_error=errors.append) == RECORDS
+    assert [str(error).split(", ")[1][:6] for error in errors] == ["line 1", "line 2", "line 3"]
+
+
+@pytest.mark.parametrize("text", [CLEAN.decode(), json.dumps(RECORDS, ensure_ascii=False)])
+def test_another_encoding(read, text):
+    assert read(text.encode("utf-16"), encoding="utf-16") == RECORDS
+    with pytest.raises(BadInput, match=r"line 1: .*--encoding"):
+        read(text.encode("utf-16"))
+
+
+@pytest.mark.parametrize("piece", [1, 2, 7, 1 << 16])
+@pytest.mark.parametrize("indent", [None, 2])
+def test_an_array_is_read_wherever_its_pieces_end(read, monkeypatch, piece, indent):
+    for module in inputs, jsonarray:
+        monkeypatch.setattr(module, "PIECE", piece)
+    records = [{"id": n, "text": '"],é😀' * n, "values": [-1.5e300, True, None, float("-inf")]} for n in range(30)]
+    assert read(gzip.compress(json.dumps(records, indent=indent).encode("utf-8-sig")), "in.json.gz") == records
+    assert read("\n".join(json.dumps(record, indent=indent) for record in records).encode()) == records
+
+
+def test_an_array_is_streamed(tmp_path):
+    (file := tmp_path / "in.json").write_text(json.dumps([{"id": n, "text": "oak " * 100} for n in range(10_000)]))
+    sizes = []
+    assert next(iter(sources.read(file, progress=sizes.append)))["id"] == 0
+    assert sum(sizes) < file.stat().st_size / 8
+
+
+@pytest.mark.parametrize(
+    ("rest", "cause"),
+    [
+        (b'{"id": 2} {"id": 3}]', "expected ','"),
+        (b'{"id": 2}', "the end of the file"),
+        (b'{"id": oak}]', "not valid JSON"),
+        (b"12]", "12 is not an object"),
+        (b'{"id": "\xe9"}]', "not UTF-8"),
+        (b"[" * 100_000, "nested too deeply"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_array_is_named_with_its_line(read, rest, cause):
+    with pytest.raises(BadInput, match=f"line 3: .*{cause}"):
+        read(b'[\n{"id": 1},\n' + rest)

@@ -1,0 +1,136 @@
+"""`diskbm25 index`: from files and folders to an index."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import Any
+
+import click
+
+from ..sources import FORMATS, BadInput, Corpus, Loaded, load, read, read_words
+from . import options
+from .creation import open_or_create
+from .output import counted, note, report
+
+_SETTINGS = "fields", "filters", "language", "stop_words", "k1", "b"
+_NAMES = options.Spelt("name,...", lambda text: [name.strip() for name in text.split(",")])
+_BAD_RECORDS_SHOWN = 10
+
+_setting_flags = options.together(
+    click.option("--fields", type=options.FIELDS, help="What is searched (default: the first record's text fields)."),
+    click.option("--filters", type=options.FILTERS, help="What --where may test, such as year:int,tags:str."),
+    click.option("--language", metavar="NAME", help="A Snowball language, or none (default english)."),
+    click.option(
+        "--stop-words",
+        type=click.Path(exists=True, dir_okay=False, allow_dash=True),
+        help="A list of stop words, in place of the language's.",
+    ),
+    click.option("--no-store", is_flag=True, help="Do not keep the documents; hits are then ids and scores."),
+    click.option("--k1", type=float, help="Term frequency saturation (default 1.5)."),
+    click.option("--b", type=float, help="Length normalisation (default 0.75)."),
+)
+_reading_flags = options.together(
+    click.option("--id", metavar="KEY", help="The key that holds each record's id (default: id or _id)."),
+    click.option("--number", is_flag=True, help="Give the records the ids 1, 2, 3 and so on."),
+    click.option("--number-prefix", metavar="TEXT", help="Put this before each such number."),
+    click.option("--format", type=click.Choice(FORMATS, case_sensitive=False), help="Default: by the file's name."),
+    click.option("--encoding", metavar="NAME", help="Such as cp1252 or utf-16 (default utf-8)."),
+    click.option("--columns", type=_NAMES, help="The columns of a CSV or TSV file that has no header."),
+    click.option("--missing", metavar="TEXT", multiple=True, help="A cell that stands for no value."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark in a table's filter columns."),
+    click.option("--date-format", metavar="PATTERN", help="How those columns write dates, such as %d/%m/%Y."),
+    click.option("--include", metavar="GLOB", multiple=True, help="Only these files of a folder, such as '*.md'."),
+    click.option("--exclude", metavar="GLOB", multiple=True, help="Leave these files or folders out."),
+    click.option("--passages", type=click.IntRange(0), metavar="WORDS", help="Split text files into passages."),
+)
+
+
+@click.command("index")
+@options.index_argument
+@click.argument("inputs", metavar="INPUT...", type=click.Path(exists=True, allow_dash=True), nargs=-1, required=True)
+@_setting_flags
+@_reading_flags
+@click.option("--skip-bad", is_flag=True, help="Pass over bad records, and count them.")
+@click.option("--commit-every", type=click.IntRange(1), metavar="N", help="Commit each N records, so as to resume.")
+@click.option("--restart", is_flag=True, help="Read from the start, and do not resume an interrupted run.")
+@click.option("--memory-mb", type=float, default=256, help="Memory for postings not yet written (default 256).")
+@options.timeout_flag
+@options.json_flag
+def index_inputs(
+    path: str, inputs: tuple[str, ...], no_store: bool, skip_bad: bool, as_json: bool, **flags: Any
+) -> None:
+    """Add or replace documents, creating INDEX if it is missing.
+
+    Each INPUT is JSON Lines, a JSON array, CSV or TSV (plain, gzipped, or - for standard input), Parquet, a BEIR
+    folder, or a folder of text, Markdown and HTML files. They land in one commit, or not at all.
+    """
+    writing = {name: flags.pop(name) for name in ("commit_every", "restart", "memory_mb", "timeout")}
+    wanted = options.given({"store": False if no_store else None, **{name: flags.pop(name) for name in _SETTINGS}})
+    if "stop_words" in wanted:
+        wanted["stop_words"] = read_words(wanted["stop_words"])
+    with _Display() as display:
+        on_error = display.skip if skip_bad else None
+        filters = wanted.get("filters")
+        corpus = read(*inputs, on_error=on_error, progress=display.advance, filters=filters, **options.given(flags))
+        with open_or_create(path, wanted, lambda: _choose_fields(corpus)) as (index, new):
+            was_empty = len(index) == 0
+            loaded = load(index, corpus, on_start=display.start, **writing)
+            if new and loaded.skipped and not loaded.added:
+                raise BadInput(f"every record was bad ({loaded.skipped:,} in all), so no index was made; see above")
+            total, fields = len(index), list(index.settings.fields)
+    for key in loaded.absent_keys if new else ():
+        note(f"Warning: no record has the key {key!r}; check its spelling and letter case")
+    if was_empty and loaded.replaced:
+        note(f"Warning: {counted(loaded.replaced, 'record')} repeated an earlier id; the last with each id was kept")
+    facts = {"added": loaded.added, "replaced": loaded.replaced, "documents": total, "fields": fields}
+    facts.update({name: count for name, count in loaded._asdict().items() if count and isinstance(count, int)})
+    replaced = f" ({loaded.replaced:,} replaced one with the same id)" if loaded.replaced else ""
+    summary = f"Indexed {counted(loaded.added, 'document')}{replaced}; {path} has {total:,}."
+    report(as_json, facts, " ".join([summary, *_remarks(loaded)]))
+
+
+def _choose_fields(corpus: Corpus) -> list[str]:
+    fields = corpus.text_fields()
+    note(f"Fields: {', '.join(fields)} (from the first record; --fields chooses others)")
+    return fields
+
+
+def _remarks(loaded: Loaded) -> Iterator[str]:
+    if loaded.resumed:
+        yield f"Resumed after {counted(loaded.resumed, 'record')}."
+    if loaded.skipped:
+        yield f"Skipped {counted(loaded.skipped, 'bad record')}."
+    files = {
+        "read": loaded.files_read,
+        "unchanged": loaded.files_unchanged,
+        "removed": loaded.files_removed,
+        "binary and passed over": loaded.files_binary,
+    }
+    if any(files.values()):
+        yield f"Files: {', '.join(f'{count:,} {what}' for what, count in files.items() if count)}."
+
+
+class _Display(ExitStack):
+    """The bad records, and on a terminal a bar of bytes, rate and time left."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._bar: Any = None
+        self._skipped = 0
+
+    def start(self, total: int | None) -> None:
+        if sys.stderr is not None and sys.stderr.isatty():
+            from tqdm import tqdm
+
+            self._bar = self.enter_context(tqdm(total=total, unit="B", unit_scale=True, leave=False, delay=0.2))
+
+    def advance(self, size: int) -> None:
+        if self._bar is not None:
+            self._bar.update(size)
+
+    def skip(self, error: BadInput) -> None:
+        self._skipped += 1
+        if self._skipped <= _BAD_RECORDS_SHOWN:
+            if self._bar is not None:
+                self._bar.clear()
+            note(f"Skipped {error}")

@@ -1,0 +1,59 @@
+"""What an index remembers of the files that it was given: how far a run got, and which ones it numbered."""
+
+import os
+from typing import TYPE_CHECKING
+
+from ..index import Index
+from .corpus import Reading
+from .streams import BadInput, is_file
+
+if TYPE_CHECKING:
+    from ..indexing.writer import Writer
+
+_RESUME, _NUMBERED = "diskbm25.resume:", "diskbm25.numbered:"
+
+
+class Bookmark:
+    """Pipes and tables cannot be recognised again, so a run that has one keeps no place."""
+
+    def __init__(self, index: Index, reading: Reading) -> None:
+        self._index, self._options = index, reading.options
+        sources = [input.source for input in reading.inputs]
+        self._paths = list(map(os.path.realpath, sources)) if all(map(is_file, sources)) else []
+        self._stamps = [[status.st_size, status.st_mtime_ns] for status in map(os.stat, self._paths)]
+        self._key = "\0".join(self._paths)
+        self._numbered = _NUMBERED + self._options.number_prefix if self._options.number and sources else None
+        self._reading = repr(self._options._replace(fields=(), filters={}))  # the index fixes those two
+
+    def require_free_numbers(self) -> None:
+        first = f"{self._options.number_prefix}1"
+        if self._numbered and first in self._index and self._index.record(self._numbered) != (self._key or False):
+            raise BadInput(
+                f"the index has a document {first!r} from other input, which --number would replace; "
+                "keep them apart with --number-prefix, such as b-"
+            )
+
+    def position(self) -> int:
+        """How many records an interrupted run committed."""
+        mark = self._index.record(_RESUME + self._key)
+        if mark is None:
+            return 0
+        files = zip(self._paths, self._stamps, mark["stamps"], strict=True)
+        changed = [path for path, now, then in files if now != then]
+        if changed or mark["reading"] != self._reading:
+            cause = f"{changed[0]} has changed since" if changed else "it was given other flags"
+            raise BadInput(
+                f"cannot resume the run that stopped after {mark['records']:,} records, because {cause}; "
+                "give --restart to read from the start, over what that run added"
+            )
+        return int(mark["records"])
+
+    def save(self, writer: "Writer", position: int | None) -> None:
+        """None says that the run is complete."""
+        if self._numbered:
+            writer.set_record(self._numbered, self._key)
+        if position is not None and self._paths:
+            mark = {"stamps": self._stamps, "reading": self._reading, "records": position}
+            writer.set_record(_RESUME + self._key, mark)
+        elif self._index.record(_RESUME + self._key) is not None:
+            writer.set_record(_RESUME + self._key, None)

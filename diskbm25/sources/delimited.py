@@ -1,0 +1,79 @@
+"""CSV and TSV."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from .columns import folded, name_columns, typed
+from .layout import Layout, find_layout, split_rows
+from .options import Options, Records, Reject
+from .streams import RECORD_BYTES, BadLine
+
+_HEAD_LINES, _HEAD_CHARACTERS = 200, 1 << 20
+
+
+def read_delimited(lines: Iterator[str], format: str, options: Options, reject: Reject) -> Records:
+    csv.field_size_limit(max(csv.field_size_limit(), RECORD_BYTES))  # the module has one limit for the process
+    head, size = [], 0
+    for line in lines:
+        head.append(line)
+        size += len(line)
+        if len(head) >= _HEAD_LINES or size >= _HEAD_CHARACTERS:
+            break
+    layout = find_layout(head, format, options)
+    if layout is None:
+        if any(line.strip(",;|\t\r\n ") for line in lines):
+            raise BadLine(1, f"the first {len(head)} lines are blank; remove them")
+        return
+    names = name_columns(layout.skipped or 1, layout.header, options, lower=not options.columns)
+    rows = _rows(islice(chain(head, lines), layout.skipped, None), layout, reject)
+    yield from typed(_records(rows, names, layout, options, reject), options, reject, layout.separator == ";")
+
+
+def _rows(lines: Iterable[str], layout: Layout, reject: Reject) -> Iterator[tuple[int, list[str]]]:
+    """Each with the line that it starts on."""
+    line = ""
+    reader = split_rows(((line := each) for each in lines), layout.separator, layout.quoted, strict=True)
+    while True:
+        start = reader.line_num + 1
+        try:
+            yield layout.skipped + start, next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            tabs, one_line = layout.separator == "\t", reader.line_num == start
+            if tabs and one_line:  # "Such quotes" are part of the text
+                yield layout.skipped + start, line.rstrip("\r\n").split("\t")
+                continue
+            advice = "give --format raw-tsv if quotes are plain text" if tabs else 'double a " that is inside a cell'
+            cause = f"a quoted cell does not end as it should ({error}); {advice}"
+            if not one_line:  # it has swallowed other rows, so it cannot be passed over
+                raise BadLine(layout.skipped + start, cause) from None
+            reject(layout.skipped + start, cause)
+
+
+def _records(
+    rows: Iterable[tuple[int, list[str]]], names: list[str], layout: Layout, options: Options, reject: Reject
+) -> Records:
+    width, ids = len(names), [name for name in names if name in options.id_keys]
+    header = list(map(folded, layout.header))
+    for number, row in rows:
+        if not any(map(str.strip, row)):
+            continue
+        if folded(row[0]) == header[0] and width > 1 and list(map(folded, row)) == header:
+            continue  # files that were joined end to end repeat it
+        if len(row) > width and any(map(str.strip, row[width:])):
+            advice = f"put quotes around a cell that has {layout.separator!r} in it"
+            reject(number, f"the row has {len(row)} cells for {width} columns; {advice}")
+            continue
+        if len(row) == 1 < width:
+            reject(number, f"the row has 1 cell for {width} columns: {row[0]!r:.80}; remove it, or fill it in")
+            continue
+        row += [""] * (width - len(row))
+        record = dict(zip(names, row, strict=False))
+        if record.pop("", None) is not None:
+            unnamed = [column for column, name in enumerate(names) if not name and row[column].strip()]
+            record.update({f"column_{column + 1}": row[column] for column in unnamed})
+        for key in ids:
+            record[key] = record[key].strip() or None  # type: ignore[assignment]
+        yield number, record

@@ -1,0 +1,102 @@
+"""Tells what kind of input a path is, and starts its reader."""
+
+import io
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NamedTuple
+
+from . import pages
+from .folders import Folder, is_index
+from .jsonarray import PIECE, read_json_items
+from .jsonlines import read_json_lines
+from .options import Options, Records, Reject
+from .streams import RECORD_BYTES, STANDARD_INPUT, BadInput, Progress, display_name, open_stream, text_lines
+
+_RECORDS = {
+    ".jsonl": "json",
+    ".ndjson": "json",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".tab": "tsv",
+    ".parquet": "parquet",
+    ".pq": "parquet",
+}
+_TEXT = ".txt", ".text", ".rst", *pages.MARKDOWN, *pages.HTML
+_UNREAD = ".xlsx", ".xls", ".ods", ".pdf", ".docx", ".zip", ".bz2", ".xz", ".zst", ".tar"
+_BEIR = "corpus.jsonl", "corpus.jsonl.gz"
+_NOT_LINES = re.compile(r"[\s\ufeff]*(\[|\{[ \t]*[\r\n])")
+
+
+class Input(NamedTuple):
+    """A file or a table of records."""
+
+    source: Any
+    format: str  # one of FORMATS, or "table"
+
+    def place(self, number: int) -> str:
+        name = "the table" if self.format == "table" else display_name(self.source)
+        return f"{name}, {'row' if self.format in ('table', 'parquet') else 'line'} {number}"
+
+
+def classify(given: Any, options: Options) -> list[Input | Folder]:
+    if not isinstance(given, str | os.PathLike):
+        return [Input(given, "table")]
+    path = os.fspath(given)
+    if path == STANDARD_INPUT:
+        if options.format in ("parquet", "text"):
+            raise BadInput(f"standard input cannot be read as {options.format}; save it to a file first")
+        return [Input(path, options.format or "json")]
+    real, suffix = os.path.realpath(path), _suffix(path)
+    if is_index(real) or (os.path.basename(real).endswith((".mdb", ".lock")) and is_index(os.path.dirname(real))):
+        raise BadInput(f"{path} is an index, or part of one; the index comes first, and then the files to add")
+    if os.path.isdir(path):
+        files = [] if options.format == "text" or options.include else _record_files(path)
+        return [each for name in files for each in classify(os.path.join(path, name), options)] or [Folder(path)]
+    if options.format is None and suffix in _UNREAD:
+        raise BadInput(f"{path} is a {suffix} file, which is not read; unpack it, or save it as CSV or text")
+    format = options.format or ("text" if path.lower().endswith(_TEXT) else _RECORDS.get(suffix, "json"))
+    return [Folder(path) if format == "text" else Input(path, format)]
+
+
+def _suffix(path: str) -> str:
+    return os.path.splitext(path.lower().removesuffix(".gz"))[1]
+
+
+def _record_files(folder: str) -> list[str]:
+    """A BEIR folder's corpus, or the parts of a folder that holds nothing but records."""
+    try:
+        names = sorted(name for name in os.listdir(folder) if not name.startswith(".") and name != "_SUCCESS")
+    except OSError as error:
+        raise BadInput(f"cannot read {folder}: {error.strerror}") from None
+    corpus = [name for name in _BEIR if name in names][:1]
+    return corpus or (names if all(_suffix(name) in _RECORDS for name in names) else [])
+
+
+@contextmanager
+def open_records(
+    input: Input, options: Options, reject: Reject, progress: Progress, text_keys: set[str]
+) -> Iterator[Records]:
+    if input.format in ("table", "parquet"):
+        from .tables import open_parquet, open_table, read_table
+
+        table = open_table(input.source) if input.format == "table" else open_parquet(input.source, progress)
+        yield read_table(table, options, reject, text_keys)
+        return
+    with open_stream(input.source, progress) as stream:
+        if input.format == "json":
+            yield _read_json(stream, options.encoding, reject)
+        else:
+            from .delimited import read_delimited
+
+            yield read_delimited(text_lines(stream, options.encoding), input.format, options, reject)
+
+
+def _read_json(stream: io.BufferedReader, encoding: str | None, reject: Reject) -> Records:
+    if _NOT_LINES.match(stream.peek()[:4096].decode(encoding or "utf-8", "ignore")):
+        return read_json_items(text_lines(stream, encoding, PIECE), reject)
+    if encoding in (None, "utf-8", "utf-8-sig"):
+        return read_json_lines(iter(partial(stream.readline, RECORD_BYTES), b""), reject)
+    return read_json_lines((line.encode("utf-8", "surrogatepass") for line in text_lines(stream, encoding)), reject)

@@ -1,0 +1,68 @@
+"""Finds a CSV or TSV file's separator and header from its first lines."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from .columns import folded
+from .options import Options
+
+_TITLE_ROWS = 20
+_MS_MARCO = {2: ["id", "text"], 4: ["id", "url", "title", "text"]}  # passages and documents
+
+
+class Layout(NamedTuple):
+    separator: str
+    quoted: bool
+    header: Sequence[str]
+    skipped: int  # the lines down to the header's last, or 0 if the file has no header
+
+
+def split_rows(lines: Iterable[str], separator: str, quoted: bool, strict: bool = False) -> Any:
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    return csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=separator != "\t", strict=strict)
+
+
+def find_layout(head: Sequence[str], format: str, options: Options) -> Layout | None:
+    """None if every row is blank."""
+    separators = {"csv": ",;\t|", "tsv": "\t,;|", "raw-tsv": "\t"}[format]
+    trials = [_try(head, separator, format, options) for separator in separators]
+    return None if None in trials else max(filter(None, trials), key=lambda trial: trial[0])[1]
+
+
+def _try(head: Sequence[str], separator: str, format: str, options: Options) -> tuple[tuple[int, ...], Layout] | None:
+    """The layout under one separator, after a measure of how well it fits."""
+    quoted = format != "raw-tsv"
+    reader, rows = split_rows(head, separator, quoted), []
+    with suppress(csv.Error):  # reading the file itself will say where
+        for row in reader:
+            if _filled(row):
+                rows.append((reader.line_num, row))
+    if not rows:
+        return None
+    width, regular = max(Counter(len(row) for _, row in rows).items(), key=lambda pair: pair[::-1])
+    if options.columns:
+        fitting = sum(len(row) == len(options.columns) for _, row in rows)
+        return (fitting,), Layout(separator, quoted, options.columns, 0)
+    telling = {folded(name) for name in (*options.id_keys, *((options.fields or ["text"]) if options.number else ()))}
+    for line, row in rows[:_TITLE_ROWS]:
+        if telling.intersection(map(folded, row)):
+            return (3, len(row)), Layout(separator, quoted, row, line)
+        if _filled(row) > 2 and len(row) >= width:  # too much for a title, or for a label and its value
+            break
+    line, row = next((pair for pair in rows if len(pair[1]) >= width and _filled(pair[1]) > 1), rows[0])
+    if separator == "\t" and not options.number and options.id is None and _is_ms_marco(row):
+        # Its quotes are part of the text, unless a spreadsheet has saved it again.
+        return (2,), Layout(separator, quoted and head[line - 1].startswith('"'), _MS_MARCO[len(row)], 0)
+    return (width > 1, regular), Layout(separator, quoted, row, line)
+
+
+def _filled(row: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _is_ms_marco(row: Sequence[str]) -> bool:
+    """An id has a digit, and the name of a column of ids has none."""
+    return any(map(str.isdigit, row[0])) and (len(row) == 2 or (len(row) == 4 and row[1].startswith("http")))

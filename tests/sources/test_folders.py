@@ -1,0 +1,128 @@
+import os
+import shutil
+
+import pytest
+
+from diskbm25 import Index
+from diskbm25.sources import BadInput, load, pages, read, sync_folder
+
+
+@pytest.fixture
+def notes(tmp_path):
+    files = {"a.txt": b"oak", "sub/b.md": b"# Elms\n\nelm", "sub/c.png": b"\x89PNG\0", ".git/d": b"yew"}
+    for name, content in files.items():
+        (tmp_path / "notes" / name).parent.mkdir(exist_ok=True)
+        (tmp_path / "notes" / name).write_bytes(content)
+    return tmp_path / "notes"
+
+
+@pytest.fixture
+def index(notes):
+    with Index.create(notes / "index", fields=["title", "text"]) as index:
+        yield index
+
+
+@pytest.fixture
+def opened(monkeypatch):
+    names = []
+    monkeypatch.setattr(
+        pages, "open", lambda path, mode: names.append(os.path.basename(path)) or open(path, mode), False
+    )
+    return names
+
+
+def test_only_what_changed_is_read(notes, index, opened):
+    (notes / "link").symlink_to(notes / "index" / "lock.mdb")
+    os.mkfifo(notes / "pipe")
+    first = sync_folder(index, notes)
+    assert (first.added, first.files_binary, opened) == (2, 1, ["a.txt", "b.md", "c.png"])
+    with index.writer():  # with nothing to do, it needs no lock
+        again = sync_folder(index, notes, timeout=0)
+    assert (again.files_unchanged, again.files_binary, index.commit, len(opened)) == (2, 1, 1, 3)
+
+    before = (notes / "a.txt").stat()
+    (notes / "a.txt").write_text("ash")
+    os.utime(notes / "a.txt", ns=(before.st_atime_ns, before.st_mtime_ns))
+    shutil.rmtree(notes / "sub")
+    assert sync_folder(index, notes).deleted == 1
+    assert opened[3:] == ["a.txt"]
+    assert [document["text"] for document in index.documents()] == ["ash"]
+
+
+def test_given_paths_alone_are_looked_at(notes, index):
+    sync_folder(index, notes)
+    (notes / "a.txt").unlink()
+    (notes / "sub").rename(notes / "moved")
+    strays = notes / "index" / "data.mdb", notes / ".git" / "d", notes.parent / "outside"
+    assert sync_folder(index, notes, [notes / "sub", notes / "moved", notes / "moved" / "b.md", *strays]).added == 1
+    assert list(index) == ["notes/a.txt", "notes/moved/b.md"]
+
+
+def test_options_are_remembered_and_passages_follow_their_file(notes, index):
+    (notes / "a.txt").write_text("oak oak\n\nash ash\n\nfir fir")
+    sync_folder(index, notes, passages=2, exclude=["sub"])
+    assert list(index) == ["notes/a.txt#1", "notes/a.txt#2", "notes/a.txt#3"]
+    (notes / "a.txt").write_text("oak")
+    sync_folder(index, notes)
+    assert list(index) == ["notes/a.txt#1"]
+    sync_folder(index, notes, [], passages=0, exclude=[])
+    assert list(index) == ["notes/a.txt", "notes/sub/b.md"]
+
+
+def test_a_bad_file_or_a_missing_folder_loses_nothing(notes, tmp_path):
+    with Index.create(tmp_path / "index") as index:
+        load(index, read(notes), commit_every=1)
+        (notes / "a.txt").write_bytes(b"oak\ncaf\xe9")
+        with pytest.raises(BadInput, match=r"notes/a\.txt, line 2: .*--encoding"):
+            sync_folder(index, notes)
+        assert [sync_folder(index, notes, on_error=print).skipped for _ in range(2)] == [1, 1]
+        shutil.copytree(notes, twin := tmp_path / "other" / "notes")
+        with pytest.raises(BadInput, match="would clash"):
+            sync_folder(index, twin)
+        shutil.rmtree(notes)
+        with pytest.raises(BadInput, match="No such file"):
+            sync_folder(index, notes)
+        assert [document["text"] for document in index.documents()] == ["oak", "# Elms\n\nelm"]
+        assert sync_folder(index, twin, encoding="cp1252").replaced == 2  # so it has moved
+
+
+@pytest.mark.parametrize(
+    ("options", "names"),
+    [
+        ({"include": "*.MD"}, ["sub/b.md"]),
+        ({"include": "sub/"}, ["sub/b.md"]),
+        ({"include": "**/*.txt"}, ["a.txt"]),
+        ({"exclude": "sub/*.md"}, ["a.txt"]),
+        ({"include": ["*.md", "*.txt"], "exclude": "a.*"}, ["sub/b.md"]),
+    ],
+)
+def test_globs(notes, options, names):
+    assert [document["id"] for document in read(notes, **options)] == [f"notes/{name}" for name in names]
+
+
+def test_passages_know_their_line(tmp_path):
+    (file := tmp_path / "a.md").write_bytes(b"# Oaks\r\n\r\nb c\r\n\r\n\r\n## D\r\n\r\ne\r\nf g h i j k l\r\n")
+    passages = list(read(file, passages=5))
+    assert [(each["line"], each["text"]) for each in passages] == [
+        (1, "# Oaks\n\nb c"),
+        (6, "## D\n\ne"),
+        (9, "f g h i j"),
+        (9, "k l"),
+    ]
+    assert {(each["path"], each["title"]) for each in passages} == {(str(file), "Oaks")}
+
+
+def test_html_is_what_a_reader_sees(tmp_path):
+    (file := tmp_path / "a.html").write_text(
+        "<title>Oak &amp; elm</title><style>p {}</style>\n<script>\nyew()</script><!-- fir -->\n"
+        "<p>An <b>o</b>ak\n  tree<p>caf&eacute;<td>a<td>b"
+    )
+    [page] = read(file)
+    assert (page["title"], page["text"]) == ("Oak & elm", "An oak\ntree\n\ncafé\n\na\n\nb")
+    assert [each["line"] for each in read(file, passages=3)] == [4, 5]
+
+
+def test_an_index_is_never_an_input(notes, index):
+    for path in notes / "index", notes / "index" / "lock.mdb":
+        with pytest.raises(BadInput, match="is an index"):
+            read(path)
