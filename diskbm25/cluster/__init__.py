@@ -1,0 +1,13 @@
+"""Shards built and searched on the disks of a Dask cluster's workers. docs/shards.md is the guide."""
+
+from ..extras import needs
+from ..shards import ShardLost
+
+with needs("dask"):
+    from .building import build
+    from .calls import ClusterError, connect
+    from .disks import remove
+    from .partitioning import shard_of
+    from .searching import ClusterShards
+
+__all__ = ["ClusterError", "ClusterShards", "ShardLost", "build", "connect", "remove", "shard_of"]

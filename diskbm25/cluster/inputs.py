@@ -1,0 +1,51 @@
+"""A bag, a dataframe or files, as an ordered list of parts that workers read."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+import dask.bag
+
+from .. import sources
+from ..errors import InvalidArgument
+from .partitioning import Document
+
+
+class Parts(NamedTuple):
+    each: list[Any]  # lists of paths, or delayed partitions
+    read: Callable[[Any], Iterable[Document]]
+
+
+def parts_of(source: Any, options: Mapping[str, Any]) -> Parts:
+    """`options` are those of `sources.read`."""
+    if dask.is_dask_collection(source) and options.get("number"):
+        raise InvalidArgument("each partition would number its records from 1; give them ids first")
+    if isinstance(source, dask.bag.Bag):
+        return Parts(source.to_delayed(), partial(_identified, id=options.get("id")))  # type: ignore[no-untyped-call]
+    if dask.is_dask_collection(source) and hasattr(source, "columns"):
+        return Parts(source.to_delayed(), partial(sources.read, **options))
+    paths = [source] if isinstance(source, str | os.PathLike) else source
+    if not isinstance(paths, list | tuple) or not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise InvalidArgument(
+            f"a build reads a Dask bag, a Dask dataframe or a list of paths, not {source!r:.80}; "
+            "dask.bag.from_sequence makes a bag of documents"
+        )
+    if "-" in paths:
+        raise InvalidArgument("workers cannot read this process's standard input; save it to a file")
+    groups = [list(paths)] if options.get("number") else [[path] for path in paths]  # numbers run on across files
+    return Parts(groups, partial(_read_files, options=options))
+
+
+def _read_files(paths: list[Any], options: Mapping[str, Any]) -> Iterable[Document]:
+    for path in paths:
+        if not os.path.exists(path):
+            raise InvalidArgument(f"a worker cannot find {os.path.abspath(path)}; every worker must have the inputs")
+    return sources.read(*paths, **options)
+
+
+def _identified(documents: Iterable[Document], id: str | None) -> Iterable[Document]:
+    key = "_id" if id is None else id
+    for document in documents:
+        named = isinstance(document, Mapping) and (id is not None or (key in document and "id" not in document))
+        yield {**document, "id": document.get(key)} if named else document
