@@ -1,7 +1,7 @@
 """Builds one segment from batches of new documents."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..analysis import Analyzer
 from ..kernel.inverter import Inverter
@@ -13,24 +13,28 @@ from .output import SegmentOutput
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
+Submit = Callable[..., "Future[None]"]
+
 
 class SegmentBuilder:
-    """A batch is inverted on another thread, without the GIL, while the caller parses the next."""
+    """A batch is inverted on another thread, without the GIL, while the caller analyses the last and parses the next."""
 
     def __init__(self, output: SegmentOutput, settings: Settings, analyzer: Analyzer) -> None:
         self._output, self._analyzer = output, analyzer
         self._inverter = Inverter(settings.fields.values())
         self._running: Future[None] | None = None
+        self._submit: Submit | None = None
         self.documents = 0
         self.memory = 0  # as of the batch before the last
 
-    def add(self, batch: Intake, submit: Callable[..., "Future[None]"] | None) -> None:
+    def add(self, batch: Intake, submit: Submit | None) -> None:
+        """Without `submit`, everything is done on this thread, as suits a small write."""
         self._wait()
+        self._submit, self.memory = submit or self._submit, self._inverter.memory
         self.documents += len(batch.ids)
-        if submit is None:
-            self._inverter.add(batch.ids, batch.values, batch.rows)
-        else:
-            self._running = submit(self._inverter.add, batch.ids, batch.values, batch.rows)
+        words = self._inverter.new_words()
+        self._aside(self._inverter.add, batch.ids, batch.values, batch.rows)
+        self._inverter.define(words, self._analyzer.terms_of_runs)
         self._output.ids.extend(batch.ids)
         if self._output.filters is not None:
             self._output.filters.extend(batch.rows)
@@ -40,14 +44,25 @@ class SegmentBuilder:
 
     def finish(self, other_documents: int, other_length: int) -> tuple[SegmentInfo, Sequence[int]]:
         """The segment, and those of its documents that a later one of them replaces."""
-        self._wait()
         inverter = self._inverter
-        inverter.analyze(self._analyzer.terms_of_runs)
+        self._aside(inverter.sort_ids)
+        inverter.define(inverter.new_words(), self._analyzer.terms_of_runs)
+        self._aside(inverter.sort_terms)
+        inverter.gather()
+        self._wait()
         average_length = (other_length + inverter.total_length) / (other_documents + self.documents)
         inverter.write(self._output.encoder(inverter.longest, average_length))
         return self._output.close(self.documents, inverter.total_length), inverter.superseded
 
+    def _aside(self, step: Callable[..., None], *arguments: Any) -> None:
+        """Start a step once the one before is done."""
+        self._wait()
+        if self._submit is None:
+            step(*arguments)
+        else:
+            self._running = self._submit(step, *arguments)
+
     def _wait(self) -> None:
         if self._running is not None:
             self._running.result()
-        self._running, self.memory = None, self._inverter.memory
+        self._running = None

@@ -12,7 +12,7 @@ from ..settings import Settings
 from ..storage.packing import new_packer
 
 Document = Mapping[str, Any]
-_MISSING: Any = object()
+_OVERHEAD = 128  # bytes that a waiting document takes beyond its text
 
 
 class Intake:
@@ -40,39 +40,40 @@ class Intake:
         if id is None:
             raise InvalidDocument(f'a document has no "id"; give it one: {document!r:.120}')
         try:
-            self._take(encode_id(id), document)
+            key = id.encode() if type(id) is str and id.isascii() else encode_id(id)
+            if not 0 < len(key) <= limits.ID_BYTES or 0 in key:
+                raise InvalidArgument(f"an id has 1 to {limits.ID_BYTES:,} bytes, and no NUL; choose another")
+            size = 0
+            for field in self._fields:
+                value = document.get(field)
+                if type(value) is not self._plain:
+                    value = self._convert(field, value)
+                size += len(value)
+                self.values.append(value)
+            if not 0 < size <= limits.DOCUMENT_CHARACTERS:
+                self._check_size(document, size)
+            row = encode_row(self._filters, document) if self._filters else b""
+            if self._pack is not None:
+                size = max(size, self._store(self._pack, document))
         except InvalidArgument as error:
             del self.values[len(self.ids) * len(self._fields) :]
             raise InvalidDocument(f"document {id!r:.80}: {error}") from None
+        self.rows.append(row)
+        self.ids.append(key)
+        self.size += size + len(row) + _OVERHEAD
 
-    def _take(self, id: bytes, document: Document) -> None:
-        if not 0 < len(id) <= limits.ID_BYTES or 0 in id:
-            raise InvalidArgument(f"an id has 1 to {limits.ID_BYTES:,} bytes, and no NUL; choose another")
-        size = missing = 0
-        for field in self._fields:
-            value = document.get(field, _MISSING)
-            if type(value) is not self._plain:
-                missing += value is _MISSING
-                value = self._convert(field, value)
-            size += len(value)
-            self.values.append(value)
-        if missing == len(self._fields):
+    def _check_size(self, document: Document, size: int) -> None:
+        if size:
+            raise InvalidArgument(f"it has over {limits.DOCUMENT_CHARACTERS:,} characters; split it")
+        if not any(field in document for field in self._fields):
             raise InvalidArgument(
                 f"it has none of the index's fields ({', '.join(self._fields)}); "
                 f"its keys are {', '.join(map(str, document)):.200}"
             )
-        if size > limits.DOCUMENT_CHARACTERS:
-            raise InvalidArgument(f"it has over {limits.DOCUMENT_CHARACTERS:,} characters; split it")
-        row = encode_row(self._filters, document) if self._filters else b""
-        if self._pack is not None:
-            size = max(size, self._store(self._pack, document))
-        self.rows.append(row)
-        self.ids.append(id)
-        self.size += size + len(row) + 64
 
     def _convert(self, field: str, value: Any) -> str | bytes:
         """To text, or to terms that each follow the byte 0xFF."""
-        if value is None or value is _MISSING:
+        if value is None:
             return ""
         if not isinstance(value, Tokens):
             parts = [part for part in value if part is not None] if isinstance(value, list | tuple) else [value]

@@ -2,16 +2,19 @@
 """Turns documents into one segment's posting lists.
 
 Text is only cut into words as it arrives: runs of ASCII letters, digits and apostrophes and of any
-other characters. What a word's terms are (none, one or several) is asked at the flush, once for each
-distinct word. A counting sort then gathers the terms' postings.
+other characters. What a word's terms are (none, one or several) is asked once for each distinct
+word. At the flush, a counting sort gathers the terms' postings.
 """
 
 cimport cython
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from cpython.unicode cimport PyUnicode_DATA
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memchr, memset
 
-from .buffers cimport Buffer, Slice, append, extend, reserve, slice_of, take_sized, take_varint, whole
+from .blocks cimport prefetch
+from .buffers cimport Buffer, Slice, append, append_varint, extend, reserve, slice_of, take_sized, take_varint, whole
 from .encoder cimport Encoder
 from .predicate cimport append_filter_term
 from .strings cimport AT_ONCE, Strings
@@ -30,30 +33,34 @@ cdef uint8_t FOLDED[256]  # 0 for a byte that parts words
 for byte in range(256):
     FOLDED[byte] = ord(chr(byte).lower()) if bytes([byte]).isalnum() else byte * (byte > 127 or byte == 39)
 
-cdef struct Field:
+cdef struct Part:  # of a document: its id, its filter values, or a field
     Slice text
     bint verbatim
 
 
 @cython.final
 cdef class Inverter:
-    """Use: `add` any number of times, then `analyze`, then `write`."""
+    """Use: `add` and `define` its `new_words`, any number of times; then `gather`, the sorts, and `write`.
 
-    cdef list weights
+    `define` may run beside `add` or `sort_ids` on another thread, and `gather` beside `sort_terms`.
+    """
+
+    cdef bytes weights
     cdef Strings words, terms, ids
     cdef Buffer tokens, token_ends  # each document's tokens, end to end
     cdef Buffer expansions, expansion_ends  # each word's terms, end to end
-    cdef Buffer latest  # each id's last document
-    cdef Buffer lengths, term_ends, occurrences, scratch, batch
+    cdef Buffer word_counts
+    cdef Buffer latest, earlier  # each id's last document, and the documents whose id came again
+    cdef Buffer lengths, term_ends, occurrences, scratch, spellings, batch
+    cdef uint32_t* id_order
+    cdef uint32_t* term_order
     cdef size_t unspaced
-    cdef readonly object superseded  # documents whose id came again
     cdef readonly uint32_t documents, longest
     cdef readonly uint64_t total_length
 
     def __cinit__(self, weights):
-        self.weights = list(weights)
+        self.weights = bytes(weights)
         self.words, self.terms, self.ids = Strings(), Strings(), Strings()
-        self.superseded = array("I")
         push(&self.token_ends, 0)
         push(&self.expansion_ends, 0)
 
@@ -62,11 +69,14 @@ cdef class Inverter:
         free(self.token_ends.data)
         free(self.expansions.data)
         free(self.expansion_ends.data)
+        free(self.word_counts.data)
         free(self.latest.data)
+        free(self.earlier.data)
         free(self.lengths.data)
         free(self.term_ends.data)
         free(self.occurrences.data)
         free(self.scratch.data)
+        free(self.spellings.data)
         free(self.batch.data)
 
     @property
@@ -79,42 +89,56 @@ cdef class Inverter:
             + 48 * <size_t>self.documents
         )
 
+    @property
+    def superseded(self):
+        return array("I", PyBytes_FromStringAndSize(<char*>self.earlier.data, self.earlier.size))
+
     def add(self, list ids not None, list values not None, list rows not None):
         """`values` has each document's fields in turn: text, or terms as bytes that each follow 0xFF.
 
         `rows` has each one's filter values.
         """
-        cdef size_t i, count = len(values), per_document = len(self.weights)
-        cdef uint8_t[::1] weights = bytearray(self.weights)
-        cdef list encoded = [v.encode("utf-8", "surrogatepass") if isinstance(v, str) else v for v in values]
-        cdef Field* fields
-        cdef Slice* filter_rows
+        cdef size_t i, j, count = len(ids), fields = len(self.weights), first_token = self.tokens.size // 4
+        cdef const uint8_t* weights = self.weights
+        cdef list copies = []
+        cdef Part* parts
         self.batch.size = 0
-        fields = <Field*>extend(&self.batch, count * sizeof(Field) + len(ids) * sizeof(Slice))
-        filter_rows = <Slice*>(fields + count)
+        parts = <Part*>extend(&self.batch, count * (2 + fields) * sizeof(Part))
         for i in range(count):
-            fields[i] = Field(slice_of(encoded[i]), encoded[i] is values[i])
-        for i in range(<size_t>len(ids)):
-            self.add_id(ids[i])
-            filter_rows[i] = slice_of(rows[i])
+            parts[0], parts[1] = part_of(ids[i], copies), part_of(rows[i], copies)
+            for j in range(fields):
+                parts[2 + j] = part_of(values[i * fields + j], copies)
+            parts += 2 + fields
         with nogil:
             for i in range(count):
-                if fields[i].verbatim:
-                    self.add_terms(fields[i].text, weights[i % per_document])
-                else:
-                    self.add_text(fields[i].text, weights[i % per_document])
-                if (i + 1) % per_document == 0:
-                    self.add_filter_values(filter_rows[i // per_document])
-                    push(&self.token_ends, self.tokens.size // 4)
+                self.add_document(<Part*>self.batch.data + i * (2 + fields), weights, fields)
+            self.count_words(first_token)
 
-    cdef int add_id(self, bytes id) except -1:
-        cdef uint32_t number = self.intern(self.ids, slice_of(id))
-        if number < self.latest.size // 4:
-            self.superseded.append(items(&self.latest)[number])
-            items(&self.latest)[number] = self.documents
-        else:
-            push(&self.latest, self.documents)
+    cdef int add_document(self, Part* parts, const uint8_t* weights, size_t fields) except -1 nogil:
+        cdef size_t j
+        self.add_id(parts[0].text)
+        self.add_filter_values(parts[1].text)
+        for j in range(fields):
+            if parts[2 + j].verbatim:
+                self.add_terms(parts[2 + j].text, weights[j])
+            else:
+                self.add_text(parts[2 + j].text, weights[j])
         self.documents += 1
+        return push(&self.token_ends, self.tokens.size // 4)
+
+    cdef int count_words(self, size_t first_token) except -1 nogil:
+        cdef size_t i, added = 4 * <size_t>self.words.count - self.word_counts.size
+        memset(extend(&self.word_counts, added), 0, added)
+        for i in range(first_token, self.tokens.size // 4):
+            items(&self.word_counts)[items(&self.tokens)[i] >> WEIGHT_BITS] += 1
+        return 0
+
+    cdef int add_id(self, Slice id) except -1 nogil:
+        cdef uint32_t number = self.intern(self.ids, id)
+        if number == self.latest.size // 4:
+            return push(&self.latest, self.documents)
+        push(&self.earlier, items(&self.latest)[number])
+        items(&self.latest)[number] = self.documents
         return 0
 
     cdef int intern(self, Strings strings, Slice string) except -1 nogil:
@@ -176,96 +200,136 @@ cdef class Inverter:
             push(&self.tokens, <uint32_t>self.words.intern(whole(&self.scratch)) << WEIGHT_BITS)
         return 0
 
-    def analyze(self, terms_of):
-        """`terms_of(words)` gives each word's terms. This settles the documents' lengths."""
-        cdef uint32_t start, number
+    def new_words(self):
+        """Those not yet defined: text, or bytes for one that is a term as it stands."""
+        cdef uint32_t number
         cdef Slice word
-        for start in range(0, self.words.count, WORDS_A_CALL):
-            numbers = range(start, min(start + WORDS_A_CALL, self.words.count))
-            texts = []
-            for number in numbers:
-                word = self.words.at(number)
-                if word.data[0] != VERBATIM:
-                    texts.append(word.data[:word.size].decode("utf-8", "surrogatepass"))
-            analyzed = iter(terms_of(texts))
-            for number in numbers:
-                word = self.words.at(number)
-                if word.data[0] == VERBATIM:
-                    push(&self.expansions, self.terms.intern(Slice(word.data + 1, word.size - 1)))
+        found = []
+        for number in range(self.expansion_ends.size // 4 - 1, self.words.count):
+            word = self.words.at(number)
+            if word.data[0] == VERBATIM:
+                found.append(word.data[1:word.size])
+            else:
+                found.append(word.data[:word.size].decode("utf-8", "surrogatepass"))
+        return found
+
+    def define(self, list words not None, terms_of):
+        """`terms_of(texts)` gives each one's terms. They wait in `spellings`, to be numbered many at a time."""
+        cdef uint32_t count
+        for start in range(0, len(words), WORDS_A_CALL):
+            some = words[start:start + WORDS_A_CALL]
+            analyzed = iter(terms_of([word for word in some if type(word) is str]))
+            self.spellings.size, count = 0, self.expansions.size // 4
+            for word in some:
+                if type(word) is bytes:
+                    count += append_sized(&self.spellings, slice_of(word))
                 else:
                     for term in next(analyzed):
-                        encoded = (<str?>term).encode("utf-8", "surrogatepass")
-                        push(&self.expansions, self.intern(self.terms, slice_of(encoded)))
-                push(&self.expansion_ends, self.expansions.size // 4)
+                        count += append_sized(&self.spellings, slice_of((<str?>term).encode()))
+                push(&self.expansion_ends, count)
+            self.number_terms(whole(&self.spellings))
+
+    cdef int number_terms(self, Slice rest) except -1 nogil:
+        cdef Slice terms[AT_ONCE]
+        cdef size_t count
+        while rest.size:
+            count = 0
+            while rest.size and count < AT_ONCE:
+                take_sized(&rest, &terms[count])
+                count += 1
+            self.terms.intern_all(terms, count, <uint32_t*>extend(&self.expansions, 4 * count))
+        return 0
+
+    def sort_ids(self):
+        with nogil:
+            self.id_order = self.ids.sort()
+
+    def sort_terms(self):
+        with nogil:
+            self.term_order = self.terms.sort()
+
+    def gather(self):
+        """Sort the occurrences by term. This settles the documents' lengths."""
+        cdef uint32_t document
         self.words = None
         with nogil:
-            self.count_occurrences()
+            self.place_terms()
+            for document in range(self.documents):
+                self.scatter(document)
 
-    cdef int count_occurrences(self) except -1 nogil:
-        cdef uint32_t* counts = <uint32_t*>extend(&self.term_ends, 4 * <size_t>self.terms.count)
+    cdef int place_terms(self) except -1 nogil:
+        """Set each term's end in `occurrences` to its start. After a 0, so that a start is the end before."""
+        cdef uint32_t* places = <uint32_t*>extend(&self.term_ends, 4 * (<size_t>self.terms.count + 1)) + 1
         cdef uint32_t* ends = items(&self.expansion_ends)
-        cdef uint32_t document, i, j, token, word
-        cdef uint64_t length
-        memset(counts, 0, self.term_ends.size)
-        for document in range(self.documents):
-            length = 0
-            for i in range(items(&self.token_ends)[document], items(&self.token_ends)[document + 1]):
-                token = items(&self.tokens)[i]
-                word = token >> WEIGHT_BITS
-                length += <uint64_t>(ends[word + 1] - ends[word]) * (token & WEIGHT_MASK)
-                for j in range(ends[word], ends[word + 1]):
-                    counts[items(&self.expansions)[j]] += 1
-            if length >> 31:
-                raise InvalidDocument("a document has 2**31 terms or more, weights counted; split it")
-            push(&self.lengths, length)
-            self.longest = max(self.longest, <uint32_t>length)
-            self.total_length += length
+        cdef uint32_t word, term, j, total = 0
+        memset(self.term_ends.data, 0, self.term_ends.size)
+        for word in range(self.word_counts.size // 4):
+            for j in range(ends[word], ends[word + 1]):
+                places[items(&self.expansions)[j]] += items(&self.word_counts)[word]
+        for term in range(self.terms.count):
+            places[term], total = total, total + places[term]
+        extend(&self.occurrences, 4 * <size_t>total)
         return 0
+
+    cdef int scatter(self, uint32_t document) except -1 nogil:
+        cdef uint32_t* places = items(&self.term_ends) + 1
+        cdef uint32_t* ends = items(&self.expansion_ends)
+        cdef uint32_t* tokens = items(&self.tokens)
+        cdef uint32_t i, j, word, term, last = self.tokens.size // 4 - 1
+        cdef uint64_t length = 0
+        for i in range(items(&self.token_ends)[document], items(&self.token_ends)[document + 1]):
+            prefetch(&ends[tokens[min(i + 32, last)] >> WEIGHT_BITS])
+            prefetch(&items(&self.expansions)[ends[tokens[min(i + 16, last)] >> WEIGHT_BITS]])
+            word = tokens[i] >> WEIGHT_BITS
+            for j in range(ends[word], ends[word + 1]):
+                term = items(&self.expansions)[j]
+                items(&self.occurrences)[places[term]] = document << WEIGHT_BITS | tokens[i] & WEIGHT_MASK
+                places[term] += 1
+                length += tokens[i] & WEIGHT_MASK
+        if length >> 31:
+            raise InvalidDocument("a document has 2**31 terms or more, weights counted; split it")
+        self.longest = max(self.longest, <uint32_t>length)
+        self.total_length += length
+        return push(&self.lengths, length)
 
     def write(self, Encoder encoder not None):
         cdef uint32_t i
-        cdef uint32_t* order
         with nogil:
             for i in range(self.documents):
                 encoder.add_length(items(&self.lengths)[i])
-            order = self.ids.sort()
             for i in range(self.ids.count):
-                encoder.add_id(self.ids.at(order[i]), items(&self.latest)[order[i]])
-            order = self.terms.sort()
-            self.gather_occurrences(order)
-            self.write_lists(encoder, order)
+                encoder.add_id(self.ids.at(self.id_order[i]), items(&self.latest)[self.id_order[i]])
+            for i in range(self.terms.count):
+                self.write_list(encoder, self.term_order[i])
 
-    cdef int gather_occurrences(self, uint32_t* order) except -1 nogil:
-        """`term_ends` goes from each term's count, through its start, to its end in `occurrences`."""
-        cdef uint32_t* places = items(&self.term_ends)
-        cdef uint32_t* ends = items(&self.expansion_ends)
-        cdef uint32_t* occurrences
-        cdef uint32_t document, i, j, token, term, total = 0
-        for i in range(self.terms.count):
-            places[order[i]], total = total, total + places[order[i]]
-        occurrences = <uint32_t*>extend(&self.occurrences, 4 * <size_t>total)
-        for document in range(self.documents):
-            for i in range(items(&self.token_ends)[document], items(&self.token_ends)[document + 1]):
-                token = items(&self.tokens)[i]
-                for j in range(ends[token >> WEIGHT_BITS], ends[(token >> WEIGHT_BITS) + 1]):
-                    term = items(&self.expansions)[j]
-                    occurrences[places[term]] = document << WEIGHT_BITS | token & WEIGHT_MASK
-                    places[term] += 1
-        return 0
-
-    cdef int write_lists(self, Encoder encoder, uint32_t* order) except -1 nogil:
+    cdef int write_list(self, Encoder encoder, uint32_t term) except -1 nogil:
         cdef uint32_t* occurrences = items(&self.occurrences)
-        cdef uint32_t i, end, document, frequency, at = 0
-        for i in range(self.terms.count):
-            end = items(&self.term_ends)[order[i]]
-            while at < end:
-                document, frequency = occurrences[at] >> WEIGHT_BITS, 0
-                while at < end and occurrences[at] >> WEIGHT_BITS == document:
-                    frequency += max(occurrences[at] & WEIGHT_MASK, 1)
-                    at += 1
-                encoder.add_posting(document, frequency, items(&self.lengths)[document])
-            encoder.end_list(self.terms.at(order[i]))
-        return 0
+        cdef uint32_t document, frequency, at = items(&self.term_ends)[term], end = items(&self.term_ends)[term + 1]
+        while at < end:
+            document, frequency = occurrences[at] >> WEIGHT_BITS, 0
+            while at < end and occurrences[at] >> WEIGHT_BITS == document:
+                frequency += max(occurrences[at] & WEIGHT_MASK, 1)
+                at += 1
+            encoder.add_posting(document, frequency, items(&self.lengths)[document])
+        return encoder.end_list(self.terms.at(term))
+
+
+cdef inline Part part_of(value, list copies) except *:
+    """ASCII is read where it lies. Other text is encoded, and kept in `copies`."""
+    if not isinstance(value, str):
+        return Part(slice_of(value), True)
+    if value.isascii():
+        return Part(Slice(<const uint8_t*>PyUnicode_DATA(value), len(value)), False)
+    encoded = value.encode("utf-8", "surrogatepass")
+    copies.append(encoded)
+    return Part(slice_of(encoded), False)
+
+
+cdef inline int append_sized(Buffer* buffer, Slice part) except -1 nogil:
+    """Returns 1, for counting."""
+    append_varint(buffer, part.size)
+    append(buffer, part.data, part.size)
+    return 1
 
 
 cdef inline uint32_t* items(Buffer* buffer) noexcept nogil:
