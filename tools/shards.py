@@ -13,8 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from diskbm25 import Index, cluster, sources
-from diskbm25.shards import Shards
+from diskbm25 import Index, Shards, cluster, sources
 from tools.cells import QUERY_COUNTS
 from tools.corpus import PROSE, Corpus
 from tools.queries import LOGS, query_texts

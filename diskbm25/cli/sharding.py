@@ -1,5 +1,184 @@
-"""Verbs for shards."""
+"""Verbs for shards. Dask is imported only by one that reaches a cluster."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
 
 import click
 
-VERBS: list[click.Command] = []
+from .. import Index, IndexExists, IndexNotFound, Shards
+from ..sources import read, read_words
+from . import options
+from .hits import show_hits
+from .indexing import _SETTINGS, _choose_fields, _reading_flags, _setting_flags
+from .output import counted, report
+from .searching import Terms, _page_flags
+
+if TYPE_CHECKING:
+    from ..cluster import ClusterShards
+
+_shards_argument = click.argument("place", metavar="SHARDS")
+_scheduler_flag = click.option("--scheduler", metavar="ADDRESS", help="A Dask cluster's, such as tcp://10.0.0.5:8786.")
+
+
+@click.group()
+def shards() -> None:
+    """Build shards on a Dask cluster, and search several indexes as one.
+
+    SHARDS is the folder of a build or, on this machine, indexes separated by commas.
+    """
+
+
+@shards.command()
+@click.argument("path", metavar="FOLDER")
+@click.argument("inputs", metavar="INPUT...", type=click.Path(), nargs=-1, required=True)
+@_scheduler_flag
+@click.option("--workers", type=click.IntRange(1), metavar="N", help="Without --scheduler (default: one a core).")
+@click.option("--shards", "count", type=click.IntRange(1), metavar="N", help="How many (default: one a worker).")
+@click.option("--merge", is_flag=True, help="Make FOLDER one index on this machine, and keep no shards.")
+@_setting_flags
+@_reading_flags
+@click.option("--memory-mb", type=float, default=256, help="For each shard being built (default 256).")
+@options.json_flag
+def build(
+    path: str,
+    inputs: tuple[str, ...],
+    scheduler: str | None,
+    workers: int | None,
+    count: int | None,
+    merge: bool,
+    no_store: bool,
+    memory_mb: float,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Index files into shards, in FOLDER on the workers' own disks. Every worker must be able to read each INPUT."""
+    if scheduler is not None and workers is not None:
+        raise click.UsageError("--workers is for a cluster on this machine; leave out it or --scheduler")
+    if merge and os.path.lexists(path):
+        raise IndexExists(f"{path} already exists; choose a new path")
+    from .. import cluster
+
+    settings = options.given({"store": False if no_store else None, **{name: flags.pop(name) for name in _SETTINGS}})
+    reading = options.given(flags)
+    if "stop_words" in settings:
+        settings["stop_words"] = read_words(settings["stop_words"])
+    if "fields" not in settings:
+        if not os.path.exists(inputs[0]):
+            raise click.UsageError(f"{inputs[0]} is not on this machine; if the workers have it, give --fields")
+        settings["fields"] = _choose_fields(read(inputs[0], filters=settings.get("filters"), **reading))
+    folder = f"{os.path.normpath(path)}.shards-{uuid4().hex[:8]}" if merge else path
+    with cluster.connect(scheduler, workers=workers) as client:
+        built = cluster.build(
+            client, inputs, folder, shards=count, memory_mb=memory_mb, read_options=reading, **settings
+        )
+        try:
+            sizes = built.sizes()
+            if merge:
+                built.merge(path, memory_mb=memory_mb)
+        finally:
+            if merge:
+                cluster.remove(client, folder)
+    report(
+        as_json,
+        {"documents": sum(sizes), "shards": sizes, "fields": list(built.settings.fields)},
+        f"Indexed {counted(sum(sizes), 'document')} in {counted(len(sizes), 'shard')}, "
+        f"{'merged into' if merge else 'in'} {path}.",
+    )
+
+
+@shards.command()
+@_shards_argument
+@click.argument("words", metavar="QUERY...", nargs=-1)
+@_scheduler_flag
+@_page_flags
+@options.term_flag
+@options.narrowing_flags
+@options.ranking_flags
+@options.json_flag
+def search(
+    place: str,
+    words: tuple[str, ...],
+    scheduler: str | None,
+    terms: Terms,
+    k: int,
+    offset: int,
+    width: int,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Print the best documents of all the shards, scored as in one index."""
+    query = options.make_query(words, terms)
+    with _opened(place, scheduler) as found:
+        hits, settings = found.search(query, k, offset=offset, **options.given(flags)), found.settings
+    analysis = {"fields": settings.fields, "language": settings.language, "stop_words": settings.stop_words}
+    with tempfile.TemporaryDirectory() as folder, Index.create(folder, **analysis) as empty:  # type: ignore[arg-type]
+        show_hits(empty, hits, query, offset, width, as_json)  # which needs an index only to highlight
+
+
+@shards.command()
+@_shards_argument
+@_scheduler_flag
+@options.json_flag
+def check(place: str, scheduler: str | None, as_json: bool) -> None:
+    """Verify that all the shards are there, with the same settings and no id in common."""
+    with _opened(place, scheduler) as found:
+        found.check_disjoint()
+        sizes = found.sizes()
+    report(
+        as_json,
+        {"documents": sum(sizes), "shards": sizes},
+        f"{counted(sum(sizes), 'document')} in {counted(len(sizes), 'shard')}; no id is in two.",
+    )
+
+
+@shards.command("merge")
+@click.argument("destination", metavar="DEST")
+@_shards_argument
+@_scheduler_flag
+@click.option("--memory-mb", type=float, default=256, help="Memory for the merge (default 256).")
+@options.json_flag
+def merge_shards(destination: str, place: str, scheduler: str | None, memory_mb: float, as_json: bool) -> None:
+    """Make one new index of the shards, on this machine. They stay as they are."""
+    with _opened(place, scheduler) as found:
+        found.merge(destination, memory_mb=memory_mb)
+    with Index.open(destination, readonly=True) as index:
+        total = len(index)
+    report(as_json, {"documents": total}, f"Merged {counted(total, 'document')} into {destination}.")
+
+
+@shards.command()
+@click.argument("folder")
+@_scheduler_flag
+@options.json_flag
+def remove(folder: str, scheduler: str | None, as_json: bool) -> None:
+    """Delete a build's shards, whole or not, from the workers' disks."""
+    from .. import cluster
+
+    with cluster.connect(scheduler, workers=1) as client:
+        removed = cluster.remove(client, folder)
+    report(as_json, {"removed": removed}, f"Removed {counted(removed, 'shard')} from {folder}.")
+
+
+@contextmanager
+def _opened(place: str, scheduler: str | None) -> Iterator["Shards | ClusterShards"]:
+    if scheduler is not None:
+        from .. import cluster
+
+        with cluster.connect(scheduler) as client:
+            yield cluster.ClusterShards(client, place)
+        return
+    try:
+        found = Shards.open(place)
+    except IndexNotFound:
+        if "," not in place:
+            raise
+        found = Shards([path.strip() for path in place.split(",") if path.strip()])
+    with found:
+        yield found
+
+
+VERBS: list[click.Command] = [shards]

@@ -11,8 +11,8 @@ from functools import partial
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-import dask
 import distributed
+from dask.delayed import delayed
 
 from ..errors import IndexExists
 from ..index import Index, Path
@@ -79,7 +79,7 @@ def build(
 def _run(client: Client, job: _Job, parts: Parts) -> None:
     spills: dict[int, Spill] = {}
     missing = set(range(job.shards))
-    deal = dask.delayed(partial(_deal, job, parts.read), name=f"deal-{job.build}")
+    deal = delayed(partial(_deal, job, parts.read), name=f"deal-{job.build}")
     for _ in range(ROUNDS):
         alive = client.nthreads()
         spills = {n: files for n, files in spills.items() if all(file.worker in alive for file in files.values())}
@@ -88,7 +88,7 @@ def _run(client: Client, job: _Job, parts: Parts) -> None:
         tasks = []
         for shard in sorted(missing):
             files = [spills[n][shard] for n in sorted(spills) if shard in spills[n]]
-            tasks.append(dask.delayed(partial(_index, job, shard, files), name=f"index-{job.build}-{shard}")())
+            tasks.append(delayed(partial(_index, job, shard, files), name=f"index-{job.build}-{shard}")())
         for file in filter(None, _compute(client, tasks)):
             spills = {n: files for n, files in spills.items() if file not in files.values()}
         built = {name.number for name in locate(client, job.folder) if name.build == job.build}

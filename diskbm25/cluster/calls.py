@@ -4,6 +4,8 @@ These calls are not Dask tasks. A task may be moved to another worker, or wait f
 a call is about one worker's disk, so it runs there or fails.
 """
 
+# mypy: allow-untyped-calls, no-warn-return-any
+
 import asyncio
 import logging
 import pickle
@@ -62,7 +64,7 @@ def call_one(client: Client, address: str, call: Call[Answer]) -> Answer:
         reply = client.run(_serve, dumps(call), workers=[address], on_error="return")[address]
     if reply is None or isinstance(reply, Exception):
         raise _gone(address)
-    return _opened(reply)  # type: ignore[no-any-return]
+    return _opened(reply)
 
 
 def call_peer(address: str, call: Call[Answer]) -> Answer:
@@ -78,7 +80,7 @@ def call_peer(address: str, call: Call[Answer]) -> Answer:
         reply = asyncio.run_coroutine_threadsafe(send(), worker.loop.asyncio_loop).result()  # type: ignore[attr-defined]
     except OSError:
         raise _gone(address) from None
-    return _opened(reply["result"])  # type: ignore[no-any-return]
+    return _opened(reply["result"])
 
 
 async def _serve(call: bytes, dask_worker: Any) -> bytes:

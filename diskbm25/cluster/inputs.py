@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
-import dask.bag
+from dask.bag.core import Bag
+from dask.base import is_dask_collection
 
 from .. import sources
 from ..errors import InvalidArgument
@@ -19,11 +20,11 @@ class Parts(NamedTuple):
 
 def parts_of(source: Any, options: Mapping[str, Any]) -> Parts:
     """`options` are those of `sources.read`."""
-    if dask.is_dask_collection(source) and options.get("number"):
+    if is_dask_collection(source) and options.get("number"):
         raise InvalidArgument("each partition would number its records from 1; give them ids first")
-    if isinstance(source, dask.bag.Bag):
+    if isinstance(source, Bag):
         return Parts(source.to_delayed(), partial(_identified, id=options.get("id")))  # type: ignore[no-untyped-call]
-    if dask.is_dask_collection(source) and hasattr(source, "columns"):
+    if is_dask_collection(source) and hasattr(source, "columns"):
         return Parts(source.to_delayed(), partial(sources.read, **options))
     paths = [source] if isinstance(source, str | os.PathLike) else source
     if not isinstance(paths, list | tuple) or not all(isinstance(path, str | os.PathLike) for path in paths):

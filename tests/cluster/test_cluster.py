@@ -150,7 +150,7 @@ def test_a_worker_killed_mid_build_costs_nothing_and_after_it_is_an_error(client
 
     def analyzer(text):
         """Kills a worker that has spills, a finished shard and half of another, all of which go with its disk."""
-        if list(Path().glob("killed/shard-*")) and "yew box" in text:
+        if list(Path().glob("killed/shard-*")) and "yew" in text:
             try:
                 killed.touch(exist_ok=False)
             except FileExistsError:
