@@ -37,6 +37,8 @@ from .settings import Settings
 _HOMES = {
     "CheckReport": ".maintenance.check",
     "MergeReport": ".combine",
+    "ShardLost": ".shards",
+    "Shards": ".shards",
     "Writer": ".indexing.writer",
     "merge": ".combine",
 }
@@ -44,6 +46,7 @@ if TYPE_CHECKING:
     from .combine import MergeReport, merge
     from .indexing.writer import Writer
     from .maintenance.check import CheckReport
+    from .shards import ShardLost, Shards
 else:
 
     def __getattr__(name: str) -> Any:
@@ -79,6 +82,8 @@ __all__ = [
     "Reader",
     "Settings",
     "SettingsMismatch",
+    "ShardLost",
+    "Shards",
     "Snapshot",
     "SnapshotExpired",
     "Statistics",

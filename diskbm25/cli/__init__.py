@@ -11,8 +11,10 @@ from typing import Any, NoReturn
 import click
 
 from .. import Error, __version__
-from . import changing, inspecting, searching, sharding, upkeep
+from . import changing, completion, evaluating, inspecting, moving, searching, sharding, upkeep
 from .output import note
+
+_GROUPS = changing, searching, evaluating, inspecting, upkeep, moving, sharding, completion
 
 
 class _Verbs(click.Group):
@@ -22,7 +24,7 @@ class _Verbs(click.Group):
 
 @click.group(
     cls=_Verbs,
-    commands=[*changing.VERBS, *searching.VERBS, *inspecting.VERBS, *upkeep.VERBS, *sharding.VERBS],
+    commands=[verb for group in _GROUPS for verb in group.VERBS],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 @click.version_option(__version__, message="diskbm25 %(version)s")
@@ -50,6 +52,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 
 def _run(arguments: list[str]) -> int:
     try:
+        if (status := completion.answer_shell(verbs)) is not None:
+            return status
         with verbs.make_context("diskbm25", arguments) as context:
             verbs.invoke(context)
     except click.exceptions.Exit as done:

@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 import click
@@ -28,6 +28,11 @@ class Spelt(click.ParamType):  # type: ignore[type-arg]  # older clicks cannot b
 def _items(text: str) -> list[str]:
     """Between commas. One that has a comma goes in double quotes."""
     return [item for item in next(csv.reader([text], skipinitialspace=True)) if item]
+
+
+def spell_items(items: Iterable[str]) -> str:
+    """So that `_items` reads them back."""
+    return ",".join('"{}"'.format(item.replace('"', '""')) if {",", '"'} & set(item) else item for item in items)
 
 
 def _fields(text: str) -> dict[str, int]:
@@ -106,7 +111,13 @@ def make_query(words: Sequence[str], terms: Sequence[tuple[str, float]]) -> dict
     return query
 
 
-index_argument = click.argument("path", metavar="INDEX")
+def complete_folders(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[Any]:
+    from click.shell_completion import CompletionItem
+
+    return [CompletionItem(typed, type="dir")]
+
+
+index_argument = click.argument("path", metavar="INDEX", shell_complete=complete_folders)
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 timeout_flag = click.option(
     "--timeout", type=float, default=30, metavar="SECONDS", help="How long to wait for another writer (default 30)."
@@ -117,11 +128,14 @@ where_flag = click.option(
 term_flag = click.option(
     "--term", "terms", type=Spelt("word:weight", _weighted), multiple=True, help="Add a weighted word to the query."
 )
-ranking_flags = together(
+variant_flags = together(
     click.option("--variant", type=click.Choice(VARIANTS, case_sensitive=False), help="The formula (default bm25)."),
+    click.option("--delta", type=float, help="The lower bound of bm25l and bm25+ (default 0.5)."),
+)
+ranking_flags = together(
+    variant_flags,
     click.option("--k1", type=float, help="Term frequency saturation (default: the index's)."),
     click.option("--b", type=float, help="Length normalisation (default: the index's)."),
-    click.option("--delta", type=float, help="The lower bound of bm25l and bm25+ (default 0.5)."),
 )
 narrowing_flags = together(
     where_flag,

@@ -50,8 +50,13 @@ def say_table(rows: Sequence[Sequence[object]]) -> None:
 
 def say_json(value: object, indent: int | None = None) -> None:
     """Strict JSON in UTF-8, whatever the locale."""
-    for line in json.dumps(_plain(value), ensure_ascii=False, indent=indent).split("\n"):
-        click.echo(_HARMFUL.sub(lambda found: f"\\u{ord(found[0]):04x}", line).encode())
+    click.echo(json_text(plain(value), indent).encode())
+
+
+def json_text(value: object, indent: int | None = None) -> str:
+    """Of a value that is `plain`."""
+    lines = json.dumps(value, ensure_ascii=False, indent=indent).split("\n")
+    return "\n".join(_HARMFUL.sub(lambda found: f"\\u{ord(found[0]):04x}", line) for line in lines)
 
 
 def report(as_json: bool, facts: Mapping[str, object], sentence: str) -> None:
@@ -61,17 +66,17 @@ def report(as_json: bool, facts: Mapping[str, object], sentence: str) -> None:
         say(sentence)
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """Python programs can store more than JSON can say."""
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, Mapping):
-        keys = [key if isinstance(key, str) else str(_plain(key)) for key in value]
-        return dict(zip(keys, map(_plain, value.values()), strict=True))
+        keys = [key if isinstance(key, str) else str(plain(key)) for key in value]
+        return dict(zip(keys, map(plain, value.values()), strict=True))
     if isinstance(value, list | tuple | frozenset):
-        return list(map(_plain, value))
+        return list(map(plain, value))
     if isinstance(value, bytes):
         return base64.b64encode(value).decode()
     return value.isoformat() if isinstance(value, date) else str(value)

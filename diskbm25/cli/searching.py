@@ -6,6 +6,7 @@ import click
 
 from .. import Index
 from . import options
+from .evaluating import RUN_FLAGS, print_run, run_flags
 from .hits import show_hits
 from .options import given, make_query
 from .output import counted, report, say, say_json, say_table
@@ -27,17 +28,26 @@ _page_flags = options.together(
 @options.term_flag
 @options.narrowing_flags
 @options.ranking_flags
+@run_flags
 @options.json_flag
 def search(
     path: str, words: tuple[str, ...], terms: Terms, k: int, offset: int, width: int, as_json: bool, **flags: Any
 ) -> None:
-    """Print the best documents for a query.
+    """Print the best documents for a query, or for a file of them.
 
     A query is plain text, with no syntax. Put -- before one that starts with a dash.
     """
+    flags = given(flags)
+    if "queries" in flags:
+        if words or terms:
+            raise click.UsageError("give either a query or --queries")
+        print_run(path, flags.pop("queries"), k, offset, as_json, **flags)
+        return
+    if misplaced := flags.keys() & RUN_FLAGS:
+        raise click.UsageError(f"--{min(misplaced)} goes with --queries")
     query = make_query(words, terms)
     with Index.open(path, readonly=True) as index:
-        show_hits(index, index.search(query, k, offset=offset, **given(flags)), query, offset, width, as_json)
+        show_hits(index, index.search(query, k, offset=offset, **flags), query, offset, width, as_json)
 
 
 @click.command()

@@ -43,7 +43,7 @@ def check(path: str, as_json: bool) -> None:
 
 @click.command()
 @options.index_argument
-@click.argument("destination")
+@click.argument("destination", shell_complete=options.complete_folders)
 @options.json_flag
 def backup(path: str, destination: str, as_json: bool) -> None:
     """Copy the index to a new folder, while others use it."""

@@ -1,0 +1,127 @@
+"""Files of queries: their runs, and how good those are."""
+
+from itertools import islice
+from typing import Any
+
+import click
+
+from .. import Index, Reader
+from ..evaluation import (
+    MEASURES,
+    Evaluation,
+    Judgments,
+    evaluate,
+    plot_grid,
+    read_judgments,
+    read_queries,
+    require_plottable,
+    search_queries,
+    trec_lines,
+)
+from . import options
+from .output import counted, note, say_json, say_table
+
+_FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
+_NUMBERS = options.Spelt("x,...", lambda text: [float(number) for number in text.split(",")])
+_SAMPLED_JUDGMENTS = 1000
+
+_reading_flags = options.together(
+    click.option("--encoding", metavar="NAME", help="That of the files that are read (default UTF-8)."),
+    click.option("--threads", type=int, metavar="N", help="How many queries to run at once (default 1)."),
+)
+run_flags = options.together(
+    click.option("--queries", type=_FILE, help="Run each query in this file, and print a TREC run or JSON Lines."),
+    click.option("--tag", metavar="NAME", help="The last column of a TREC run (default diskbm25)."),
+    click.option("--documents", is_flag=True, default=None, help="Put the stored documents in a run's JSON Lines."),
+    _reading_flags,
+)
+RUN_FLAGS = "tag", "documents", "encoding", "threads"
+
+
+def print_run(
+    path: str,
+    queries: str,
+    k: int,
+    offset: int,
+    as_json: bool,
+    *,
+    tag: str = "diskbm25",
+    documents: bool = False,
+    encoding: str | None = None,
+    **flags: Any,
+) -> None:
+    if documents and not as_json:
+        raise click.UsageError("a TREC run has no room for --documents; add --json")
+    with Index.open(path, readonly=True) as index, index.snapshot() as snapshot:
+        wanted = read_queries(queries, encoding=encoding)
+        for query, hits in search_queries(snapshot, wanted, k, offset=offset, documents=documents, **flags):
+            if as_json:
+                listed = [hit._asdict() if documents else {"id": hit.id, "score": hit.score} for hit in hits]
+                say_json({"id": query.id, "text": query.text, "hits": listed})
+            else:
+                click.echo(trec_lines(query.id, hits, tag, offset + 1).encode(), nl=False)
+
+
+@click.command("eval")
+@options.index_argument
+@click.option("--queries", type=_FILE, required=True, help="JSON Lines, TSV, or one query a line.")
+@click.option("--qrels", type=_FILE, required=True, help="The judgments, in BEIR's format or TREC's.")
+@click.option(
+    "--measure",
+    "measures",
+    metavar="NAME",
+    multiple=True,
+    help=f"As ir-measures names it; may be repeated (default {', '.join(MEASURES)}).",
+)
+@click.option("-k", type=int, metavar="N", help="How many hits of each query to measure (default 1000).")
+@click.option("--k1", type=_NUMBERS, multiple=True, help="One value or several (default: the index's).")
+@click.option("--b", type=_NUMBERS, multiple=True, help="One value or several (default: the index's).")
+@options.variant_flags
+@click.option("--ignore-identical-ids", is_flag=True, help="Leave out a hit that has its query's id, as BEIR does.")
+@click.option("--plot", type=click.Path(dir_okay=False), help="Draw the first measure's grid: .png, .svg or .pdf.")
+@_reading_flags
+@options.narrowing_flags
+@options.json_flag
+def eval_queries(
+    path: str, queries: str, qrels: str, plot: str | None, encoding: str | None, as_json: bool, **flags: Any
+) -> None:
+    """Measure ranking quality against judgments.
+
+    Several values of --k1 and --b, as in --k1 0.9,1.2,1.5, give a grid.
+    """
+    if plot is not None:
+        require_plottable(plot)
+    for name in "k1", "b":
+        flags[name] = [value for values in flags[name] for value in values] or None
+    with Index.open(path, readonly=True) as index, index.snapshot() as snapshot:
+        judgments = read_judgments(qrels, encoding=encoding)
+        found = evaluate(snapshot, read_queries(queries, encoding=encoding), judgments, **options.given(flags))
+        _warn_of_strangers(snapshot, judgments)
+    if found.missing:
+        note(f"Warning: {queries} lacks {found.missing:,} of the judged queries; they are left out")
+    if as_json:
+        say_json({**found._asdict(), "grid": [point._asdict() for point in found.grid], "best": found.best._asdict()})
+    else:
+        _show(found)
+    if plot is not None:
+        plot_grid(found, plot)
+
+
+def _warn_of_strangers(reader: Reader, judgments: Judgments) -> None:
+    sample = list(islice((id for grades in judgments.values() for id in grades), _SAMPLED_JUDGMENTS))
+    if not any(id in reader for id in sample):
+        note(f"Warning: the index lacks the judged documents, such as {sample[0]!r:.80}; check how its ids are spelt")
+
+
+def _show(found: Evaluation) -> None:
+    note(f"Judged queries: {found.queries:,}, of which {found.without_hits:,} had no hits.")
+    best = found.best
+    if len(found.grid) == 1:
+        say_table(list(best.measures.items()))
+        return
+    rows = [(f"{point.k1:g}", f"{point.b:g}", *point.measures.values()) for point in found.grid]
+    say_table([("k1", "b", *best.measures), *rows])
+    note(f"Best {next(iter(best.measures))} of {counted(len(rows), 'setting')}: --k1 {best.k1:g} --b {best.b:g}")
+
+
+VERBS = (eval_queries,)

@@ -1,0 +1,102 @@
+"""Verbs that take documents out of indexes: into a new one, or into a file."""
+
+import os
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+import click
+
+from .. import Index, InvalidArgument, Settings, Tokens
+from . import options
+from .output import counted, json_text, note, plain, report
+
+
+@click.command("merge")
+@click.argument("destination", shell_complete=options.complete_folders)
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, shell_complete=options.complete_folders)
+@click.option("--memory-mb", type=float, default=256, help="As for index (default 256); a merge needs far less.")
+@options.json_flag
+def merge_indexes(destination: str, sources: tuple[str, ...], memory_mb: float, as_json: bool) -> None:
+    """Combine indexes into a new one, without analysing them again.
+
+    The later SOURCE wins a repeated id.
+    """
+    from .. import merge  # loads the write path
+
+    made = merge(sources, destination, memory_mb=memory_mb)
+    replaced = f" ({made.replaced:,} more gave way to a later one with the same id)" if made.replaced else ""
+    report(as_json, made._asdict(), f"Merged {counted(made.documents, 'document')} into {destination}{replaced}.")
+
+
+@click.command()
+@options.index_argument
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True), default="-")
+@options.where_flag
+@options.json_flag
+def export(path: str, file: str, where: dict[str, Any] | None, as_json: bool) -> None:
+    """Write the stored documents as JSON Lines.
+
+    They go to standard output, or to a new FILE, which is gzipped if its name ends in .gz.
+    """
+    exported = altered = 0
+    with Index.open(path, readonly=True) as index:
+        settings, documents = index.settings, index.documents(where)
+        with _new_file(file) as output:
+            for document in documents:
+                written = plain(document)
+                output.write(json_text(written).encode() + b"\n")
+                exported += 1
+                altered += written != document or any(isinstance(document.get(key), Tokens) for key in settings.fields)
+    if altered:
+        note(
+            f"Warning: in {counted(altered, 'document')}, values that JSON lacks (such as Tokens, dates or NaN) "
+            "were converted; backup and merge keep them as they are"
+        )
+    if file != "-":
+        flags = _creation_flags(settings)
+        again = shlex.join(["diskbm25", "index", "NEW", file, *flags])
+        facts = {"documents": exported, "flags": flags, "stop_words": settings.stop_words}
+        report(as_json, facts, f"Exported {counted(exported, 'document')}. To index them as before: {again}")
+
+
+@contextmanager
+def _new_file(name: str) -> Iterator[IO[bytes]]:
+    """It is removed again if the body raises, so that a part is never taken for the whole."""
+    import gzip
+
+    if name == "-":
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    try:
+        file: Any = gzip.open(name, "xb", compresslevel=6) if name.lower().endswith(".gz") else open(name, "xb")  # noqa: SIM115
+    except FileExistsError:
+        raise InvalidArgument(f"{name} exists; remove it, or choose another name") from None
+    try:
+        with file:
+            yield file
+    except BaseException:
+        os.remove(name)
+        raise
+
+
+def _creation_flags(settings: Settings) -> list[str]:
+    from tempfile import TemporaryDirectory
+
+    flags = {
+        "--fields": options.spell_items(f"{key}:{weight}" for key, weight in settings.fields.items()),
+        "--filters": options.spell_items(f"{key}:{kind.__name__}" for key, kind in settings.filters.items()),
+        "--language": settings.language,
+        "--k1": str(settings.k1),
+        "--b": str(settings.b),
+    }
+    with TemporaryDirectory() as scratch, Index.create(scratch, language=settings.language) as usual:
+        if usual.settings.stop_words != settings.stop_words:
+            note("Warning: the index has its own stop words, which `index` needs as --stop-words; --json lists them")
+    return [word for flag, value in flags.items() if value for word in (flag, value)]
+
+
+VERBS = merge_indexes, export

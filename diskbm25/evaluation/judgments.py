@@ -1,0 +1,60 @@
+"""Files of relevance judgments, as BEIR and TREC write them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from .text import QUERY_ID, SEPARATORS, Path, bad, read_lines, read_table, rows, trimmed
+
+Judgments = dict[str, dict[str, int]]  # by query, then by document
+
+_NAMES = (
+    (*QUERY_ID, "query"),
+    ("corpusid", "docid", "documentid", "docno", "pid", "passageid", "document", "doc"),
+    ("score", "relevance", "rel", "grade", "label", "judgment"),
+)
+_GREATEST_GRADE = 9999  # trec_eval keeps a table as long as the greatest
+
+
+def read_judgments(path: Path, *, encoding: str | None = None) -> Judgments:
+    """Each judged query's documents, with their grades. The file may be gzipped, or - for standard input."""
+    judgments: Judgments = {}
+    for number, (query, document, spelt) in _triples(path, encoding):
+        if (grade := _grade(spelt)) is None:
+            raise bad(path, number, f"a grade is a whole number of up to four digits, not {spelt!r:.80}")
+        if not query or not document:
+            raise bad(path, number, "an id is empty; give the query's and the document's")
+        if judgments.setdefault(query, {}).setdefault(document, grade) != grade:
+            raise bad(path, number, f"{document!r:.80} already has another grade for query {query!r:.80}; keep one")
+    return judgments
+
+
+def _triples(path: Path, encoding: str | None) -> Iterator[tuple[int, list[str]]]:
+    head, lines = read_lines(path, encoding)
+    if table := read_table(path, head, lines, _NAMES):
+        yield from ((number, cells) for number, cells, _ in table)
+        return
+    separator = max(SEPARATORS + " ", key=lambda separator: sum(_fits(line, separator) for _, line in head))
+    width = 0
+    for number, cells in rows(path, ((n, line) for n, line in lines if not line.startswith("# ")), separator):
+        width = width or len(trimmed(cells))
+        if len(trimmed(cells)) != width or width not in (3, 4):
+            raise bad(
+                path,
+                number,
+                "every row must be `query document grade`, or every row `query 0 document grade`; "
+                "put tabs between the columns if ids have spaces",
+            )
+        yield number, [cells[0], *cells[-2:]]
+
+
+def _fits(line: str, separator: str) -> bool:
+    cells = line.strip().rstrip(separator).split(None if separator == " " else separator)
+    return len(cells) in (3, 4) and _grade(cells[-1].strip(' "')) is not None
+
+
+def _grade(spelt: str) -> int | None:
+    with suppress(ValueError):
+        number = float(spelt.removesuffix(",0").removesuffix(",00"))
+        if number.is_integer() and abs(number) <= _GREATEST_GRADE:
+            return int(number)
+    return None

@@ -1,0 +1,76 @@
+"""Files of queries: JSON Lines, a table of ids and texts, or one query a line."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from .text import QUERY_ID, SEPARATORS, Line, Path, Row, bad, find_keys, read_lines, read_table, rows, trimmed
+
+_NAMES = (*QUERY_ID, "id"), ("text", "query", "querytext", "question", "title")
+
+
+class Query(NamedTuple):
+    id: str
+    text: str
+    record: Mapping[str, Any] = MappingProxyType({})  # all of its keys, or of its named columns
+
+
+_Numbered = Iterator[tuple[int, Query]]
+
+
+def read_queries(path: Path, *, encoding: str | None = None) -> Iterator[Query]:
+    """Streams a file's queries in order. It may be gzipped, or - for standard input."""
+    seen: set[str] = set()
+    for number, query in _parse(path, encoding):
+        if not query.id:
+            raise bad(path, number, "the query has an empty id; give it one")
+        if query.id in seen:
+            raise bad(path, number, f"an earlier query has the id {query.id!r:.80} too; give each its own")
+        seen.add(query.id)
+        yield query
+
+
+def _parse(path: Path, encoding: str | None) -> _Numbered:
+    head, lines = read_lines(path, encoding)
+    suffix = os.path.splitext(os.fspath(path).lower().removesuffix(".gz"))[1]
+    first = head[0][1].lstrip() if head else ""
+    if suffix in (".jsonl", ".ndjson", ".json") or first.startswith('{"'):
+        return _from_json(path, lines)
+    if first.lower().startswith(("<top>", "<topic", "<?xml")):
+        raise bad(path, head[0][0], "topics in SGML or XML are not read; give each as its id, a tab and its text")
+    separator = max(SEPARATORS, key=lambda separator: sum(separator in line for _, line in head))
+    if suffix not in (".tsv", ".csv"):
+        if not any("\t" in line.strip() for _, line in head):
+            return ((number, Query(str(number), line.strip())) for number, line in lines)
+        separator = "\t"
+    if table := read_table(path, head, lines, _NAMES):
+        return ((number, Query(id, text, record)) for number, (id, text), record in table)
+    return _from_pairs(path, rows(path, lines, separator))
+
+
+def _from_pairs(path: Path, table: Iterable[Row]) -> _Numbered:
+    for number, cells in table:
+        if len(trimmed(cells)) != 2:
+            raise bad(
+                path,
+                number,
+                "a row must be an id and a text; name the columns id and text in a header, "
+                "or give one query a line, without tabs, in a .txt file",
+            )
+        yield number, Query(cells[0], cells[1])
+
+
+def _from_json(path: Path, lines: Iterable[Line]) -> _Numbered:
+    for number, line in lines:
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError):
+            record = None
+        if not isinstance(record, dict):
+            raise bad(path, number, 'this is not a JSON object; give one a line, like {"_id": "1", "text": "..."}')
+        id, text = (None if key is None else record[key] for key in find_keys(record, _NAMES))
+        if type(id) not in (str, int) or not isinstance(text, str):
+            raise bad(path, number, f'a query needs the strings "_id" and "text", which {line.strip():.80} lacks')
+        yield number, Query(str(id), text, record)

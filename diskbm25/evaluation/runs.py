@@ -1,0 +1,61 @@
+"""Running many queries, and writing their hits as a TREC run."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+from urllib.parse import quote
+
+from .. import Hits, InvalidArgument, Reader
+from .queries import Query
+
+_HITS_A_BATCH = 1 << 18
+_QUERIES_A_BATCH = 512
+# White space would shift a run's columns, and the rest would act on a terminal or not encode.
+_UNSAFE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def batches(queries: Iterable[Query], k: int) -> Iterator[list[Query]]:
+    """Each small enough that its hits take little memory."""
+    rest, size = iter(queries), max(1, min(_QUERIES_A_BATCH, _HITS_A_BATCH // max(k, 1)))
+    while batch := list(islice(rest, size)):
+        yield batch
+
+
+def search_queries(
+    reader: Reader, queries: Iterable[Query], k: int = 10, **options: Any
+) -> Iterator[tuple[Query, Hits]]:
+    """Streams each query with its hits. The options are `search_many`'s; a snapshot gives all from one commit."""
+    reader.search_many([], k, **options)  # so that a wrong option is not blamed on a query
+    for batch in batches(queries, k):
+        try:
+            answers = reader.search_many([query.text for query in batch], k, **options)
+        except InvalidArgument:
+            answers = [_search_naming(reader, query, k, options) for query in batch]
+        yield from zip(batch, answers, strict=True)
+
+
+def _search_naming(reader: Reader, query: Query, k: int, options: dict[str, Any]) -> Hits:
+    try:
+        return reader.search_many([query.text], k, **options)[0]
+    except InvalidArgument as error:
+        raise InvalidArgument(f"query {query.id!r:.80}: {error}") from None
+
+
+def trec_ids(ids: Sequence[str]) -> Sequence[str]:
+    """With white space and control characters percent-encoded. Other ids, URLs too, stay as judgments have them."""
+    if not _UNSAFE.search("".join(ids)):
+        return ids
+    spelt: dict[str, str] = {}
+    for id in ids:
+        word = _UNSAFE.sub(lambda found: quote(found[0], errors="surrogatepass"), id)
+        if spelt.setdefault(word, id) != id:
+            raise InvalidArgument(f"TREC's formats spell {spelt[word]!r:.80} and {id!r:.80} alike; rename one")
+    return list(spelt)
+
+
+def trec_lines(query_id: str, hits: Hits, tag: str = "diskbm25", first_rank: int = 1) -> str:
+    """One query's part of a TREC run: `query Q0 document rank score tag` for each hit."""
+    [query], [tag] = trec_ids([query_id]), trec_ids([tag or "diskbm25"])
+    ranked = enumerate(zip(trec_ids(hits.ids), hits.scores, strict=True), first_rank)
+    return "".join([f"{query} Q0 {id} {rank} {score!r} {tag}\n" for rank, (id, score) in ranked])
