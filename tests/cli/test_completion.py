@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 SHELLS = {
-    "bash": (["--norc", "-i"], "source script"),
-    "zsh": (["-f", "-i"], "autoload -Uz compinit; compinit -D -u; source script"),
+    "bash": (["--norc", "-i"], "source ./script"),
+    "zsh": (["-f", "-i"], "autoload -Uz compinit; compinit -D -u; source ./script"),
 }
 COMPLETIONS = {"sea": "search", "search note": "notes.idx/", "eval x --qr": "--qrels", "index x docs.j": "docs.jsonl"}
 
@@ -58,6 +58,6 @@ def test_tab_completes_verbs_flags_and_paths(prepare, shell):
 
 def test_fish_offers_them(prepare):
     prepare("fish")
-    script = "source script\n" + "".join(f"complete -C 'diskbm25 {line}'\n" for line in COMPLETIONS)
+    script = "source ./script\n" + "".join(f"complete -C 'diskbm25 {line}'\n" for line in COMPLETIONS)
     offered = subprocess.run(["fish", "-c", script], capture_output=True, text=True).stdout
     assert [line.partition("\t")[0] for line in offered.splitlines()] == list(COMPLETIONS.values())
