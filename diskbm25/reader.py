@@ -15,8 +15,6 @@ from .filters import Where, compile_where
 from .ids import Id, decode, encode_id, encode_ids
 from .kernel.predicate import Predicate
 from .search import listing, lookup
-from .search.explain import Explanation, explain
-from .search.highlight import Highlight, highlight
 from .search.hits import Hits
 from .search.plan import Narrowing, Options, Plan, Ranking, Statistics, whole_number
 from .search.similar import telling_terms
@@ -29,6 +27,10 @@ from .storage.segment import View
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+    # These are imported when used, so that a process that only searches starts quickly.
+    from .search.explain import Explanation
+    from .search.highlight import Highlight
 
 _Item = TypeVar("_Item")
 _QUERIES_A_CALL = 32  # of the kernel, which runs them without the GIL
@@ -143,6 +145,8 @@ class Reader:
 
     def explain(self, query: Query, id: Id, **options: Unpack[Ranking]) -> Explanation:
         """A document's score, term by term."""
+        from .search.explain import explain
+
         plan, terms = self._plan(options, Ranking, ids=[id]), query_terms(self._analyzer, query)
         with self._reading() as view:
             return explain(view, plan, terms, encode_id(id))
@@ -188,6 +192,8 @@ class Reader:
 
     def highlight(self, text: str, query: Query, *, width: int = 200) -> Highlight:
         """Where the query's terms are in `text`, and its best snippet of at most `width` characters."""
+        from .search.highlight import highlight
+
         if not isinstance(text, str):
             raise InvalidArgument(f"highlight takes a string, not {text!r:.80}")
         return highlight(self._analyzer, text, query_terms(self._analyzer, query), whole_number("width", width, 1))

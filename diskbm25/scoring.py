@@ -1,39 +1,41 @@
 """The BM25 variants. Each is a constant plus `idf * gain * f / (f + saturation * L)`, so one kernel serves all."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from math import log, log1p
+from collections.abc import Sequence
+from math import log
 from typing import NamedTuple
 
 from . import limits
 from .errors import InvalidArgument
 
-_IDF: dict[str, Callable[[int, int], float]] = {
-    "bm25": lambda total, n: log1p((total - n + 0.5) / (n + 0.5)),
-    "lucene": lambda total, n: log1p((total - n + 0.5) / (n + 0.5)),
-    "robertson": lambda total, n: max(0.0, log((total - n + 0.5) / (n + 0.5))),
-    "atire": lambda total, n: log(total / n),
-    "bm25l": lambda total, n: log((total + 1) / (n + 0.5)),
-    "bm25+": lambda total, n: log((total + 1) / n),
+# For N documents, n of them with the term, every idf is ln((N + above - less * n) / (n + below)), or 0 if that is less.
+_IDF = {
+    "bm25": (1, 0, 0.5),
+    "lucene": (1, 0, 0.5),
+    "robertson": (0.5, 1, 0.5),
+    "atire": (0, 0, 0),
+    "bm25l": (1, 0, 0.5),
+    "bm25+": (1, 0, 0),
 }
 VARIANTS = tuple(_IDF)
 
 
 class Formula(NamedTuple):
-    idf: Callable[[int, int], float]  # of the number of documents, and of those with the term
+    above: float
+    less: float
+    below: float
     gain: float
     saturation: float
     b: float
     floor: float  # what a term gives, times its idf, to a document without it
 
-    def norm(self, average_length: float) -> tuple[float, float]:
-        """The a and b for which `saturation * L` is `a + b * length`."""
-        return self.saturation * (1 - self.b), self.saturation * self.b / (average_length or 1)
+    def idf(self, documents: int, containing: int) -> float:
+        return max(0.0, log((documents + self.above - self.less * containing) / (containing + self.below)))
 
     def part(self, frequency: int, length: int, average_length: float) -> float:
         """What multiplies a term's idf in one document."""
-        a, b = self.norm(average_length)
-        return self.floor + (frequency and self.gain * frequency / (frequency + a + b * length))
+        norm = self.saturation * (1 - self.b + self.b * length / (average_length or 1))
+        return self.floor + (frequency and self.gain * frequency / (frequency + norm))
 
 
 def formula(variant: str, k1: float, b: float, delta: float = 0.5) -> Formula:
@@ -44,9 +46,9 @@ def formula(variant: str, k1: float, b: float, delta: float = 0.5) -> Formula:
     delta = number_within("delta", delta, 0, limits.PARAMETER)
     idf = _IDF[variant]
     if variant == "bm25l" and delta:
-        return Formula(idf, (k1 + 1) * k1 / (k1 + delta), k1 + delta, b, (k1 + 1) * delta / (k1 + delta))
+        return Formula(*idf, (k1 + 1) * k1 / (k1 + delta), k1 + delta, b, (k1 + 1) * delta / (k1 + delta))
     gain = 1 if variant in ("lucene", "robertson") else k1 + 1
-    return Formula(idf, gain, k1, b, delta if variant == "bm25+" else 0)
+    return Formula(*idf, gain, k1, b, delta if variant == "bm25+" else 0)
 
 
 def number_within(name: str, value: float, least: float, most: float) -> float:

@@ -14,9 +14,9 @@ from libc.string cimport memset
 
 from .blocks cimport Formula
 from .buffers cimport Buffer, Slice, extend
-from .lexicon cimport RANKS, Entry, rank_at, ranks_of
+from .lexicon cimport RANKS, Entry, TermCursor, free_terms, rank_at, ranks_of
 from .postings cimport END, Cursor, frequency_in, open_list, survey, unpack_damping
-from .query cimport Query, Scope, list_queries
+from .query cimport Query, Scope
 from .rows cimport read_row
 from .segment cimport Parts, is_dead
 from .shortlist cimport Shortlist
@@ -45,6 +45,8 @@ cdef class Searcher:
     cdef Window* window
     cdef uint32_t window_size
     cdef Shortlist shortlist
+    cdef TermCursor finder
+    cdef Cursor counter
     cdef Buffer term_memory, witness_memory, order_memory, spill
 
     # Of the segment being searched:
@@ -72,6 +74,8 @@ cdef class Searcher:
         free(self.witness_memory.data)
         free(self.order_memory.data)
         free(self.spill.data)
+        free_terms(&self.finder)
+        free(self.counter.spill.data)
         free(self.window)
 
     def run(self, list queries not None, uint32_t window_size):
@@ -79,7 +83,8 @@ cdef class Searcher:
         cdef Buffer batch = Buffer(NULL, 0, 0)
         self.window_size = max(1, min(window_size, <uint32_t>WINDOW))
         try:
-            list_queries(queries, &batch)
+            for query in queries:
+                (<void**>extend(&batch, sizeof(void*)))[0] = <void*><Query?>query
             with nogil:
                 for i in range(count):
                     self.answer(<Query>(<void**>batch.data)[i])
@@ -87,8 +92,10 @@ cdef class Searcher:
             free(batch.data)
 
     cdef int answer(self, Query query) except -1 nogil:
-        cdef double guess = self.starting_threshold(query)
+        query.look_up(&self.finder, &self.counter)
+        query.weigh()
         self.make_room(query)
+        cdef double guess = self.starting_threshold(query)
         self.search(query, guess)
         if guess > 0 and query.top.keys.size // 8 < query.top.k:  # too many of those it counted on were left out
             self.search(query, 0)

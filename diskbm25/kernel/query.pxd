@@ -2,10 +2,15 @@ cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
 from .buffers cimport Buffer, Slice
-from .lexicon cimport Entry
+from .lexicon cimport Entry, TermCursor
+from .postings cimport Cursor
 from .predicate cimport Predicate
 from .segment cimport Parts
 from .topk cimport TopK
+
+# scoring.Formula.
+cdef struct Variant:
+    double above, less, below, gain, saturation, b, floor
 
 # One segment's share of a query.
 cdef struct Scope:
@@ -24,10 +29,12 @@ cdef class Query:
     cdef uint32_t scope_count, term_count, excluded_count
     cdef list encoded
     cdef Slice* terms  # then the excluded terms
-    cdef bint has_dead
     cdef uint64_t* live  # each term's document frequency
     cdef double* weights
-    cdef double a, b
+    cdef bint counted  # `live` was supplied
+    cdef Variant variant
+    cdef double documents, a, b
+    cdef readonly double constant  # that the variant adds to every score
     cdef Buffer memory
 
     cdef Predicate where
@@ -40,7 +47,6 @@ cdef class Query:
     cdef readonly uint64_t matches
     cdef Buffer ids
 
+    cdef int look_up(self, TermCursor* term, Cursor* cursor) except -1 nogil
+    cdef void weigh(self) noexcept nogil
     cdef int read_ids(self, Buffer* spill) except -1 nogil
-
-
-cdef int list_queries(list queries, Buffer* pointers) except -1

@@ -3,6 +3,7 @@
 
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from libc.math cimport log
 from libc.stdint cimport uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
@@ -22,9 +23,9 @@ cdef enum:
 
 @cython.final
 cdef class Query:
-    """Use: `look_up`, `frequencies`, `weigh`, perhaps `narrow`, a Searcher's `run`, and then `hits`."""
+    """`terms` maps each to its weight. Use: `rank`, perhaps `narrow`, a Searcher's `run`, and then `hits`."""
 
-    def __cinit__(self, tuple segments not None, terms, excluded):
+    def __cinit__(self, tuple segments not None, dict terms not None, excluded):
         cdef uint32_t i, first = 0, wanted = len(terms) + len(excluded)
         cdef size_t size
         cdef Entry* entries
@@ -38,13 +39,14 @@ cdef class Query:
         self.weights = <double*>(self.live + self.term_count)
         self.terms = <Slice*>(self.weights + self.term_count)
         entries = <Entry*>(self.terms + wanted)
+        for i, weight in enumerate(terms.values()):
+            self.weights[i] = weight
         for i in range(wanted):
             self.terms[i] = slice_of(self.encoded[i])
         for i in range(self.scope_count):
             segment = segments[i]
             self.scopes[i] = Scope(<void*>segment, &segment.parts, first, entries + i * wanted, NULL, 0)
             first += segment.parts.documents
-            self.has_dead |= segment.parts.dead > 0
 
     def __dealloc__(self):
         free(self.memory.data)
@@ -52,17 +54,30 @@ cdef class Query:
         free(self.ids.data)
 
     def frequencies(self):
-        """How many live documents have each term."""
-        cdef uint32_t j
+        """How many live documents have each term. A query that is asked this is not also run."""
+        cdef TermCursor term
+        cdef Cursor cursor
+        memset(&term, 0, sizeof(TermCursor))
+        cursor.spill = Buffer(NULL, 0, 0)
+        try:
+            with nogil:
+                self.look_up(&term, &cursor)
+        finally:
+            free_terms(&term)
+            free(cursor.spill.data)
         return [self.live[j] for j in range(self.term_count)]
 
-    def weigh(self, list weights not None, double a, double b, size_t k, size_t offset):
-        """A posting scores weight * f / (f + a + b * length). With k = 0, matches are only counted."""
-        cdef uint32_t j
-        for j in range(self.term_count):
-            self.weights[j] = max(<double>weights[j], PRESENT)
-        self.a, self.b = a, b
+    def rank(self, formula, double documents, double total_length, list frequencies, size_t k, size_t offset):
+        """Without `frequencies`, they are those of the segments. With k = 0, matches are only counted."""
+        cdef Variant* v = &self.variant
+        v.above, v.less, v.below, v.gain, v.saturation, v.b, v.floor = formula
+        self.documents = documents
+        self.a = v.saturation * (1 - v.b)
+        self.b = v.saturation * v.b * documents / total_length if total_length else 0
         self.top.k, self.offset = k + offset, offset
+        self.counted = frequencies is not None
+        for j in range(self.term_count if self.counted else 0):
+            self.live[j] = frequencies[j]
 
     def narrow(self, Predicate where, uint32_t least_terms, list within):
         """`within` has, for each segment, ascending documents as the bytes of 32-bit numbers."""
@@ -74,6 +89,31 @@ cdef class Query:
             documents = slice_of(within[i])
             self.scopes[i].within = <const uint32_t*>documents.data
             self.scopes[i].within_count = documents.size // 4
+
+    cdef int look_up(self, TermCursor* term, Cursor* cursor) except -1 nogil:
+        """Find the terms in each segment, and count their live postings."""
+        cdef uint32_t i, j
+        cdef Scope* scope
+        for i in range(self.scope_count):
+            scope = &self.scopes[i]
+            for j in range(self.term_count + self.excluded_count):
+                start_terms(term, &scope.segment.terms)
+                if seek_term(term, self.terms[j]):
+                    scope.entries[j] = term.entry
+                    if j < self.term_count and not self.counted:
+                        self.live[j] += (<Segment>scope.owner).live_postings(&term.entry, cursor)
+        return 0
+
+    cdef void weigh(self) noexcept nogil:
+        """From here on, a posting scores weight * f / (f + a + b * length)."""
+        cdef Variant* v = &self.variant
+        cdef double n, weight
+        cdef uint32_t j
+        for j in range(self.term_count):
+            n = self.live[j]
+            weight = self.weights[j] * log(max(1, (self.documents + v.above - v.less * n) / (n + v.below))) if n else 0
+            self.constant += v.floor * weight
+            self.weights[j] = max(v.gain * weight, PRESENT)
 
     cdef int read_ids(self, Buffer* spill) except -1 nogil:
         """The hits are far apart, so each one's group is asked for well before it is read."""
@@ -93,13 +133,13 @@ cdef class Query:
                 extend(&self.ids, 1)[0] = 0
         return 0
 
-    def hits(self, double constant):
-        """The ids, each ended by a zero byte, and the bytes of the scores plus `constant` as doubles."""
+    def hits(self):
+        """The ids, each ended by a zero byte, and the bytes of the scores as doubles."""
         cdef size_t rank, count = self.matches - min(self.offset, self.matches)
         cdef bytes scores = PyBytes_FromStringAndSize(NULL, 8 * count)
         cdef double score
         for rank in range(count):
-            score = constant + score_of((<uint64_t*>self.top.keys.data)[self.offset + rank])
+            score = self.constant + score_of((<uint64_t*>self.top.keys.data)[self.offset + rank])
             memcpy(PyBytes_AS_STRING(scores) + 8 * rank, &score, 8)
         return PyBytes_FromStringAndSize(<char*>self.ids.data, self.ids.size), scores
 
@@ -112,55 +152,6 @@ cdef class Query:
             scope = place_of(self, rank, &number)
             found.append((scope - self.scopes, number))
         return found
-
-
-def look_up(list queries not None):
-    """Find each query's terms in its segments, and count their live postings."""
-    cdef Buffer batch = Buffer(NULL, 0, 0)
-    cdef TermCursor term
-    cdef Cursor cursor
-    cdef size_t count = len(queries)
-    memset(&term, 0, sizeof(TermCursor))
-    cursor.spill = Buffer(NULL, 0, 0)
-    try:
-        list_queries(queries, &batch)
-        if count == 1 and not (<Query>queries[0]).has_dead:  # too little work to be worth handing the GIL over
-            find_terms(<void**>batch.data, count, &term, &cursor)
-        else:
-            with nogil:
-                find_terms(<void**>batch.data, count, &term, &cursor)
-    finally:
-        free_terms(&term)
-        free(cursor.spill.data)
-        free(batch.data)
-
-
-cdef int list_queries(list queries, Buffer* pointers) except -1:
-    """For code without the GIL."""
-    cdef void* pointer
-    for query in queries:
-        pointer = <void*><Query?>query
-        append(pointers, &pointer, sizeof(void*))
-    return 0
-
-
-cdef int find_terms(void** queries, size_t count, TermCursor* term, Cursor* cursor) except -1 nogil:
-    cdef size_t i, place
-    for i in range(count):
-        for place in range((<Query>queries[i]).scope_count):
-            find_in_scope(<Query>queries[i], &(<Query>queries[i]).scopes[place], term, cursor)
-    return 0
-
-
-cdef int find_in_scope(Query query, Scope* scope, TermCursor* term, Cursor* cursor) except -1 nogil:
-    cdef uint32_t j
-    for j in range(query.term_count + query.excluded_count):
-        start_terms(term, &scope.segment.terms)
-        if seek_term(term, query.terms[j]):
-            scope.entries[j] = term.entry
-            if j < query.term_count:
-                query.live[j] += (<Segment>scope.owner).live_postings(&term.entry, cursor)
-    return 0
 
 
 cdef inline Scope* place_of(Query query, size_t rank, uint32_t* number) noexcept nogil:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from ..ids import decode
 from ..storage.segment import View
-from .lookup import place
-from .plan import Plan, looked_up
+from .lookup import place, statistics
+from .plan import Plan
 from .terms import Weights, encode_terms
 
 
@@ -31,13 +31,14 @@ def explain(view: View, plan: Plan, terms: Weights, key: bytes) -> Explanation:
     """The score is the search's own. The shares are worked out apart, in doubles, and sum to it within 1e-6."""
     position, number = place(view, key)
     id, reader, encoded = decode(key), view.segments[position].reader(), encode_terms(terms)
-    documents, average_length, frequencies = plan.statistics(view, terms, *looked_up(view, [terms]))
-    length = reader.length(number)
+    scores, otherwise = plan.score(view, terms)
+    documents, total_length, frequencies = plan.statistics or statistics(view, terms)
+    length, average_length = reader.length(number), total_length / (documents or 1)
     shares = []
-    for (term, weight), stored, df in zip(terms.items(), encoded, frequencies, strict=True):
+    for (term, weight), stored in zip(terms.items(), encoded, strict=True):
+        df = frequencies[term]
         tf, idf = reader.frequency(stored, number), plan.formula.idf(documents, df) if df else 0.0
         shares.append(
             TermShare(term, weight, tf, df, idf, weight * idf * plan.formula.part(tf, length, average_length))
         )
-    scores, otherwise = plan.score(view, terms)
     return Explanation(id, float(scores.get(id, otherwise)), length, average_length, documents, shares)

@@ -1,6 +1,5 @@
 """Walks over all of a commit's documents or terms, a short read at a time."""
 
-import heapq
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
@@ -43,6 +42,8 @@ def list_documents(pin: Pin, where: Predicate | None) -> Iterator[dict[str, Any]
 
 
 def list_terms(pin: Pin) -> Iterator[tuple[str, int]]:
+    import heapq
+
     with pin as view:
         segments = view.segments
     merged = heapq.merge(*(_terms_of(pin, segment) for segment in segments))

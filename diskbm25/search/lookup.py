@@ -9,8 +9,9 @@ from collections.abc import Mapping
 from ..analysis import Analyzer
 from ..errors import DocumentNotFound
 from ..ids import decode
+from ..kernel.query import Query as KernelQuery
 from ..storage.segment import View
-from .plan import Statistics, looked_up
+from .plan import Statistics
 from .terms import Weights
 
 
@@ -23,7 +24,7 @@ def place(view: View, id: bytes) -> tuple[int, int]:
 
 
 def statistics(view: View, terms: Weights) -> Statistics:
-    frequencies = looked_up(view, [terms])[0].frequencies()
+    frequencies = KernelQuery(view.kernels, terms, ()).frequencies()
     return Statistics(view.documents, view.total_length, dict(zip(terms, frequencies, strict=True)))
 
 

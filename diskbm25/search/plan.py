@@ -2,7 +2,7 @@
 
 import operator
 from array import array
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, TypedDict
 
 from .. import limits, tuning
@@ -12,7 +12,6 @@ from ..filters import Where, compile_where
 from ..ids import Id, encode_ids
 from ..kernel.maxscore import Searcher
 from ..kernel.query import Query as KernelQuery
-from ..kernel.query import look_up
 from ..scoring import formula
 from ..settings import Settings
 from ..storage.segment import View
@@ -60,6 +59,8 @@ _idle: list[Searcher] = []  # as many as searches have ever run at once
 
 
 def whole_number(name: str, value: int, least: int = 0) -> int:
+    if type(value) is int and least <= value <= limits.DOCUMENTS:
+        return value
     if not hasattr(value, "__index__") or value < least:
         raise InvalidArgument(f"{name} must be a whole number, {least} or more, not {value!r:.80}")
     return min(operator.index(value), limits.DOCUMENTS)
@@ -85,7 +86,7 @@ class Plan:
         self.ids = None if ids is None else encode_ids(ids)
         if statistics is not None and not isinstance(statistics, Statistics):
             raise InvalidArgument(f"statistics must come from statistics(query), not {statistics!r:.80}")
-        self._statistics = statistics
+        self.statistics = statistics
         self._where = None if where is None or where == {} else compile_where(settings.filters, where)
         self._excluded = {} if exclude is None else query_terms(analyzer, exclude)
         if isinstance(match, str) and match not in ("any", "all"):
@@ -97,58 +98,43 @@ class Plan:
     def search(self, view: View, queries: list[Weights], k: int, offset: int, documents: bool) -> list[Hits]:
         if k == 0:
             return [Hits(b"", b"", None) for _ in queries]
-        return [
-            Hits(*query.hits(constant), _documents(view, query) if documents else None)
-            for query, constant in self._run(view, queries, k, offset)
-        ]
+        batch = self._run(view, queries, k, offset)
+        return [Hits(*query.hits(), _documents(view, query) if documents else None) for query in batch]
 
     def count(self, view: View, terms: Weights) -> int:
-        [(query, _)] = self._run(view, [terms], 0, 0)
-        return query.matches
+        return self._run(view, [terms], 0, 0)[0].matches
 
     def score(self, view: View, terms: Weights) -> tuple[dict[str, float], float]:
         """The scores of those of `ids` that match, and the score of any that does not."""
-        [(query, constant)] = self._run(view, [terms], len(self.ids or ()) + 1, 0)
-        hits = Hits(*query.hits(constant), None)
-        return dict(zip(hits.ids, hits.scores, strict=True)), constant
+        [query] = self._run(view, [terms], len(self.ids or ()) + 1, 0)
+        hits = Hits(*query.hits(), None)
+        return dict(zip(hits.ids, hits.scores, strict=True)), query.constant
 
-    def statistics(self, view: View, terms: Weights, query: KernelQuery) -> tuple[int, float, list[int]]:
-        """The number of documents, their average length and each term's document frequency."""
-        if self._statistics is None:
-            return view.documents, view.total_length / (view.documents or 1), query.frequencies()
-        documents, total_length, frequencies = self._statistics
-        if total_length < 0 or not all(0 <= frequencies.get(term, -1) <= documents for term in terms):
-            raise InvalidArgument("the statistics do not fit this query; take them from statistics(query)")
-        return documents, total_length / (documents or 1), [frequencies[term] for term in terms]
-
-    def _run(self, view: View, queries: list[Weights], k: int, offset: int) -> list[tuple[KernelQuery, float]]:
+    def _run(self, view: View, queries: list[Weights], k: int, offset: int) -> list[KernelQuery]:
         within = None if self.ids is None else _numbers(view, self.ids)
-        batch = looked_up(view, queries, self._excluded)
-        prepared = [(query, self._weigh(view, queries[at], query, k, offset, within)) for at, query in enumerate(batch)]
+        batch = []
+        for terms in queries:
+            query = KernelQuery(view.kernels, terms, self._excluded)
+            if self.statistics is None:
+                query.rank(self.formula, view.documents, view.total_length, None, k, offset)
+            else:
+                query.rank(self.formula, *_supplied(self.statistics, terms), k, offset)
+            query.narrow(self._where, self._least_terms or len(terms), within)
+            batch.append(query)
         try:
             searcher = _idle.pop()
         except IndexError:
             searcher = Searcher()
         searcher.run(batch, tuning.window_documents)
         _idle.append(searcher)
-        return prepared
-
-    def _weigh(
-        self, view: View, terms: Weights, query: KernelQuery, k: int, offset: int, within: list[bytes] | None
-    ) -> float:
-        """Returns the constant that the variant adds to every score."""
-        idf, gain, _, _, floor = self.formula
-        documents, average_length, frequencies = self.statistics(view, terms, query)
-        weights = [n and weight * idf(documents, n) for weight, n in zip(terms.values(), frequencies, strict=True)]
-        query.weigh([gain * weight for weight in weights], *self.formula.norm(average_length), k, offset)
-        query.narrow(self._where, self._least_terms or len(terms), within)
-        return floor and floor * sum(weights)
+        return batch
 
 
-def looked_up(view: View, queries: list[Weights], excluded: Collection[str] = ()) -> list[KernelQuery]:
-    batch = [KernelQuery(view.kernels, terms, excluded) for terms in queries]
-    look_up(batch)
-    return batch
+def _supplied(statistics: Statistics, terms: Weights) -> tuple[int, int, list[int]]:
+    documents, total_length, frequencies = statistics
+    if total_length < 0 or not all(0 <= frequencies.get(term, -1) <= documents for term in terms):
+        raise InvalidArgument("the statistics do not fit this query; take them from statistics(query)")
+    return documents, total_length, [frequencies[term] for term in terms]
 
 
 def _numbers(view: View, ids: list[bytes]) -> list[bytes]:
