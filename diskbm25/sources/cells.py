@@ -67,6 +67,8 @@ def _number(kind: type, mark: str | None, decimal_commas: bool, cell: str) -> An
     if cell.isdecimal() and len(cell) < 20:
         return kind(cell)
     spelt = cell.replace("\u2212", "-")
+    if kind is float and spelt.lower() in ("inf", "-inf", "infinity", "-infinity"):
+        return float(spelt)
     readings = {each: value for each in mark or ".," if (value := _decimal(spelt, each)) is not None}
     if kind is float and not decimal_commas and "." in cell and "." in readings:
         return float(readings["."])

@@ -10,6 +10,7 @@ from .options import Options, Records, Reject
 from .streams import RECORD_BYTES, BadLine
 
 _HEAD_LINES, _HEAD_CHARACTERS = 200, 1 << 20
+_TOTALS = "total", "totals", "grand total"
 
 
 def read_delimited(lines: Iterator[str], format: str, options: Options, reject: Reject) -> Records:
@@ -68,6 +69,9 @@ def _records(
             continue
         if len(row) == 1 < width:
             reject(number, f"the row has 1 cell for {width} columns: {row[0]!r:.80}; remove it, or fill it in")
+            continue
+        if row[0].strip().lower() in _TOTALS and not any(map(str.isalpha, "".join(row[1:]))):
+            reject(number, "this is a row of totals, and not a record; remove it")
             continue
         row += [""] * (width - len(row))
         record = dict(zip(names, row, strict=False))

@@ -17,7 +17,7 @@ class Layout(NamedTuple):
     separator: str
     quoted: bool
     header: Sequence[str]
-    skipped: int  # the lines down to the header's last, or 0 if the file has no header
+    skipped: int  # the lines above the first record
 
 
 def split_rows(lines: Iterable[str], separator: str, quoted: bool, strict: bool = False) -> Any:
@@ -52,10 +52,9 @@ def _try(head: Sequence[str], separator: str, format: str, options: Options) -> 
             return (3, len(row)), Layout(separator, quoted, row, line)
         if _filled(row) > 2 and len(row) >= width:  # too much for a title, or for a label and its value
             break
+    if separator == "\t" and not options.number and options.id is None and (bare := _ms_marco(head)):
+        return (2,), bare._replace(quoted=quoted and bare.quoted)
     line, row = next((pair for pair in rows if len(pair[1]) >= width and _filled(pair[1]) > 1), rows[0])
-    if separator == "\t" and not options.number and options.id is None and _is_ms_marco(row):
-        # Its quotes are part of the text, unless a spreadsheet has saved it again.
-        return (2,), Layout(separator, quoted and head[line - 1].startswith('"'), _MS_MARCO[len(row)], 0)
     return (width > 1, regular), Layout(separator, quoted, row, line)
 
 
@@ -63,6 +62,16 @@ def _filled(row: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in row)
 
 
-def _is_ms_marco(row: Sequence[str]) -> bool:
-    """An id has a digit, and the name of a column of ids has none."""
-    return any(map(str.isdigit, row[0])) and (len(row) == 2 or (len(row) == 4 and row[1].startswith("http")))
+def _ms_marco(head: Sequence[str]) -> Layout | None:
+    """Its first row starts with an id, which has a digit where a column's name has none."""
+    rows = [line.rstrip("\r\n").split("\t") for line in head]
+    for skipped, row in enumerate(rows):
+        if len(row) > 1 and any(map(str.isdigit, row[0])) and " " not in row[0].strip():
+            width = 4 if len(row) >= 4 and row[1].lstrip('"').startswith("http") else 2
+            # Its quotes are part of the text, unless a spreadsheet has saved it again, and so quoted each such cell.
+            quoted = [cell[0] == cell[-1] == '"' for each in rows for cell in each if '"' in cell]
+            layout = Layout("\t", bool(quoted) and all(quoted), _MS_MARCO[width], skipped)
+            return None if _filled(row[width:]) else layout
+        if _filled(row) > 1:
+            break
+    return None

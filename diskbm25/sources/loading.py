@@ -76,9 +76,10 @@ def sync_folder(
     """
     options = {"include": include, "exclude": exclude, "passages": passages, "encoding": encoding}
     reading = read(folder, format="text", on_error=on_error, progress=None, **options)._reading
-    if changed is not None:
-        changed = [changed] if isinstance(changed, str | os.PathLike) else changed
-    return _Run(index, reading, None, None if changed is None else list(map(os.fspath, changed))).run(timeout=timeout)
+    if isinstance(changed, str | os.PathLike):
+        changed = [changed]
+    paths = None if changed is None else [os.fspath(path) for path in changed]
+    return _Run(index, reading, None, paths).run(timeout=timeout)
 
 
 class _Run:
@@ -106,7 +107,8 @@ class _Run:
         self._bookmark.require_free_numbers()
         resumed = self._bookmark.position() if reading.inputs and not restart else 0
         records = self._records_after(resumed) if reading.inputs else None
-        planned_at, syncs = index.commit, self._plan()
+        planned_at: int | None = index.commit
+        syncs = self._plan()
         if on_start is not None:
             size = total_bytes(input.source for input in reading.inputs)
             on_start(None if size is None else size - reading.bytes_read + sum(sync.size for sync in syncs))
@@ -118,7 +120,7 @@ class _Run:
                     records = None
                 for sync in syncs if records is None else ():
                     sync.write(writer, self._batch)
-            planned_at = None  # type: ignore[assignment]
+            planned_at = None
             counts.update(added=writer.added, replaced=writer.replaced, deleted=writer.deleted)
         files = sum((sync.files for sync in syncs), Counter[str]())
         absent = sorted(self._absent) if self._position > resumed and not syncs else []

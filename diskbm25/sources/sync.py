@@ -39,7 +39,7 @@ class FolderSync:
             )
         given = {name: value for name in _REMEMBERED if (value := getattr(reading.options, name)) is not None}
         kept = {**last, **given, "root": folder.root}
-        self._options = reading.options._replace(**{name: kept.get(name) for name in _REMEMBERED})
+        self._options = reading.options._replace(**{name: kept[name] for name in _REMEMBERED if name in kept})
         self._records: dict[str, Any] = {} if kept == last else {_FOLDER + folder.name: kept}
         self._stale: list[str] = []
         self._pending: deque[tuple[str, os.stat_result]] = deque()

@@ -47,6 +47,7 @@ def test_long_cells_and_quoted_line_breaks(read):
 
 def test_ms_marco_has_no_header_and_its_quotes_are_text(read):
     assert read('0\t"oak, elm\n1\tash"\n', "in.tsv") == [{"id": "0", "text": '"oak, elm'}, {"id": "1", "text": 'ash"'}]
+    assert read('Trees\t\n0\t"""oak"""\t\n', "in.tsv") == [{"id": "0", "text": '"oak"'}]
     assert read("D1\thttp://a\tOak\telm", "in.tsv") == [{"id": "D1", "url": "http://a", "title": "Oak", "text": "elm"}]
     assert read('id\ttext\na\t"Oak" she said\n', "in.tsv") == [{"id": "a", "text": '"Oak" she said'}]
     with pytest.raises(BadInput, match=r"line 1: there is no column 'id'.*\['docno', 'text'\]"):
@@ -73,6 +74,7 @@ def test_encodings(read):
         ('id,text\na,"oak\nb,elm\n', "line 2: a quoted cell does not end"),
         ("id,text\n,oak\n", "line 2: the record has no 'id'"),
         ("id,text\na,oak\n2 rows\n", "line 3: the row has 1 cell"),
+        ("id,text,year\na,oak,1\nTotal,,1\n", "line 3: this is a row of totals"),
         ("id,text,text\n", "line 1: two columns are named 'text'"),
         ("docno,text,language\n1,pohon,id\n", "line 1: there is no column 'id'.*--number"),
     ],

@@ -25,9 +25,12 @@ def index(notes):
 @pytest.fixture
 def opened(monkeypatch):
     names = []
-    monkeypatch.setattr(
-        pages, "open", lambda path, mode: names.append(os.path.basename(path)) or open(path, mode), False
-    )
+
+    def noting(path, mode):
+        names.append(os.path.basename(path))
+        return open(path, mode)
+
+    monkeypatch.setattr(pages, "open", noting, raising=False)
     return names
 
 
