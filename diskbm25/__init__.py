@@ -27,8 +27,6 @@ from .errors import (
 from .index import Index
 from .reader import Reader, Snapshot, Stats
 from .scoring import VARIANTS, bm25
-from .search.explain import Explanation, TermShare
-from .search.highlight import Highlight
 from .search.hits import Hit, Hits
 from .search.plan import Statistics
 from .settings import Settings
@@ -36,9 +34,12 @@ from .settings import Settings
 # Imported when first used, so that a process that only searches starts quickly.
 _HOMES = {
     "CheckReport": ".maintenance.check",
+    "Explanation": ".search.explain",
+    "Highlight": ".search.highlight",
     "MergeReport": ".combine",
     "ShardLost": ".shards",
     "Shards": ".shards",
+    "TermShare": ".search.explain",
     "Writer": ".indexing.writer",
     "merge": ".combine",
 }
@@ -46,6 +47,8 @@ if TYPE_CHECKING:
     from .combine import MergeReport, merge
     from .indexing.writer import Writer
     from .maintenance.check import CheckReport
+    from .search.explain import Explanation, TermShare
+    from .search.highlight import Highlight
     from .shards import ShardLost, Shards
 else:
 

@@ -33,7 +33,8 @@ cdef class Query:
         self.segments = segments
         self.scope_count, self.term_count, self.excluded_count = len(segments), len(terms), len(excluded)
         self.encoded = [(<str?>term).encode("utf-8", "surrogatepass") for part in (terms, excluded) for term in part]
-        size = wanted * sizeof(Slice) + self.scope_count * (sizeof(Scope) + wanted * sizeof(Entry)) + 16 * self.term_count
+        size = self.scope_count * (sizeof(Scope) + wanted * sizeof(Entry)) + wanted * sizeof(Slice)
+        size += self.term_count * (sizeof(uint64_t) + sizeof(double))
         self.scopes = <Scope*>memset(extend(&self.memory, size), 0, size)
         self.live = <uint64_t*>(self.scopes + self.scope_count)
         self.weights = <double*>(self.live + self.term_count)

@@ -135,7 +135,10 @@ class Connection:
         It would otherwise fault them in 4 KiB at a time, or, with its own read-ahead, read many times too much.
         """
         if count and hasattr(os, "posix_fadvise"):
-            start = _overflow_page(self.begin(), key) * self._page_size
+            try:
+                start = _overflow_page(self.begin(), key) * self._page_size
+            except (lmdb.MapResizedError, lmdb.ReadersFullError):  # a pinned read goes on without the hint
+                return
             size = count * keys.FULL_VALUE * 33 // 32  # LMDB's own pages lie among them
             if 0 < start < self._used:
                 os.posix_fadvise(self._data, start, size if count > 1 else keys.FULL_VALUE, os.POSIX_FADV_WILLNEED)
