@@ -1,0 +1,5 @@
+"""The verb that runs the server."""
+
+import click
+
+VERBS: list[click.Command] = []
