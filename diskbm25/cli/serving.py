@@ -1,5 +1,52 @@
 """The verb that runs the server."""
 
+from contextlib import ExitStack, closing
+
 import click
 
-VERBS: list[click.Command] = []
+from .. import Index
+from ..sources import read
+from . import options
+from .creation import open_or_create
+from .output import note, report
+
+
+@click.command()
+@options.index_argument
+@click.option("--port", type=click.IntRange(0, 65535), default=8025, metavar="N", help="0 for any (default 8025).")
+@click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Where to listen (default 127.0.0.1).")
+@click.option("--token", envvar="DISKBM25_TOKEN", help="What API requests must bear (default: $DISKBM25_TOKEN).")
+@click.option("--allow-host", "names", metavar="NAME", multiple=True, help="Another name that clients know it by.")
+@click.option("--writable", is_flag=True, help="Let requests add, replace and delete documents.")
+@click.option("--watch", type=click.Path(exists=True, file_okay=False), help="Keep INDEX in step with this folder.")
+@options.json_flag
+def serve(
+    path: str,
+    port: int,
+    host: str,
+    token: str | None,
+    names: tuple[str, ...],
+    writable: bool,
+    watch: str | None,
+    as_json: bool,
+) -> None:
+    """Serve a search page and a JSON API, and print their address."""
+    from .. import server
+
+    with ExitStack() as exits:
+        listener = exits.enter_context(closing(server.Listener(host, port, token, names)))
+        if watch is None:
+            index = exits.enter_context(Index.open(path, readonly=not writable))
+        else:
+            index, _ = exits.enter_context(open_or_create(path, {}, read(watch, format="text").text_fields))
+        server.serve(
+            index,
+            listener,
+            writable=writable,
+            watch=watch,
+            on_ready=lambda: report(as_json, {"url": listener.url}, listener.url),
+            warn=lambda message: note(f"Warning: {message}"),
+        )
+
+
+VERBS = (serve,)

@@ -1,0 +1,93 @@
+"""The routes: the API, its description and the page."""
+
+import asyncio
+from collections.abc import Mapping
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from .. import Busy, DocumentNotFound, Error, Index, InvalidArgument, InvalidDocument, ReadOnly, SnapshotExpired
+from . import wire
+from .description import describe
+from .lanes import Lanes
+from .operations import OPERATIONS, Operation
+
+_STATUSES = {
+    InvalidArgument: 400,
+    InvalidDocument: 400,
+    ReadOnly: 403,
+    DocumentNotFound: 404,
+    Busy: 503,
+    SnapshotExpired: 503,
+}  # any other error, such as damage or a full disk, is the server's own
+
+
+class _Api:
+    def __init__(self, index: Index, lanes: Lanes, writable: bool) -> None:
+        self._index, self._lanes, self._writable = index, lanes, writable
+        self._request_types = {operation: operation.request_type for operation in OPERATIONS}
+
+    def route(self, path: str) -> Route:
+        by_method = {operation.method: operation for operation in OPERATIONS if operation.path == path}
+
+        async def endpoint(http: Request) -> Response:
+            return await self._answer(by_method["GET" if http.method == "HEAD" else http.method], http)
+
+        return Route(path, endpoint, methods=list(by_method))
+
+    async def _answer(self, operation: Operation, http: Request) -> Response:
+        if operation.writes:
+            self._admit_write(http.headers)
+        if operation.method == "GET":
+            sent, decode = http.scope["query_string"], wire.from_url
+        else:
+            sent, decode = await wire.read_body(http), wire.from_body
+        request = decode(sent, self._request_types[operation])
+        lane = self._lanes.writing if operation.writes else self._lanes.reading(len(sent), request.depth)
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(lane, lambda: wire.reply(operation.run(self._index, request)))
+
+    def _admit_write(self, headers: Mapping[str, str]) -> None:
+        if not self._writable:
+            raise ReadOnly("this server only reads; start it with --writable")
+        # No page can send this type to another site without that site's leave.
+        if headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+            raise HTTPException(415, "send a write with Content-Type: application/json")
+
+
+def make_app(index: Index, lanes: Lanes, writable: bool, needs_token: bool) -> Starlette:
+    api = _Api(index, lanes, writable)
+    description = describe([operation for operation in OPERATIONS if writable or not operation.writes], needs_token)
+    files = StaticFiles(directory=Path(__file__).with_name("static"), check_dir=False)
+
+    async def show_description(http: Request) -> Response:
+        return wire.reply(description)
+
+    async def show_page(http: Request) -> Response:
+        return await files.get_response("index.html", http.scope)
+
+    routes = [
+        *map(api.route, dict.fromkeys(operation.path for operation in OPERATIONS)),
+        Route("/openapi.json", show_description),
+        Route("/", show_page),
+        Mount("/static", files),
+    ]
+    expected = Error, HTTPException, ClientDisconnect
+    return Starlette(routes=routes, exception_handlers=dict.fromkeys((*expected, Exception), _report))
+
+
+async def _report(http: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        advice = "; /openapi.json lists the routes" if error.status_code in (404, 405) else ""
+        return wire.failure(error.status_code, error.detail + advice, error.headers)
+    if isinstance(error, ClientDisconnect):
+        return wire.failure(400, "the body was cut short")
+    if isinstance(error, Error):
+        status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
+        return wire.failure(status, str(error))
+    return wire.failure(500, "the server failed; its standard error has the details")

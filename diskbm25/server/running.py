@@ -1,0 +1,71 @@
+"""The listening socket, and the process's life from start to signal."""
+
+import re
+import signal
+import socket
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from ipaddress import ip_address
+
+import uvicorn
+
+from .. import Index, InvalidArgument
+from .app import make_app
+from .guard import Guard, in_url
+from .lanes import Lanes
+from .watching import Warn, watching
+
+# A search gives up the GIL several times, and behind a busy thread waits this long to get it back. Python's is 5 ms.
+_SWITCH_SECONDS = 0.0005
+_GRACE_SECONDS = 60  # longer than a write waits for another writer
+
+
+class Listener:
+    """A listening socket, and the names and token by which it may be reached."""
+
+    def __init__(self, host: str, port: int, token: str | None, other_names: Sequence[str]) -> None:
+        if token is not None and not re.fullmatch(r"[!-~]+", token):
+            raise InvalidArgument("a token is made of ASCII letters, digits and punctuation, with no spaces")
+        try:
+            found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
+            family, *_, address = min(found, key=lambda entry: entry[0])  # IPv4 first
+            if token is None and not ip_address(address[0]).is_loopback:
+                raise InvalidArgument(f"other machines could reach {host}, so set a token: --token or DISKBM25_TOKEN")
+            self.socket = socket.create_server(address, family=family)
+        except (OSError, UnicodeError) as error:
+            raise InvalidArgument(f"cannot listen on {host}:{port}: {error}; give another --host or --port") from None
+        self.token, self.names = token, [host, *other_names]
+        self.url = f"http://{in_url(str(address[0]))}:{self.socket.getsockname()[1]}/"
+
+    def close(self) -> None:
+        self.socket.close()
+
+
+def serve(
+    index: Index, listener: Listener, *, writable: bool, watch: str | None, on_ready: Callable[[], object], warn: Warn
+) -> None:
+    """Until SIGTERM or SIGINT, and then until the requests in flight have been answered. For the main thread."""
+    with ExitStack() as exits:
+        if watch is not None:
+            exits.enter_context(watching(index, watch, warn))
+        app = make_app(index, exits.enter_context(closing(Lanes())), writable, listener.token is not None)
+        config = uvicorn.Config(
+            Guard(app, listener.names, listener.token),
+            lifespan="off",
+            ws="none",
+            log_level="warning",
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=_GRACE_SECONDS,
+        )
+        server = uvicorn.Server(config)
+        # uvicorn hands a signal on to the earlier handler when it is done, and one may come before it has begun.
+        for number in signal.SIGTERM, signal.SIGINT:
+            earlier = signal.signal(number, lambda *_: setattr(server, "should_exit", True))
+            exits.callback(signal.signal, number, earlier)
+        exits.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        on_ready()
+        server.run([listener.socket])

@@ -1,0 +1,84 @@
+"""From URLs and bodies to requests, and from replies to JSON."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeVar
+from urllib.parse import parse_qsl
+
+import msgspec
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from .. import InvalidArgument
+from . import limits, messages
+
+_Request = TypeVar("_Request", bound=messages.Request)
+_TEXTS = "q", "id"  # any other parameter, left empty as forms leave them, is taken as absent
+
+
+def from_url(sent: bytes, kind: type[_Request]) -> _Request:
+    with _blaming("the URL's parameters"):
+        pairs = parse_qsl(sent.decode(), keep_blank_values=True, errors="strict")
+        given: dict[str, Any] = {name: value for name, value in pairs if value or name in _TEXTS}
+        if len(dict(pairs)) < len(pairs):
+            raise ValueError("one is given twice")
+    if "where" in given:
+        with _blaming('where, which takes JSON such as {"year": 2020}'):
+            given["where"] = msgspec.json.decode(given["where"])
+    with _blaming("the URL's parameters"):
+        if given.get("match", "").isdecimal():
+            given["match"] = int(given["match"])
+        return msgspec.convert(given, kind, strict=False)
+
+
+def from_body(sent: bytes, kind: type[_Request]) -> _Request:
+    with _blaming("the body, which takes a JSON object"):
+        return msgspec.json.decode(sent, type=kind)
+
+
+@contextmanager
+def _blaming(part: str) -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise InvalidArgument(f"in {part}: it is nested too deeply; flatten it") from None
+    except (ValueError, msgspec.DecodeError) as error:
+        raise InvalidArgument(f"in {part}: {error!s:.300}") from None
+
+
+async def read_body(request: Request) -> bytes:
+    """One that is too long is refused by its stated length, or else as soon as it passes the limit."""
+    body = bytearray()
+    if int(request.headers.get("content-length", 0)) <= limits.BODY_BYTES:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > limits.BODY_BYTES:
+                break
+        else:
+            return bytes(body)
+    raise HTTPException(413, f"the body has over {limits.BODY_BYTES:,} bytes; split it")
+
+
+def reply(message: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    try:
+        body = msgspec.json.encode(message)
+    except (TypeError, UnicodeEncodeError):
+        body = msgspec.json.encode(_encodable(message))
+    return Response(body, status, headers, "application/json")
+
+
+def failure(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
+    return reply(messages.Failure(message), status, headers)
+
+
+def _encodable(value: Any) -> Any:
+    """Python programs can store what msgspec will not write: lone surrogates, and keys of any type."""
+    if isinstance(value, str):
+        return msgspec.Raw(json.dumps(value))
+    if isinstance(value, msgspec.Struct):
+        value = {name: field for name, field in msgspec.structs.asdict(value).items() if field is not msgspec.UNSET}
+    if isinstance(value, dict):
+        return {str(key).encode(errors="backslashreplace").decode(): _encodable(item) for key, item in value.items()}
+    return [_encodable(item) for item in value] if isinstance(value, list | tuple | frozenset) else value
