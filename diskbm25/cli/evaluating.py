@@ -25,7 +25,7 @@ _FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
 _NUMBERS = options.Spelt("x,...", lambda text: [float(number) for number in text.split(",")])
 _SAMPLED_JUDGMENTS = 1000
 
-_reading_flags = options.together(
+reading_flags = options.together(
     click.option("--encoding", metavar="NAME", help="That of the files that are read (default UTF-8)."),
     click.option("--threads", type=int, metavar="N", help="How many queries to run at once (default 1)."),
 )
@@ -33,7 +33,7 @@ run_flags = options.together(
     click.option("--queries", type=_FILE, help="Run each query in this file, and print a TREC run or JSON Lines."),
     click.option("--tag", metavar="NAME", help="The last column of a TREC run (default diskbm25)."),
     click.option("--documents", is_flag=True, default=None, help="Put the stored documents in a run's JSON Lines."),
-    _reading_flags,
+    reading_flags,
 )
 RUN_FLAGS = "tag", "documents", "encoding", "threads"
 
@@ -79,7 +79,7 @@ def print_run(
 @options.variant_flags
 @click.option("--ignore-identical-ids", is_flag=True, help="Leave out a hit that has its query's id, as BEIR does.")
 @click.option("--plot", type=click.Path(dir_okay=False), help="Draw the first measure's grid: .png, .svg or .pdf.")
-@_reading_flags
+@reading_flags
 @options.narrowing_flags
 @options.json_flag
 def eval_queries(

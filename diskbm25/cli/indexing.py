@@ -12,11 +12,11 @@ from . import options
 from .creation import open_or_create
 from .output import counted, note, report
 
-_SETTINGS = "fields", "filters", "language", "stop_words", "k1", "b"
+SETTINGS = "fields", "filters", "language", "stop_words", "k1", "b"
 _NAMES = options.Spelt("name,...", lambda text: [name.strip() for name in text.split(",")])
 _BAD_RECORDS_SHOWN = 10
 
-_setting_flags = options.together(
+setting_flags = options.together(
     click.option("--fields", type=options.FIELDS, help="What is searched (default: the first record's text fields)."),
     click.option("--filters", type=options.FILTERS, help="What --where may test, such as year:int,tags:str."),
     click.option("--language", metavar="NAME", help="A Snowball language, or none (default english)."),
@@ -29,7 +29,7 @@ _setting_flags = options.together(
     click.option("--k1", type=float, help="Term frequency saturation (default 1.5)."),
     click.option("--b", type=float, help="Length normalisation (default 0.75)."),
 )
-_reading_flags = options.together(
+reading_flags = options.together(
     click.option("--id", metavar="KEY", help="The key that holds each record's id (default: id or _id)."),
     click.option("--number", is_flag=True, help="Give the records the ids 1, 2, 3 and so on."),
     click.option("--number-prefix", metavar="TEXT", help="Put this before each such number."),
@@ -48,8 +48,8 @@ _reading_flags = options.together(
 @click.command("index")
 @options.index_argument
 @click.argument("inputs", metavar="INPUT...", type=click.Path(exists=True, allow_dash=True), nargs=-1, required=True)
-@_setting_flags
-@_reading_flags
+@setting_flags
+@reading_flags
 @click.option("--skip-bad", is_flag=True, help="Pass over bad records, and count them.")
 @click.option("--commit-every", type=click.IntRange(1), metavar="N", help="Commit each N records, so as to resume.")
 @click.option("--restart", is_flag=True, help="Read from the start, and do not resume an interrupted run.")
@@ -65,14 +65,14 @@ def index_inputs(
     folder, or a folder of text, Markdown and HTML files. They land in one commit, or not at all.
     """
     writing = {name: flags.pop(name) for name in ("commit_every", "restart", "memory_mb", "timeout")}
-    wanted = options.given({"store": False if no_store else None, **{name: flags.pop(name) for name in _SETTINGS}})
+    wanted = options.given({"store": False if no_store else None, **{name: flags.pop(name) for name in SETTINGS}})
     if "stop_words" in wanted:
         wanted["stop_words"] = read_words(wanted["stop_words"])
     with _Display() as display:
         on_error = display.skip if skip_bad else None
         filters = wanted.get("filters")
         corpus = read(*inputs, on_error=on_error, progress=display.advance, filters=filters, **options.given(flags))
-        with open_or_create(path, wanted, lambda: _choose_fields(corpus)) as (index, new):
+        with open_or_create(path, wanted, lambda: choose_fields(corpus)) as (index, new):
             was_empty = len(index) == 0
             loaded = load(index, corpus, on_start=display.start, **writing)
             if new and loaded.skipped and not loaded.added:
@@ -89,7 +89,7 @@ def index_inputs(
     report(as_json, facts, " ".join([summary, *_remarks(loaded)]))
 
 
-def _choose_fields(corpus: Corpus) -> list[str]:
+def choose_fields(corpus: Corpus) -> list[str]:
     fields = corpus.text_fields()
     note(f"Fields: {', '.join(fields)} (from the first record; --fields chooses others)")
     return fields

@@ -5,14 +5,11 @@ import json
 import math
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
 import click
-
-from ..sources import Progress, total_bytes
 
 # C0, DEL and C1; line and paragraph separators; bidi embeddings, overrides and isolates; lone surrogates.
 _HARMFUL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -80,16 +77,3 @@ def plain(value: Any) -> Any:
     if isinstance(value, bytes):
         return base64.b64encode(value).decode()
     return value.isoformat() if isinstance(value, date) else str(value)
-
-
-@contextmanager
-def progress_bar(paths: Sequence[str]) -> Iterator[Progress]:
-    """Of the bytes read from these files. It shows on a terminal only."""
-    if sys.stderr is None or not sys.stderr.isatty():
-        yield lambda size: None
-        return
-    from tqdm import tqdm
-
-    # The delay keeps it clear of the notes that come first.
-    with tqdm(total=total_bytes(paths), unit="B", unit_scale=True, leave=False, delay=0.2) as bar:
-        yield bar.update

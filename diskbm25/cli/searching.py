@@ -14,7 +14,7 @@ from .output import counted, report, say, say_json, say_table
 Terms = tuple[tuple[str, float], ...]
 
 _query_words = click.argument("words", metavar="QUERY...", nargs=-1)
-_page_flags = options.together(
+page_flags = options.together(
     click.option("-k", type=int, default=10, metavar="N", help="How many hits (default 10)."),
     click.option("--offset", type=int, default=0, metavar="N", help="Pass over this many hits first."),
     click.option("--width", type=click.IntRange(1), default=200, metavar="N", help="A snippet's length (default 200)."),
@@ -24,7 +24,7 @@ _page_flags = options.together(
 @click.command()
 @options.index_argument
 @_query_words
-@_page_flags
+@page_flags
 @options.term_flag
 @options.narrowing_flags
 @options.ranking_flags
@@ -53,7 +53,7 @@ def search(
 @click.command()
 @options.index_argument
 @click.argument("id")
-@_page_flags
+@page_flags
 @click.option("--terms", type=int, metavar="N", help="How many of its terms to search for (default 25).")
 @options.narrowing_flags
 @options.ranking_flags

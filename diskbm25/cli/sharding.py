@@ -13,9 +13,9 @@ from .. import Index, IndexExists, IndexNotFound, Shards
 from ..sources import read, read_words
 from . import options
 from .hits import show_hits
-from .indexing import _SETTINGS, _choose_fields, _reading_flags, _setting_flags
+from .indexing import SETTINGS, choose_fields, reading_flags, setting_flags
 from .output import counted, report
-from .searching import Terms, _page_flags
+from .searching import Terms, page_flags
 
 if TYPE_CHECKING:
     from ..cluster import ClusterShards
@@ -39,8 +39,8 @@ def shards() -> None:
 @click.option("--workers", type=click.IntRange(1), metavar="N", help="Without --scheduler (default: one a core).")
 @click.option("--shards", "count", type=click.IntRange(1), metavar="N", help="How many (default: one a worker).")
 @click.option("--merge", is_flag=True, help="Make FOLDER one index on this machine, and keep no shards.")
-@_setting_flags
-@_reading_flags
+@setting_flags
+@reading_flags
 @click.option("--memory-mb", type=float, default=256, help="For each shard being built (default 256).")
 @options.json_flag
 def build(
@@ -62,14 +62,14 @@ def build(
         raise IndexExists(f"{path} already exists; choose a new path")
     from .. import cluster
 
-    settings = options.given({"store": False if no_store else None, **{name: flags.pop(name) for name in _SETTINGS}})
+    settings = options.given({"store": False if no_store else None, **{name: flags.pop(name) for name in SETTINGS}})
     reading = options.given(flags)
     if "stop_words" in settings:
         settings["stop_words"] = read_words(settings["stop_words"])
     if "fields" not in settings:
         if not os.path.exists(inputs[0]):
             raise click.UsageError(f"{inputs[0]} is not on this machine; if the workers have it, give --fields")
-        settings["fields"] = _choose_fields(read(inputs[0], filters=settings.get("filters"), **reading))
+        settings["fields"] = choose_fields(read(inputs[0], filters=settings.get("filters"), **reading))
     folder = f"{os.path.normpath(path)}.shards-{uuid4().hex[:8]}" if merge else path
     with cluster.connect(scheduler, workers=workers) as client:
         built = cluster.build(
@@ -94,7 +94,7 @@ def build(
 @_shards_argument
 @click.argument("words", metavar="QUERY...", nargs=-1)
 @_scheduler_flag
-@_page_flags
+@page_flags
 @options.term_flag
 @options.narrowing_flags
 @options.ranking_flags

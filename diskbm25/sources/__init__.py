@@ -3,7 +3,7 @@
 from .corpus import Corpus, read
 from .loading import Loaded, load, sync_folder
 from .options import FORMATS
-from .streams import BadInput, Progress, total_bytes
+from .streams import BadInput, Progress
 from .words import read_words
 
 __all__ = [
@@ -16,5 +16,4 @@ __all__ = [
     "read",
     "read_words",
     "sync_folder",
-    "total_bytes",
 ]
