@@ -1,5 +1,6 @@
 """`diskbm25 index`: from files and folders to an index."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -68,6 +69,7 @@ def index_inputs(
     wanted = options.given({"store": False if no_store else None, **{name: flags.pop(name) for name in SETTINGS}})
     if "stop_words" in wanted:
         wanted["stop_words"] = read_words(wanted["stop_words"])
+    gc.set_threshold(100_000)  # a build makes millions of containers and no cycles
     with _Display() as display:
         on_error = display.skip if skip_bad else None
         filters = wanted.get("filters")

@@ -4,6 +4,20 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport realloc
 from libc.string cimport memcmp, memcpy
 
+cdef extern from *:
+    """
+    #include <stdint.h>
+    #include <sys/mman.h>
+    /* A flush writes all over tens of megabytes, where small pages mean many faults and TLB misses. */
+    static inline void prefer_huge_pages(void *data, size_t size) {
+    #ifdef MADV_HUGEPAGE
+        uintptr_t start = (uintptr_t)data & ~(uintptr_t)4095;
+        if (size >= 4 << 20) madvise((void *)start, (uintptr_t)data + size - start, MADV_HUGEPAGE);
+    #endif
+    }
+    """
+    void prefer_huge_pages(void* data, size_t size) nogil
+
 cdef enum:
     SLACK = 32  # readable bytes past the end of every page and buffer, so vector loads need no tail case
 
@@ -30,6 +44,7 @@ cdef inline int reserve(Buffer* buffer, size_t extra) except -1 nogil:
         grown = realloc(buffer.data, needed)
         if grown == NULL:
             raise MemoryError
+        prefer_huge_pages(grown, needed)
         buffer.data = <uint8_t*>grown
         buffer.capacity = needed
     return 0

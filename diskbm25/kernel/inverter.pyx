@@ -217,6 +217,7 @@ cdef class Inverter:
         """`terms_of(texts)` gives each one's terms. They wait in `spellings`, to be numbered many at a time."""
         cdef uint32_t count
         for start in range(0, len(words), WORDS_A_CALL):
+            copies = []
             some = words[start:start + WORDS_A_CALL]
             analyzed = iter(terms_of([word for word in some if type(word) is str]))
             self.spellings.size, count = 0, self.expansions.size // 4
@@ -225,7 +226,7 @@ cdef class Inverter:
                     count += append_sized(&self.spellings, slice_of(word))
                 else:
                     for term in next(analyzed):
-                        count += append_sized(&self.spellings, slice_of((<str?>term).encode()))
+                        count += append_sized(&self.spellings, part_of(<str?>term, copies).text)
                 push(&self.expansion_ends, count)
             self.number_terms(whole(&self.spellings))
 

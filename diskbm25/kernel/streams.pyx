@@ -12,6 +12,7 @@ from .buffers cimport SLACK, Buffer, append, corrupt, reserve
 cdef enum:
     PAGES_AN_EMIT = 16
     LONG_RUN = 32  # pages
+    SMALL_STREAM = 256  # pages
     SEEK_END = 2
 
 
@@ -74,6 +75,8 @@ cdef uint64_t pages_to_read(Pages* pages, uint64_t number) noexcept:
         run += 1
     if run == LONG_RUN:
         return 2 * LONG_RUN if number % LONG_RUN == 0 else 0
+    if run == 0 and pages.size <= SMALL_STREAM * pages.page_size:  # much of it will be wanted before long
+        return LONG_RUN // 2
     return 0 if run & (run - 1) else 1 + 4 * run
 
 

@@ -3,18 +3,14 @@
 
 cimport cython
 from libc.stdint cimport uint32_t, uint64_t
-from libc.stdlib cimport calloc, free, qsort
-from libc.string cimport memcmp, memcpy
+from libc.stdlib cimport calloc, free
+from libc.string cimport memcmp, memmove
 
 from .blocks cimport prefetch
-from .buffers cimport Slice, append, compare, extend, load64, prefix_of, reserve
+from .buffers cimport Slice, append, extend, load64, prefer_huge_pages, prefix_of, reserve
+from .topk cimport arrange
 
 import os
-
-cdef struct SortKey:
-    uint64_t prefix
-    Slice string
-    uint32_t number
 
 cdef extern from *:
     """
@@ -64,15 +60,15 @@ cdef class Strings:
     cdef uint32_t* sort(self) except NULL nogil:
         """The numbers, in their strings' order. Nothing can be interned afterwards."""
         cdef uint32_t i
-        cdef SortKey* keys
+        cdef uint64_t* keys
         free(self.slots)
         self.slots = NULL
-        keys = <SortKey*>extend(&self.order, self.count * sizeof(SortKey))
+        keys = <uint64_t*>extend(&self.order, 8 * <size_t>self.count)
         for i in range(self.count):
-            keys[i] = SortKey(prefix_of(self.at(i)), self.at(i), i)
-        qsort(keys, self.count, sizeof(SortKey), by_string)
+            keys[i] = i
+        sort_from(self, keys, self.count, 0)
         for i in range(self.count):
-            memcpy(self.order.data + 4 * <size_t>i, &keys[i].number, 4)
+            memmove(self.order.data + 4 * <size_t>i, &keys[i], 4)
         return <uint32_t*>self.order.data
 
     cdef size_t memory(self) noexcept nogil:
@@ -122,6 +118,7 @@ cdef int rehash(Strings strings, uint32_t bits) except -1 nogil:
     strings.slots = <Slot*>calloc(mask + 1, sizeof(Slot))
     if strings.slots == NULL:
         raise MemoryError
+    prefer_huge_pages(strings.slots, sizeof(Slot) << bits)
     strings.bits = bits
     for number in range(strings.count):
         string = strings.at(number)
@@ -132,9 +129,21 @@ cdef int rehash(Strings strings, uint32_t bits) except -1 nogil:
     return 0
 
 
-cdef int by_string(const void* first, const void* second) noexcept nogil:
-    cdef const SortKey* left = <const SortKey*>first
-    cdef const SortKey* right = <const SortKey*>second
-    if left.prefix != right.prefix:
-        return -1 if left.prefix < right.prefix else 1
-    return compare(left.string, right.string)
+cdef void sort_from(Strings strings, uint64_t* keys, size_t count, size_t depth) noexcept nogil:
+    """Sort the numbers in the keys' low halves by their strings, which agree up to `depth`, three bytes at a time."""
+    cdef size_t i, start, end
+    cdef Slice string
+    cdef uint64_t digit
+    while count > 1:
+        for i in range(count):
+            string = strings.at(<uint32_t>keys[i])
+            string = Slice(string.data + depth, string.size - depth)
+            digit = prefix_of(string) >> 40 << 8 | min(string.size, 4)  # so a string comes before those it starts
+            keys[i] = ~digit << 32 | <uint32_t>keys[i]
+        arrange(keys, count, 0, count)
+        depth, start = depth + 3, 0
+        for end in range(1, count):
+            if keys[end] >> 32 != keys[start] >> 32:
+                sort_from(strings, keys + start, end - start, depth)
+                start = end
+        keys, count = keys + start, count - start
