@@ -16,6 +16,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("model") and not os.environ.get("DISKBM25_MODELS"):
+        pytest.skip("it downloads a model; set DISKBM25_MODELS=1 to run it")
+
+
 @pytest.fixture
 def make_index(tmp_path):
     """Makes indexes of texts, with ids 0, 1, 2 and so on. Those left open are checked afterwards."""

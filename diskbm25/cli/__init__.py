@@ -11,10 +11,10 @@ from typing import Any, NoReturn
 import click
 
 from .. import Error, __version__
-from . import changing, completion, evaluating, inspecting, moving, searching, serving, sharding, upkeep
+from . import changing, citing, completion, evaluating, inspecting, moving, searching, serving, sharding, upkeep
 from .output import note
 
-_GROUPS = changing, searching, evaluating, inspecting, upkeep, moving, sharding, serving, completion
+_GROUPS = changing, searching, evaluating, inspecting, upkeep, moving, sharding, serving, citing, completion
 
 
 class _Verbs(click.Group):

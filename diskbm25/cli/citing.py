@@ -1,0 +1,5 @@
+"""Verbs for citation matching."""
+
+import click
+
+VERBS: list[click.Command] = []
