@@ -1,0 +1,181 @@
+"""A LangChain retriever that lives on disk."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import zip_longest
+from typing import Any, TypeVar
+
+from .. import Index, IndexNotFound, InvalidArgument, InvalidDocument, NotAnIndex
+from ..extras import needs
+from .metadata import flatten, infer_filters, unflatten
+
+with needs("langchain"):
+    from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, CallbackManagerForRetrieverRun
+    from langchain_core.documents import Document
+    from langchain_core.retrievers import BaseRetriever
+    from langchain_core.runnables import run_in_executor
+    from pydantic import ConfigDict, Field
+    from typing_extensions import Self
+
+__all__ = ["DiskBM25Retriever"]
+
+_Item = TypeVar("_Item")
+_Metadatas = Iterable[Mapping[str, Any]]
+_Ids = Iterable[str | None]
+
+
+class DiskBM25Retriever(BaseRetriever):
+    """Retrieves from an `Index`, and changes it. docs/langchain.md is its manual."""
+
+    model_config = ConfigDict(extra="forbid")  # a misspelt filter must not pass for none
+
+    index: Index
+    k: int = 4
+    filter: dict[str, Any] | None = None
+    search_kwargs: dict[str, Any] = Field(default_factory=dict)  # other options of `Index.search`
+    content_key: str = "text"  # the field that is the `page_content`
+    score_key: str | None = None  # the metadata key that is given the score
+
+    def __init__(self, **fields: Any) -> None:
+        super().__init__(**fields)
+        settings = self.index.settings
+        if not settings.store:
+            raise InvalidArgument(f"{self.index.path} has no documents to return; rebuild it with store=True")
+        if self.content_key not in settings.fields:
+            raise InvalidArgument(
+                f"{self.index.path} has no field {self.content_key!r}; "
+                f"set content_key to one of {', '.join(settings.fields)}"
+            )
+
+    @classmethod
+    def from_documents(
+        cls, documents: Iterable[Document], *, path: str | os.PathLike[str], ids: _Ids | None = None, **options: Any
+    ) -> Self:
+        """Add to the index at `path`, creating it if need be. Options are the retriever's or `Index.create`'s."""
+        own = {name: options.pop(name) for name in cls.model_fields.keys() & options.keys()}
+        content_key = own.get("content_key", "text")
+        if options.get("filters") is None:
+            try:
+                with Index.open(path, analyzer=options.get("analyzer")) as existing:
+                    options["filters"] = existing.settings.filters
+            except (IndexNotFound, NotAnIndex):  # an empty folder will do, and `create` refuses any other
+                documents = list(map(_checked, documents))
+                options["filters"] = infer_filters((document.metadata for document in documents), content_key)
+        retriever = cls(index=Index.create(path, **{"fields": [content_key], "exist_ok": True, **options}), **own)
+        retriever.add_documents(documents, ids=ids)
+        return retriever
+
+    @classmethod
+    def from_texts(
+        cls,
+        texts: Iterable[str],
+        metadatas: _Metadatas | None = None,
+        ids: _Ids | None = None,
+        *,
+        path: str | os.PathLike[str],
+        **options: Any,
+    ) -> Self:
+        return cls.from_documents(_documents(texts, metadatas), path=path, ids=ids, **options)
+
+    # Changing
+
+    def add_documents(self, documents: Iterable[Document], *, ids: _Ids | None = None) -> list[str]:
+        """Add or replace, in one commit. Returns the ids."""
+        filters, added = self.index.settings.filters, []
+
+        def flattened() -> Iterator[dict[str, Any]]:
+            for document, given in _paired(map(_checked, documents), ids, "ids"):
+                id = document.id if given is None else given
+                flat = flatten(id, document.page_content, document.metadata, self.content_key, filters)
+                added.append(str(flat["id"]))
+                yield flat
+
+        self.index.add(flattened())
+        return added
+
+    def add_texts(
+        self, texts: Iterable[str], metadatas: _Metadatas | None = None, ids: _Ids | None = None
+    ) -> list[str]:
+        return self.add_documents(_documents(texts, metadatas), ids=ids)
+
+    def delete(self, ids: Iterable[str] | None = None, *, filter: Mapping[str, Any] | None = None) -> int:
+        """Delete by id or by filter, in one commit. Returns how many documents there were."""
+        return self.index.delete(ids, where=filter)
+
+    # Reading
+
+    def get_by_ids(self, ids: Iterable[str]) -> list[Document]:
+        """Those of the documents that exist, in the order given."""
+        with self.index.snapshot() as snapshot:
+            found = [snapshot.get(id) for id in ([ids] if isinstance(ids, str) else ids)]
+        return [self._document(stored) for stored in found if stored is not None]
+
+    def search_with_scores(self, query: str, **options: Any) -> list[tuple[Document, float]]:
+        """The best documents and their BM25 scores. `k`, `filter` and other options replace the retriever's."""
+        options = {"k": self.k, "filter": self.filter, **self.search_kwargs, **options}
+        hits = self.index.search(query, where=options.pop("filter"), documents=True, **options)
+        return [(self._document(hit.document or {}), hit.score) for hit in hits]
+
+    def _document(self, stored: Mapping[str, Any]) -> Document:
+        text, metadata = unflatten(stored, self.content_key)
+        return Document(id=str(stored["id"]), page_content=text, metadata=metadata)
+
+    def _get_relevant_documents(
+        self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **options: Any
+    ) -> list[Document]:
+        options.pop("verbose", None)  # LangChain's own, which it passes on
+        scored = self.search_with_scores(query, **options)
+        if self.score_key is not None:
+            for document, score in scored:
+                document.metadata[self.score_key] = score
+        return [document for document, _ in scored]
+
+    # The same on a thread, since any of them may wait for the disk
+
+    async def _aget_relevant_documents(
+        self, query: str, *, run_manager: AsyncCallbackManagerForRetrieverRun, **options: Any
+    ) -> list[Document]:
+        manager = run_manager.get_sync()
+        return await run_in_executor(None, self._get_relevant_documents, query, run_manager=manager, **options)
+
+    async def asearch_with_scores(self, query: str, **options: Any) -> list[tuple[Document, float]]:
+        return await run_in_executor(None, self.search_with_scores, query, **options)
+
+    async def aget_by_ids(self, ids: Iterable[str]) -> list[Document]:
+        return await run_in_executor(None, self.get_by_ids, ids)
+
+    async def aadd_documents(self, documents: Iterable[Document], *, ids: _Ids | None = None) -> list[str]:
+        return await run_in_executor(None, self.add_documents, documents, ids=ids)
+
+    async def aadd_texts(
+        self, texts: Iterable[str], metadatas: _Metadatas | None = None, ids: _Ids | None = None
+    ) -> list[str]:
+        return await run_in_executor(None, self.add_texts, texts, metadatas, ids)
+
+    async def adelete(self, ids: Iterable[str] | None = None, *, filter: Mapping[str, Any] | None = None) -> int:
+        return await run_in_executor(None, self.delete, ids, filter=filter)
+
+
+def _checked(document: object) -> Document:
+    if not isinstance(document, Document):
+        raise InvalidDocument(f"{document!r:.80} is not a LangChain Document; for strings, use from_texts or add_texts")
+    return document
+
+
+def _documents(texts: Iterable[str], metadatas: _Metadatas | None) -> Iterator[Document]:
+    if isinstance(texts, str):
+        raise InvalidArgument("texts is a list of strings; put this one in a list")
+    return (Document(text, metadata=metadata or {}) for text, metadata in _paired(texts, metadatas, "metadatas"))
+
+
+def _paired(items: Iterable[_Item], others: Iterable[Any] | None, name: str) -> Iterator[tuple[_Item, Any]]:
+    """Each item with its partner, or with None if there are no others."""
+    if isinstance(others, str | Mapping):
+        raise InvalidArgument(f"{name} is a list, with one item for each document")
+    missing: Any = object()
+    for item, other in zip_longest(items, () if others is None else others, fillvalue=missing):
+        if others is not None and (item is missing or other is missing):
+            raise InvalidArgument(f"there are {'more' if item is missing else 'fewer'} {name} than documents")
+        yield item, None if others is None else other

@@ -1,0 +1,62 @@
+"""A text with metadata, as frameworks hold it, and the flat document that an index holds."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterable, Mapping
+from datetime import date, datetime
+from hashlib import blake2b
+from typing import Any
+
+from .. import InvalidDocument
+
+_ASIDE = "_metadata"  # holds the metadata whose keys the id and the text have taken
+_FILTER_TYPES = (str, int, float, bool, date, datetime)
+_LONGEST_LABEL = 1000  # characters; a longer string is prose, which nobody filters by
+
+
+def flatten(
+    id: str | None, text: str, metadata: Mapping[str, Any], content_key: str, filters: Container[str]
+) -> dict[str, Any]:
+    """Without an id it gets a digest of the rest, so that loading the same documents again changes nothing."""
+    if id is None:
+        id = blake2b(ascii((text, sorted(metadata.items(), key=ascii))).encode(), digest_size=16).hexdigest()
+    document = {**metadata, "id": id, content_key: text}
+    aside = {key: metadata[key] for key in ("id", content_key, _ASIDE) if key in metadata}
+    for key, value in aside.items():
+        if key in filters and value != document[key]:
+            raise InvalidDocument(
+                f"document {id!r:.80}: filter {key!r} tests the document's own {key}, not its metadata's; "
+                "rename that metadata key"
+            )
+    return {**document, _ASIDE: aside} if aside else document
+
+
+def unflatten(document: Mapping[str, Any], content_key: str) -> tuple[str, dict[str, Any]]:
+    """The text and the metadata."""
+    metadata = {key: value for key, value in document.items() if key not in ("id", content_key)}
+    if isinstance(metadata.get(_ASIDE), dict):
+        metadata.update(metadata.pop(_ASIDE))
+    content = document.get(content_key) or ""
+    return content if isinstance(content, str) else "\n".join(filter(None, content)), metadata
+
+
+def infer_filters(metadatas: Iterable[Mapping[str, Any]], content_key: str) -> dict[str, type]:
+    """Each key whose values, alone or in lists, are all of one type that can be filtered."""
+    seen: defaultdict[str, set[type]] = defaultdict(set)
+    for metadata in metadatas:
+        for key, values in metadata.items():
+            seen[key].update(_kinds(values if isinstance(values, list | tuple) else [values]))
+    filters: dict[str, type] = {}
+    for key, kinds in seen.items():
+        usable = isinstance(key, str) and key not in ("", "id", content_key, _ASIDE) and not key.startswith("$")
+        kinds = {float} if kinds == {int, float} else kinds
+        if usable and len(kinds) == 1 and (kind := kinds.pop()) in _FILTER_TYPES:
+            filters[key] = kind
+    return filters
+
+
+def _kinds(values: Iterable[Any]) -> Iterable[type]:
+    for value in values:
+        if (isinstance(value, str) and len(value) > _LONGEST_LABEL) or (type(value) is int and abs(value) >= 2**63):
+            yield object
+        elif value is not None and not (isinstance(value, float) and value != value):  # tables mark a gap with NaN
+            yield type(value)
