@@ -10,6 +10,7 @@ from . import limits
 Text = Annotated[str, Meta(description="Plain text, with no syntax.")]
 Where = Annotated[dict[str, Any], Meta(description='A filter, such as {"year": {"$gte": 2018}}.')]
 Document = dict[str, Any]
+_EXAMPLE = [{"id": "trie", "text": "A tree of prefixes."}]
 
 
 class Request(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -73,7 +74,7 @@ class Explain(Lookup, kw_only=True):
 
 
 class Addition(Request, kw_only=True):
-    documents: Annotated[list[Document], Meta(max_length=limits.BATCH_DOCUMENTS)]
+    documents: Annotated[list[Document], Meta(max_length=limits.BATCH_DOCUMENTS, examples=[_EXAMPLE])]
 
 
 class Deletion(Request, kw_only=True):

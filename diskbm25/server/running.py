@@ -54,7 +54,7 @@ def serve(
             Guard(app, listener.names, listener.token),
             lifespan="off",
             ws="none",
-            log_level="warning",
+            log_level="error",
             access_log=False,
             proxy_headers=False,
             server_header=False,

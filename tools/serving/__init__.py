@@ -1,0 +1,1 @@
+"""Load, soak and fuzz runs against a real server on loopback. docs/server.md has the method."""

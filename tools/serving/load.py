@@ -1,0 +1,102 @@
+"""Drive a server with wrk: web queries with documents and snippets, quiet and then beside ten commits a second.
+
+Needs wrk. Exits with 1 if a target is missed.
+"""
+
+import json
+import subprocess
+import sys
+import time
+from itertools import islice
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from diskbm25 import Index
+from tools.corpus import Corpus, corpus_name
+from tools.queries import query_texts
+from tools.serving.server import Server, call, scratch_index, serving
+from tools.table import figure, markdown
+from tools.workspace import make_parser
+
+CONNECTIONS = 1, 8  # one shows what a request costs, and eight keep the server busy
+COMMITS_A_SECOND = 10
+LEAST_RATE, MOST_SLOWING = 1000, 3
+
+
+class Run(NamedTuple):
+    rate: float
+    p50: float  # in milliseconds
+    p99: float
+    errors: int
+    commits: float  # a second
+
+
+class Committer:
+    """Replaces ten random passages a commit, in this process and so not in the server's."""
+
+    def __init__(self, index: Index, corpus: Corpus) -> None:
+        self.index, self.size, self.rng = index, len(index), Random(0)
+        self.texts = list(islice(corpus.texts(), 10_000))
+
+    def commit(self) -> None:
+        self.index.add(
+            {"id": str(self.rng.randrange(self.size)), "text": text} for text in self.rng.sample(self.texts, 10)
+        )
+
+
+def drive(server: Server, paths: Path, connections: int, seconds: int, committer: Committer | None) -> Run:
+    script = Path(__file__).with_suffix(".lua")
+    command = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", f"-s{script}", server.url, "--", str(paths)]
+    start, commits = time.monotonic(), 0
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as wrk:
+        while committer is not None and wrk.poll() is None:
+            committer.commit()
+            commits += 1
+            time.sleep(max(0, start + commits / COMMITS_A_SECOND - time.monotonic()))
+        figures = json.loads(wrk.communicate()[0].splitlines()[-1])
+    return Run(**figures, commits=commits / (time.monotonic() - start))
+
+
+def warm(server: Server, index: Index, paths: dict[str, str]) -> None:
+    """Also shows that what is timed gives the library's hits."""
+    with server.connect() as connection:
+        for query, path in paths.items():
+            served = [(hit["id"], hit["score"], hit["document"]) for hit in call(connection, path)["hits"]]
+            if served != list(index.search(query)):
+                sys.exit(f"The server's hits for {query!r} are not the library's.")
+
+
+def main() -> None:
+    parser = make_parser(__doc__)
+    parser.add_argument("--corpus", type=corpus_name, default="prose")
+    parser.add_argument("--seconds", type=int, default=8, help="of each of the four runs (default 8)")
+    options = parser.parse_args()
+    corpus = Corpus(options.work, options.corpus)
+    paths = {query: f"/api/search?{urlencode({'q': query})}" for query in query_texts(corpus, "web")}
+    with scratch_index(corpus) as path, serving(path) as server, Index.open(path) as index:
+        warm(server, index, paths)
+        (listing := path.with_name("paths.txt")).write_text("\n".join(paths.values()))
+        quiet, busy = (
+            {
+                connections: drive(server, listing, connections, options.seconds, committer)
+                for connections in CONNECTIONS
+            }
+            for committer in (None, Committer(index, corpus))
+        )
+    runs = [(connections, run[connections]) for connections in CONNECTIONS for run in (quiet, busy)]
+    rows = [
+        [str(connections), f"{run.commits:.1f}", *map(figure, (run.rate, run.p50, run.p99)), str(run.errors)]
+        for connections, run in runs
+    ]
+    print(markdown(["Connections", "Commits/s", "Queries/s", "p50 ms", "p99 ms", "Errors"], rows))
+    rate = min(run[max(CONNECTIONS)].rate for run in (quiet, busy))
+    slowing = max(busy[connections].p99 / quiet[connections].p99 for connections in CONNECTIONS)
+    print(f"\nAt least {rate:,.0f} queries a second (target {LEAST_RATE:,}).")
+    print(f"Commits multiply p99 by at most {slowing:.2f} (target {MOST_SLOWING}).")
+    sys.exit(rate < LEAST_RATE or slowing > MOST_SLOWING or any(run.errors for _, run in runs))
+
+
+if __name__ == "__main__":
+    main()
