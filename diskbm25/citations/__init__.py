@@ -1,0 +1,1 @@
+"""From a paragraph to the papers that it cites. docs/citations.md describes it."""

@@ -1,0 +1,1 @@
+"""Measures citation matching. docs/citations.md has the results."""
