@@ -1,0 +1,74 @@
+"""Models in folders: loading one, and saving one whole or not at all."""
+
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from transformers.utils import logging as transformers_logging
+
+from ...errors import Error, InvalidArgument, StorageError
+
+Location = str | os.PathLike[str]
+
+RECORD = "training.json"  # how the model was trained; it also marks a folder that training may replace
+
+
+@contextmanager
+def _without_bars() -> Iterator[None]:
+    """transformers draws a bar for every load and save, even into a log file."""
+    shown = transformers_logging.is_progress_bar_enabled()
+    transformers_logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        if shown:
+            transformers_logging.enable_progress_bar()
+
+
+@contextmanager
+def loading(model: Location, advice: str = "Give a model's folder, or its name on the Hugging Face hub") -> Iterator[str]:
+    """Around the loading of a model, whose name it gives. The libraries below raise errors of every kind."""
+    name = os.fspath(model)
+    try:
+        if not os.path.isdir(name) and (isinstance(model, os.PathLike) or not name or name.startswith(("/", "."))):
+            raise FileNotFoundError("there is no such folder")
+        with _without_bars():
+            yield name
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        raise Error(f"cannot load the model {name!r}: {cause:.300}. {advice}") from error
+
+
+@contextmanager
+def replacing(folder: Location, **record: object) -> Iterator[Path]:
+    """Gives an empty folder to save a model in, which takes `folder`'s place if all goes well.
+
+    Enter it before training, so that a folder that cannot be written costs no time.
+    """
+    target = Path(folder).resolve()
+    try:
+        _check_replaceable(target)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=f".{target.name}-", dir=target.parent) as scratch, _without_bars():
+            new, old = Path(scratch, "new"), Path(scratch, "old")
+            new.mkdir()
+            yield new
+            (new / RECORD).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
+            _check_replaceable(target)
+            try:
+                if target.exists():
+                    target.rename(old)
+                new.rename(target)
+            finally:
+                if old.exists() and not target.exists():
+                    old.rename(target)
+    except OSError as error:
+        raise StorageError(f"cannot save the model in {str(target)!r}: {error}") from error
+
+
+def _check_replaceable(target: Path) -> None:
+    if target.exists() and not (target / RECORD).exists() and (target.is_file() or any(target.iterdir())):
+        raise InvalidArgument(f"{str(target)!r} holds something other than a model trained here; choose another folder")
