@@ -1,4 +1,4 @@
-"""Drive a server with wrk: web queries with documents and snippets, quiet and then beside ten commits a second.
+"""Drive a server with wrk: web queries, with snippets and without, quiet and then beside ten commits a second.
 
 Needs wrk. Exits with 1 if a target is missed.
 """
@@ -20,7 +20,8 @@ from tools.serving.server import Server, call, scratch_index, serving
 from tools.table import figure, markdown
 from tools.workspace import make_parser
 
-CONNECTIONS = 1, 8  # one shows what a request costs, and eight keep the server busy
+CONNECTIONS = 8
+WIDTHS = {"Documents and snippets": 200, "Documents": 0}
 COMMITS_A_SECOND = 10
 LEAST_RATE, MOST_SLOWING = 1000, 3
 
@@ -46,9 +47,9 @@ class Committer:
         )
 
 
-def drive(server: Server, paths: Path, connections: int, seconds: int, committer: Committer | None) -> Run:
+def drive(server: Server, paths: Path, seconds: int, committer: Committer | None) -> Run:
     script = Path(__file__).with_suffix(".lua")
-    command = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", f"-s{script}", server.url, "--", str(paths)]
+    command = ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", f"-s{script}", server.url, "--", str(paths)]
     start, commits = time.monotonic(), 0
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as wrk:
         while committer is not None and wrk.poll() is None:
@@ -71,28 +72,26 @@ def warm(server: Server, index: Index, paths: dict[str, str]) -> None:
 def main() -> None:
     parser = make_parser(__doc__)
     parser.add_argument("--corpus", type=corpus_name, default="prose")
-    parser.add_argument("--seconds", type=int, default=8, help="of each of the four runs (default 8)")
+    parser.add_argument("--seconds", type=int, default=5, help="of each of the four runs (default 5)")
     options = parser.parse_args()
     corpus = Corpus(options.work, options.corpus)
     paths = {query: f"/api/search?{urlencode({'q': query})}" for query in query_texts(corpus, "web")}
     with scratch_index(corpus) as path, serving(path) as server, Index.open(path) as index:
         warm(server, index, paths)
-        (listing := path.with_name("paths.txt")).write_text("\n".join(paths.values()))
+        listings = {name: path.with_name(f"width-{width}.txt") for name, width in WIDTHS.items()}
+        for name, listing in listings.items():
+            listing.write_text("\n".join(f"{each}&width={WIDTHS[name]}" for each in paths.values()))
         quiet, busy = (
-            {
-                connections: drive(server, listing, connections, options.seconds, committer)
-                for connections in CONNECTIONS
-            }
+            {name: drive(server, listing, options.seconds, committer) for name, listing in listings.items()}
             for committer in (None, Committer(index, corpus))
         )
-    runs = [(connections, run[connections]) for connections in CONNECTIONS for run in (quiet, busy)]
+    runs = [(name, run[name]) for name in WIDTHS for run in (quiet, busy)]
     rows = [
-        [str(connections), f"{run.commits:.1f}", *map(figure, (run.rate, run.p50, run.p99)), str(run.errors)]
-        for connections, run in runs
+        [name, f"{run.commits:.1f}", *map(figure, (run.rate, run.p50, run.p99)), str(run.errors)] for name, run in runs
     ]
-    print(markdown(["Connections", "Commits/s", "Queries/s", "p50 ms", "p99 ms", "Errors"], rows))
-    rate = min(run[max(CONNECTIONS)].rate for run in (quiet, busy))
-    slowing = max(busy[connections].p99 / quiet[connections].p99 for connections in CONNECTIONS)
+    print(markdown(["Ten hits with", "Commits/s", "Queries/s", "p50 ms", "p99 ms", "Errors"], rows))
+    rate = min(run.rate for _, run in runs)
+    slowing = max(busy[name].p99 / quiet[name].p99 for name in WIDTHS)
     print(f"\nAt least {rate:,.0f} queries a second (target {LEAST_RATE:,}).")
     print(f"Commits multiply p99 by at most {slowing:.2f} (target {MOST_SLOWING}).")
     sys.exit(rate < LEAST_RATE or slowing > MOST_SLOWING or any(run.errors for _, run in runs))
