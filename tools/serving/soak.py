@@ -28,7 +28,7 @@ SEARCHES_A_SECOND, ROUNDS_A_SECOND = 50, 2
 REPLACED, DELETED = 400, 100  # a round
 SAMPLES = 240
 GROWTH = 1.1  # a quantity is level if its peak in the second half is within this of its peak in the first
-SLOTS = 8  # the server's threads, each of which may be reading when a sample is taken
+SLOTS = 6  # the server's threads, each of which may be reading when a sample is taken
 
 
 class Traffic:
