@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport realloc
-from libc.string cimport memcmp, memcpy
+from libc.string cimport memcmp, memcpy, memset
 
 cdef extern from *:
     """
@@ -55,6 +55,12 @@ cdef inline uint8_t* extend(Buffer* buffer, size_t size) except NULL nogil:
     reserve(buffer, size)
     buffer.size += size
     return buffer.data + buffer.size - size
+
+
+cdef inline int grow_zeroed(Buffer* buffer, size_t size) except -1 nogil:
+    cdef size_t extra = size - min(size, buffer.size)
+    memset(extend(buffer, extra), 0, extra)
+    return 0
 
 
 cdef inline int append(Buffer* buffer, const void* data, size_t size) except -1 nogil:

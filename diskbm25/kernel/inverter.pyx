@@ -14,7 +14,9 @@ from libc.stdlib cimport free
 from libc.string cimport memchr, memset
 
 from .blocks cimport prefetch
-from .buffers cimport Buffer, Slice, append, append_varint, extend, reserve, slice_of, take_sized, take_varint, whole
+from .buffers cimport (
+    Buffer, Slice, append, append_varint, extend, grow_zeroed, reserve, slice_of, take_sized, take_varint, whole,
+)
 from .encoder cimport Encoder
 from .predicate cimport append_filter_term
 from .strings cimport AT_ONCE, Strings
@@ -127,8 +129,8 @@ cdef class Inverter:
         return push(&self.token_ends, self.tokens.size // 4)
 
     cdef int count_words(self, size_t first_token) except -1 nogil:
-        cdef size_t i, added = 4 * <size_t>self.words.count - self.word_counts.size
-        memset(extend(&self.word_counts, added), 0, added)
+        cdef size_t i
+        grow_zeroed(&self.word_counts, 4 * <size_t>self.words.count)
         for i in range(first_token, self.tokens.size // 4):
             items(&self.word_counts)[items(&self.tokens)[i] >> WEIGHT_BITS] += 1
         return 0

@@ -10,15 +10,14 @@ cimport cython
 from libc.float cimport DBL_MIN
 from libc.stdint cimport uint32_t, uint64_t
 from libc.stdlib cimport calloc, free, qsort
-from libc.string cimport memset
 
+from .admission cimport Admission, admits_all, tests_terms
 from .blocks cimport Formula
-from .buffers cimport Buffer, Slice, extend
+from .buffers cimport Buffer, extend, grow_zeroed
 from .lexicon cimport RANKS, Entry, TermCursor, free_terms, rank_at, ranks_of
-from .postings cimport END, Cursor, frequency_in, open_list, survey, unpack_damping
+from .postings cimport END, Cursor, open_list, survey, unpack_damping
 from .query cimport Query, Scope
-from .rows cimport read_row
-from .segment cimport Parts, is_dead
+from .segment cimport Parts
 from .shortlist cimport Shortlist
 from .topk cimport NOTHING, finish, key_of, offer, score_of
 from .window cimport (
@@ -35,7 +34,6 @@ cdef enum:
     AT_ONCE = 32  # candidates admitted between two looks at the threshold
     NARROW = 32  # documents for each that a filter keeps, from which listing those beats testing the best
     LONGEST_SHORTLIST = 1 << 20
-    SAMPLE = 24  # documents, to tell whether a filter keeps most
 
 
 @cython.final
@@ -44,22 +42,24 @@ cdef class Searcher:
 
     cdef Window* window
     cdef uint32_t window_size
+    cdef Admission admission
     cdef Shortlist shortlist
     cdef TermCursor finder
     cdef Cursor counter
-    cdef Buffer term_memory, witness_memory, order_memory, spill
+    cdef Buffer term_memory, order_memory, spill
 
     # Of the segment being searched:
     cdef Term** terms  # those that it has, least promising first
     cdef uint32_t term_count
-    cdef Cursor* witnesses  # a second cursor a term, then the excluded terms', for `admit`
     # Of the window:
     cdef Term** optional  # the non-essential terms
     cdef Term** essential
+    cdef uint32_t optional_count, essential_count
+    cdef double total_bound
     cdef double* bound_below  # the summed bounds of the first so many optional terms
 
     def __cinit__(self):
-        self.shortlist = Shortlist()
+        self.admission, self.shortlist = Admission(), Shortlist()
         self.window = <Window*>calloc(1, sizeof(Window))
         if self.window == NULL:
             raise MemoryError
@@ -68,10 +68,7 @@ cdef class Searcher:
         cdef size_t i
         for i in range(self.term_memory.size // sizeof(Term)):
             free((<Term*>self.term_memory.data)[i].cursor.spill.data)
-        for i in range(self.witness_memory.size // sizeof(Cursor)):
-            free((<Cursor*>self.witness_memory.data)[i].spill.data)
         free(self.term_memory.data)
-        free(self.witness_memory.data)
         free(self.order_memory.data)
         free(self.spill.data)
         free_terms(&self.finder)
@@ -108,9 +105,6 @@ cdef class Searcher:
         cdef size_t count = query.term_count
         grow_zeroed(&self.term_memory, count * sizeof(Term))
         grow_zeroed(&self.order_memory, (4 * count + 1) * 8)
-        if query.least_terms > 1 or query.excluded_count:
-            grow_zeroed(&self.witness_memory, (count + query.excluded_count) * sizeof(Cursor))
-        self.witnesses = <Cursor*>self.witness_memory.data
         self.terms = <Term**>self.order_memory.data
         self.optional = self.terms + count
         self.essential = self.optional + count
@@ -123,11 +117,11 @@ cdef class Searcher:
         cdef uint32_t i, j, place
         cdef Parts* segment
         cdef Entry* entry
-        if query.top.k == 0 or query.confined or is_picky(query):
+        if query.top.k == 0 or query.confined or tests_terms(query):
             return 0
         for i in range(query.scope_count):
             segment = query.scopes[i].segment
-            share = self.share_admitted(query, segment)
+            share = self.admission.share(query, segment)
             wanted = query.top.k if share == 1 and query.where is None else (query.top.k + 3) * (5 - 4 * share)
             place = 0
             while rank_at(place) < wanted and place < RANKS:
@@ -138,14 +132,6 @@ cdef class Searcher:
                 if place < ranks_of(entry.count):  # the next damping up rounds the stored one the other way
                     best = max(best, query.weights[j] / (1 + scale * unpack_damping(entry.ranked[place] + 1)))
         return best * (1 - MARGIN) if best >= 2 * NOTHING else 0
-
-    cdef double share_admitted(self, Query query, Parts* segment) except -1 nogil:
-        cdef uint32_t i, admitted = 0
-        if query.where is None or segment.documents == 0:
-            return 1 - <double>segment.dead / max(segment.documents, 1)
-        for i in range(SAMPLE):
-            admitted += self.admit(query, segment, <uint64_t>segment.documents * i // SAMPLE)
-        return <double>admitted / SAMPLE
 
     cdef int search(self, Query query, double threshold) except -1 nogil:
         cdef uint32_t i
@@ -184,9 +170,7 @@ cdef class Searcher:
                 self.term_count += 1
                 term += 1
         qsort(self.terms, self.term_count, sizeof(Term*), by_priority)
-        for j in range(0 if query.least_terms > 1 else query.term_count, query.term_count + query.excluded_count):
-            open_list(&self.witnesses[j], &segment.lists, &scope.entries[j])
-        return 0
+        return self.admission.open(query, scope)
 
     cdef int search_segment(self, Query query, Scope* scope) except -1 nogil:
         cdef uint32_t start = 0
@@ -212,75 +196,88 @@ cdef class Searcher:
             for j in range(window.count):
                 window.documents[j], window.scores[j] = documents[done + j], 0
             done += window.count
-            self.complete_scores(self.term_count, threshold_of(query))
+            self.optional_count = self.term_count
+            self.complete_scores(threshold_of(query))
             drop_below(window, DBL_MIN)
             self.collect(query, scope)
         return 0
 
     cdef int score_window(self, Query query) except -1 nogil:
         """Leave in the window, fully scored, every document that might reach the threshold."""
-        cdef Window* window = self.window
-        cdef double threshold = threshold_of(query), total = 0
-        cdef uint32_t j, optional = 0, essential = 0, postings = 0
-        cdef Term* term
-        cdef bint sparse
-        window.count = 0
+        cdef double threshold = threshold_of(query)
+        self.window.count = 0
+        self.partition(threshold, query.least_terms)
+        if self.essential_count and self.total_bound >= threshold:
+            self.list_candidates(threshold, tests_terms(query))
+            self.complete_scores(threshold)
+        return 0
 
-        # Partition. A document with m of the terms has one outside any m - 1 of them.
-        self.bound_below[0] = 0
+    cdef int partition(self, double threshold, uint32_t least_terms) except -1 nogil:
+        """A document with m of the terms has one outside any m - 1 of them, so that many are always optional."""
+        cdef uint32_t j, optional = 0
+        cdef Term* term
+        self.essential_count = 0
+        self.total_bound = self.bound_below[0] = 0
         for j in range(self.term_count):
             term = self.terms[j]
-            survey(&term.cursor, window.start, window.end, &term.survey)
+            survey(&term.cursor, self.window.start, self.window.end, &term.survey)
             if term.survey.postings == 0:
                 continue
             term.bound = bound_at(term, term.survey.damping)
-            total += term.bound
-            if self.bound_below[optional] + term.bound < threshold or optional + 1 < query.least_terms:
+            self.total_bound += term.bound
+            if self.bound_below[optional] + term.bound < threshold or optional + 1 < least_terms:
                 self.optional[optional] = term
                 self.bound_below[optional + 1] = self.bound_below[optional] + term.bound
                 optional += 1
             else:
-                self.essential[essential] = term
-                essential += 1
-                postings += min(term.survey.postings, <uint32_t>WINDOW)
-        if essential == 0 or total < threshold:
-            return 0
-
-        # List the candidates.
-        if essential == 1:
-            list_postings(window, self.essential[0], threshold - self.bound_below[optional])
-        else:
-            sparse = postings * SPARSE < window.end - window.start
-            for j in range(essential):
-                term = self.essential[j]
-                accumulate(window, term, threshold - (total - term.bound), sparse)
-            while optional and not sparse and self.cheaper_to_accumulate(optional, threshold):
-                optional -= 1
-                accumulate(window, self.optional[optional], 0, False)
-            harvest(window, max(threshold - self.bound_below[optional], DBL_MIN), sparse, optional or is_picky(query))
-        return self.complete_scores(optional, threshold)
-
-    cdef int complete_scores(self, uint32_t optional, double threshold) except -1 nogil:
-        """Probe the optional terms, the most promising first, and drop the candidates that fall behind."""
-        while optional and self.window.count:
-            optional -= 1
-            probe(self.window, self.optional[optional])
-            drop_below(self.window, threshold - self.bound_below[optional])
+                self.essential[self.essential_count] = term
+                self.essential_count += 1
+        self.optional_count = optional
         return 0
 
-    cdef bint cheaper_to_accumulate(self, uint32_t optional, double threshold) noexcept nogil:
-        cdef uint32_t candidates = estimate_reaching(self.window, max(threshold - self.bound_below[optional], DBL_MIN))
-        return candidates * PROBE_COST > self.optional[optional - 1].survey.postings
+    cdef int list_candidates(self, double threshold, bint ordered) except -1 nogil:
+        cdef Window* window = self.window
+        cdef uint64_t postings = 0
+        cdef uint32_t j
+        cdef bint sparse
+        if self.essential_count == 1:
+            return list_postings(window, self.essential[0], self.cutoff(threshold))
+        for j in range(self.essential_count):
+            postings += self.essential[j].survey.postings
+        sparse = postings * SPARSE < window.end - window.start
+        for j in range(self.essential_count):
+            accumulate(window, self.essential[j], threshold - (self.total_bound - self.essential[j].bound), sparse)
+        while self.optional_count and not sparse and self.cheaper_to_accumulate(threshold):
+            self.optional_count -= 1
+            accumulate(window, self.optional[self.optional_count], 0, False)
+        harvest(window, max(self.cutoff(threshold), DBL_MIN), sparse, ordered or self.optional_count)
+        return 0
+
+    cdef int complete_scores(self, double threshold) except -1 nogil:
+        """Probe the optional terms, the most promising first, and drop the candidates that fall behind."""
+        while self.optional_count and self.window.count:
+            self.optional_count -= 1
+            probe(self.window, self.optional[self.optional_count])
+            drop_below(self.window, self.cutoff(threshold))
+        return 0
+
+    cdef double cutoff(self, double threshold) noexcept nogil:
+        """The least score so far from which the remaining optional terms could reach the threshold."""
+        return threshold - self.bound_below[self.optional_count]
+
+    cdef bint cheaper_to_accumulate(self, double threshold) noexcept nogil:
+        cdef uint32_t candidates = estimate_reaching(self.window, max(self.cutoff(threshold), DBL_MIN))
+        return candidates * PROBE_COST > self.optional[self.optional_count - 1].survey.postings
 
     cdef int collect(self, Query query, Scope* scope) except -1 nogil:
         cdef Window* window = self.window
         cdef uint32_t i, kept = 0
-        if not (scope.segment.dead or query.where is not None or is_picky(query)):
+        if admits_all(query, scope.segment):
             return self.keep(query, scope, window.count)
         for i in range(window.count):
             if window.scores[i] >= threshold_of(query):
                 window.documents[kept], window.scores[kept] = window.documents[i], window.scores[i]
-                kept += self.admit(query, scope.segment, window.documents[i])
+                kept += self.admission.admits(query, scope.segment, window.documents[i])
                 if kept == min(query.top.k + 1, <size_t>AT_ONCE):
                     self.keep(query, scope, kept)
                     kept = 0
@@ -292,29 +289,6 @@ cdef class Searcher:
             return offer(&query.top, scope.first, self.window.documents, self.window.scores, count)
         query.matches += count
         return 0
-
-    cdef bint admit(self, Query query, Parts* segment, uint32_t document) except -1 nogil:
-        """Asked only of documents that score well enough, which are few."""
-        cdef uint32_t j, missing = 0
-        cdef Slice row
-        if is_dead(segment, document):
-            return False
-        for j in range(query.term_count if query.least_terms > 1 else 0):
-            missing += frequency_in(&self.witnesses[j], document) == 0
-            if missing + query.least_terms > query.term_count:
-                return False
-        for j in range(query.term_count, query.term_count + query.excluded_count):
-            if frequency_in(&self.witnesses[j], document):
-                return False
-        if query.where is None:
-            return True
-        read_row(&segment.filters, document, &row, &self.spill)
-        return query.where.accepts(row)
-
-
-cdef inline bint is_picky(Query query) noexcept nogil:
-    """Whether `admit` moves cursors, and so needs its documents in order."""
-    return query.least_terms > 1 or query.excluded_count
 
 
 cdef inline double threshold_of(Query query) noexcept nogil:
@@ -333,9 +307,3 @@ cdef uint64_t few(Query query, Scope* scope) noexcept nogil:
 cdef int by_priority(const void* first, const void* second) noexcept nogil:
     cdef double left = (<Term**>first)[0].priority, right = (<Term**>second)[0].priority
     return (left > right) - (left < right)
-
-
-cdef int grow_zeroed(Buffer* buffer, size_t size) except -1 nogil:
-    cdef size_t extra = size - min(size, buffer.size)
-    memset(extend(buffer, extra), 0, extra)
-    return 0
