@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import accumulate, pairwise
-from operator import add
+from itertools import accumulate, chain, compress, count, pairwise
+from operator import add, not_
 
 from ..errors import InvalidArgument
 from .languages import ENGLISH, Stemmers
@@ -23,10 +23,29 @@ AnalyzerFunction = Callable[[str], Iterable[str]]
 Match = tuple[int, int, str]  # a term, after its start and end in the text
 
 # The kernel cuts documents at the same characters: ASCII, but for letters, digits and the apostrophe.
-_RUNS = re.compile(r"[^\x00-&(-/:-@\[-`{-\x7f]+")
-_BETWEEN_SPACES = re.compile(r"\S+")
+_BLANKED = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "'" else 32 for byte in range(256))
 _CACHED_RUNS = 50_000
 _LONGEST_WORD = 64  # that is worth stemming or caching
+
+
+def _runs(text: str) -> list[str]:
+    """What lies between the cuts. Two cuts in a row have an empty run between them, so offsets can be counted."""
+    return text.encode("utf-8", "surrogatepass").translate(_BLANKED).decode("utf-8", "surrogatepass").split(" ")
+
+
+class _TermsOfRun(dict[str, Sequence[str]]):
+    """A bounded cache. A hit costs no Python call."""
+
+    def __init__(self, terms_of_runs: Callable[[list[str]], list[Sequence[str]]]) -> None:
+        self._terms_of_runs = terms_of_runs
+
+    def __missing__(self, run: str) -> Sequence[str]:
+        [terms] = self._terms_of_runs([run.lower() if run.isascii() else run]) if run else [()]
+        if len(run) <= _LONGEST_WORD:
+            if len(self) >= _CACHED_RUNS:
+                self.clear()
+            self[run] = terms
+        return terms
 
 
 class Analyzer:
@@ -35,7 +54,7 @@ class Analyzer:
         self._english = language in ENGLISH
         self._stop_words = frozenset(stop_words)
         self._stemmers = Stemmers(language)
-        self._cache: dict[str, Sequence[str]] = {}
+        self._terms_of = _TermsOfRun(self.terms_of_runs).__getitem__
 
     def terms(self, text: Text) -> list[str]:
         if isinstance(text, Tokens):
@@ -44,12 +63,7 @@ class Analyzer:
             return [term for part in text if part is not None for term in self.terms(part)]
         if self.function is not None:
             return self._call(self.function, text)
-        terms: list[str] = []
-        cache = self._cache
-        for run in _RUNS.findall(text):
-            found = cache.get(run)
-            terms += self._remember(run) if found is None else found
-        return terms
+        return list(chain.from_iterable(map(self._terms_of, _runs(text))))
 
     def terms_of_runs(self, runs: list[str]) -> list[Sequence[str]]:
         """Each run's terms, given runs as the kernel cuts them: with ASCII in lower case."""
@@ -61,12 +75,24 @@ class Analyzer:
         ]
 
     def matches(self, text: str, terms: Collection[str]) -> Iterator[Match]:
-        """Where the given terms are. The cache rules out most runs without analysing them."""
+        """Where the given terms are. Python code runs only for the runs that have one."""
         wanted = frozenset(terms)
-        for run in (_RUNS if self.function is None else _BETWEEN_SPACES).finditer(text):
+        if self.function is not None:
+            yield from self._matches_of_function(text, wanted)
+            return
+        runs = _runs(text)
+        lengths_before = list(accumulate(map(len, runs), initial=0))
+        for place in compress(count(), map(not_, map(wanted.isdisjoint, map(self._terms_of, runs)))):
+            run, at = runs[place], lengths_before[place] + place
+            if run.isascii() and run.isalnum():  # one word, so one term
+                yield at, at + len(run), self._terms_of(run)[0]
+            else:
+                yield from ((at + start, at + end, term) for start, end, term in self.spans(run) if term in wanted)
+
+    def _matches_of_function(self, text: str, wanted: frozenset[str]) -> Iterator[Match]:
+        for run in re.finditer(r"\S+", text):
             if present := wanted.intersection(self.terms(run[0])):
-                at = run.start()
-                found = self.spans(run[0]) if self.function is None else self._locate(run[0], present)
+                at, found = run.start(), self._locate(run[0], present)
                 yield from ((at + start, at + end, term) for start, end, term in found if term in present)
 
     def spans(self, text: str) -> Iterator[Match]:
@@ -109,14 +135,6 @@ class Analyzer:
         if len(word) <= _LONGEST_WORD:
             word = self._stemmers.stem_all([word])[0] or word  # a few stem to nothing
         return strip_accents(word)
-
-    def _remember(self, run: str) -> Sequence[str]:
-        [terms] = self.terms_of_runs([run.lower() if run.isascii() else run])
-        if len(run) <= _LONGEST_WORD:
-            if len(self._cache) >= _CACHED_RUNS:
-                self._cache.clear()
-            self._cache[run] = terms
-        return terms
 
     @staticmethod
     def _call(function: AnalyzerFunction, text: str) -> list[str]:

@@ -1,6 +1,5 @@
 """Where a query's terms are in a text, and the stretch of it that shows them best."""
 
-from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -26,6 +25,8 @@ def highlight(analyzer: Analyzer, text: str, terms: Collection[str], width: int)
             spans[-1] = spans[-1][0], max(end, spans[-1][1])
         else:
             spans.append((start, end))
+    if len(text) <= width:
+        return Highlight(spans, text, 0, len(text), spans.copy())
     low, high = _widen(text, *_densest(matches, width), width)
     shown = [(max(start, low) - low, min(end, high) - low) for start, end in spans if start < high and end > low]
     return Highlight(spans, text[low:high], low, high, shown)
@@ -33,10 +34,10 @@ def highlight(analyzer: Analyzer, text: str, terms: Collection[str], width: int)
 
 def _densest(matches: list[Match], width: int) -> Span:
     """The first stretch within `width` that has the most distinct terms, and then the most matches."""
-    inside: Counter[str] = Counter()
+    inside: dict[str, int] = {}
     best, span, first = (0, 0), (0, 0), 0
     for last, (_, end, term) in enumerate(matches):
-        inside[term] += 1
+        inside[term] = inside.get(term, 0) + 1
         while first < last and end - matches[first][0] > width:
             inside[matches[first][2]] -= 1
             if not inside[matches[first][2]]:
