@@ -15,21 +15,19 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeVar
 
-from .analysis import Tokens
+from .analysis import AnalyzerFunction, Tokens
 from .errors import DocumentNotFound, Error, IndexNotFound, InvalidArgument, SettingsMismatch
-from .index import Index
+from .index import Index, Path
 from .reader import Reader
 from .search.hits import Hits
-from .search.plan import Statistics
+from .search.plan import Statistics, whole_number
 from .settings import Settings
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from .analysis import AnalyzerFunction
     from .combine import MergeReport
     from .ids import Id
-    from .index import Path
     from .search.explain import Explanation
     from .search.plan import Narrowing, Options, Ranking
     from .search.terms import Query
@@ -243,12 +241,6 @@ def whole_build(found: Iterable[ShardName], place: str) -> list[ShardName]:
 
 
 # Questions, and what is made of their answers
-
-
-def whole_number(name: str, value: int, least: int = 0) -> int:
-    if not hasattr(value, "__index__") or value < least:
-        raise InvalidArgument(f"{name} must be a whole number, {least} or more, not {value!r:.80}")
-    return min(operator.index(value), sys.maxsize)
 
 
 def refuse_overlap(id: str, numbers: Sequence[int]) -> NoReturn:

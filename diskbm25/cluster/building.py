@@ -14,9 +14,8 @@ from uuid import uuid4
 import distributed
 from dask.delayed import delayed
 
-from ..errors import IndexExists
-from ..index import Index, Path
-from ..shards import ShardLost, ShardName, whole_number
+from .. import Index, IndexExists
+from ..shards import Path, ShardLost, ShardName, whole_number
 from .calls import Client, ClusterError
 from .disks import RemoteFile, discard, locate, scratch_folder
 from .inputs import Parts, parts_of

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 import distributed
 from distributed.protocol.pickle import dumps
 
-from ..errors import Error
+from .. import Error
 from ..shards import ShardLost, whole_number
 
 Client = Any  # a `distributed.Client`, whose methods have no annotations

@@ -9,8 +9,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from ..index import Path
-from ..shards import ShardLost, ShardName, shard_names
+from ..shards import Path, ShardLost, ShardName, shard_names
 from . import serving
 from .calls import Call, Client, call_all
 

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from dask.bag.core import Bag
 from dask.base import is_dask_collection
 
-from .. import sources
-from ..errors import InvalidArgument
+from .. import InvalidArgument, sources
 from .partitioning import Document
 
 

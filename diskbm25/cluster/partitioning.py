@@ -11,7 +11,7 @@ from uuid import uuid4
 
 import distributed
 
-from ..errors import InvalidArgument, InvalidDocument
+from .. import InvalidArgument, InvalidDocument
 from .calls import call_peer
 from .disks import RemoteFile
 

@@ -8,12 +8,19 @@ from contextlib import suppress
 from functools import partial
 from uuid import uuid4
 
-from ..analysis import AnalyzerFunction
-from ..combine import MergeReport, merge
-from ..errors import IndexExists, IndexNotFound
-from ..index import Path
-from ..reader import Reader
-from ..shards import Answer, First, Question, Sharded, ShardLost, ShardName, refuse_overlap, whole_build
+from .. import IndexExists, IndexNotFound, MergeReport, Reader, merge
+from ..shards import (
+    AnalyzerFunction,
+    Answer,
+    First,
+    Path,
+    Question,
+    Sharded,
+    ShardLost,
+    ShardName,
+    refuse_overlap,
+    whole_build,
+)
 from . import serving
 from .calls import Call, Client, call_all, call_one
 from .disks import RemoteFile, discard, locate, scratch_folder

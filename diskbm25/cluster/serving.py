@@ -5,11 +5,8 @@ import threading
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..analysis import AnalyzerFunction
-from ..errors import SnapshotExpired
-from ..index import Index
-from ..reader import Snapshot
-from ..shards import Answer, Question, ShardLost, ShardName
+from .. import Index, Snapshot, SnapshotExpired
+from ..shards import AnalyzerFunction, Answer, Question, ShardLost, ShardName
 
 LEASE_SECONDS = 300  # after which a client that has not come back for the second round is taken for dead
 
