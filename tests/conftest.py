@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from diskbm25 import Index
 
+from .extras import NEEDS, why_skipped
 from .support import numbered
 
 pytest.register_assert_rewrite("tests.oracle")
@@ -14,6 +15,14 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+collect_ignore = [path.removeprefix("tests/") for path in NEEDS if path.startswith("tests/") and why_skipped(path)]
+
+
+def pytest_terminal_summary(terminalreporter):
+    for path in collect_ignore:
+        terminalreporter.write_line(f"SKIPPED {why_skipped(f'tests/{path}')}")
 
 
 def pytest_runtest_setup(item):

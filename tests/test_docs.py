@@ -16,6 +16,8 @@ from pathlib import Path
 
 import pytest
 
+from .extras import why_skipped
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^( *)```(python|pycon|console)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
@@ -83,6 +85,8 @@ def run_page(tmp_path, monkeypatch):
     "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=os.path.basename
 )
 def test_examples_run(run_page, page):
+    if reason := why_skipped(f"docs/{page.name}"):
+        pytest.skip(reason)
     run_page(page)
 
 

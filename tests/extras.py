@@ -1,0 +1,28 @@
+"""Which tests and pages need packages beyond the `test` extra. `test-all` brings them."""
+
+from importlib.util import find_spec
+
+NEEDS = {
+    "docs/citations.md": ["gensim", "sentence_transformers"],
+    "docs/embedding.md": ["starlette"],
+    "docs/evaluation.md": ["ir_measures", "matplotlib"],
+    "docs/inputs.md": ["pandas", "pyarrow"],
+    "docs/langchain.md": ["langchain_classic"],
+    "docs/server.md": ["starlette", "uvicorn"],
+    "docs/shards.md": ["distributed"],
+    "tests/citations": ["gensim", "sentence_transformers"],
+    "tests/cli/test_citing.py": ["gensim", "sentence_transformers"],
+    "tests/cli/test_evaluating.py": ["ir_measures", "matplotlib"],
+    "tests/cli/test_sharding.py": ["distributed"],
+    "tests/cluster": ["distributed"],
+    "tests/evaluation/test_measures.py": ["ir_measures", "matplotlib"],
+    "tests/integrations": ["langchain_classic", "langchain_tests"],
+    "tests/server": ["httpx", "starlette", "uvicorn", "watchfiles"],
+    "tests/server/test_page.py": ["playwright"],
+}
+
+
+def why_skipped(path):
+    """For a path from the repository's root; empty if nothing is missing."""
+    missing = [name for name in NEEDS.get(path, ()) if find_spec(name) is None]
+    return f'{path} needs {", ".join(missing)}: pip install -e ".[test-all]"' if missing else ""
