@@ -4,7 +4,6 @@ from importlib.util import find_spec
 
 NEEDS = {
     "docs/citations.md": ["gensim", "sentence_transformers"],
-    "docs/embedding.md": ["starlette"],
     "docs/evaluation.md": ["ir_measures", "matplotlib"],
     "docs/inputs.md": ["pandas", "pyarrow"],
     "docs/langchain.md": ["langchain_classic"],
@@ -15,7 +14,6 @@ NEEDS = {
     "tests/cli/test_evaluating.py": ["ir_measures", "matplotlib"],
     "tests/cli/test_sharding.py": ["distributed"],
     "tests/cluster": ["distributed"],
-    "tests/evaluation/test_measures.py": ["ir_measures", "matplotlib"],
     "tests/integrations": ["langchain_classic", "langchain_tests"],
     "tests/server": ["httpx", "starlette", "uvicorn", "watchfiles"],
     "tests/server/test_page.py": ["playwright"],

@@ -1,5 +1,255 @@
-"""Verbs for citation matching."""
+"""Verbs for citation matching. docs/citations.md describes them."""
+
+from __future__ import annotations
+
+import csv
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import tee
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
-VERBS: list[click.Command] = []
+from .. import Index, InvalidArgument
+from . import options
+from .output import counted, json_text, new_file, note, plain, report, say_json, say_table
+
+if TYPE_CHECKING:  # each verb imports what it needs, so that other verbs start without NumPy
+    from ..citations import Match, Matcher, Paper
+
+_FILE = click.Path(exists=True, dir_okay=False)
+_TITLE_CHARACTERS = 100
+
+
+def _numbered(text: str, default: float) -> dict[str, float]:
+    pairs = (item.partition(":") for item in text.lower().split(",") if item.strip())
+    try:
+        return {name.strip(): float(number or default) for name, _, number in pairs}
+    except ValueError:
+        raise ValueError(f"{text!r:.80} must be names with numbers, as in bm25:3,sif:3") from None
+
+
+_folder_flag = click.option(
+    "--folder", type=click.Path(file_okay=False), help="Where vectors and models are kept (default INDEX/citations)."
+)
+_encoding_flag = click.option("--encoding", metavar="NAME", help="That of the files that are read (default UTF-8).")
+_labels_flags = options.together(
+    click.option("--queries", type=_FILE, required=True, help="The paragraphs: JSON Lines, CSV or TSV."),
+    click.option("--qrels", type=_FILE, help="The papers that they cite (default: their own paper_id column)."),
+    _encoding_flag,
+)
+_recipe_flags = options.together(
+    click.option(
+        "--recall",
+        type=options.Spelt("name:depth,...", lambda text: _numbered(text, 50)),
+        help="Where candidates come from, in place of the method's own: sif:3,bm25:3.",
+    ),
+    click.option(
+        "--rerank",
+        type=options.Spelt("name[:weight],...", lambda text: _numbered(text, 1)),
+        help="What ranks them, in place of the method's own: infersent, or bm25:1,sif:2.",
+    ),
+    click.option("--bi-encoder", metavar="MODEL", help="A hub name or a folder (default all-MiniLM-L6-v2)."),
+    click.option("--pair-classifier", metavar="MODEL", help="A hub name or a folder (default ms-marco-MiniLM-L6-v2)."),
+    _folder_flag,
+)
+
+
+@click.group()
+def cite() -> None:
+    """Find the papers that a paragraph cites."""
+
+
+@cite.command("prepare")
+@options.index_argument
+@click.option("--word-vectors", type=_FILE, help="Read them from a Word2Vec or GloVe file, and train none.")
+@click.option("--dimensions", type=int, metavar="N", help="Of the word vectors to train (default 100).")
+@click.option("--seed", type=int, metavar="N", help="For training them (default 0).")
+@click.option("--rebuild", is_flag=True, help="Start again, even if there are vectors.")
+@_folder_flag
+@options.json_flag
+def prepare_vectors(path: str, as_json: bool, **flags: Any) -> None:
+    """Make word vectors and the papers' vectors, or bring them up to date."""
+    from ..citations import prepare
+
+    with Index.open(path, readonly=True) as index:
+        done = prepare(index, progress=_watched(), **flags)
+    sentence = f"Prepared {counted(done.papers, 'paper')}: {done.embedded:,} embedded, {done.removed:,} removed."
+    report(as_json, done._asdict(), sentence)
+
+
+@cite.command("train")
+@options.index_argument
+@_labels_flags
+@click.option("--model", metavar="NAME", help="bi-encoder (the default), pair-classifier, infersent or blend.")
+@click.option("--base", metavar="MODEL", help="The hub name or folder of the BERT to start from.")
+@click.option("--encoder", metavar="NAME", help="InferSent's: bilstm (the default) or the lighter cnn.")
+@click.option("--seed", type=int, metavar="N", help="For the training, and the slice kept for tuning (default 0).")
+@_folder_flag
+@options.json_flag
+def train_model(path: str, queries: str, qrels: str | None, encoding: str | None, as_json: bool, **flags: Any) -> None:
+    """Train a model on labelled paragraphs, and put it in the default method if it helps."""
+    from ..citations import read_labelled, train
+
+    with Index.open(path, readonly=True) as index:
+        labelled = read_labelled(queries, qrels, encoding=encoding)
+        tuned = train(index, labelled, progress=_watched(), **options.given(flags))
+    weights = ",".join(f"{name}:{weight:g}" for name, weight in tuned.recipe.rerank.items())
+    finding = "There are too few paragraphs to tune on."
+    if tuned.paragraphs:
+        finding = (
+            f"MAP@3 on {counted(tuned.paragraphs, 'held-out paragraph')}: "
+            f"{tuned.hybrid_map3:.3f} for the hybrid, {tuned.blend_map3:.3f} for a learned blend."
+        )
+    report(as_json, {**tuned._asdict(), "recipe": tuned.recipe._asdict()}, f"{finding} The default is {weights}.")
+
+
+@cite.command("match")
+@options.index_argument
+@click.argument("words", metavar="[PARAGRAPH]", nargs=-1)
+@click.option("--queries", type=_FILE, help="Match each paragraph in this file, and write JSON Lines.")
+@click.option("--output", type=click.Path(dir_okay=False), help="Write to this file; a .csv gets ids alone.")
+@_encoding_flag
+@click.option("-k", type=int, default=3, metavar="N", help="How many papers for the paragraph (default 3).")
+@click.option("--method", default="default", metavar="NAME", help="Such as bm25, sif, classic, hybrid or infersent.")
+@_recipe_flags
+@options.json_flag
+def match_paragraphs(
+    path: str,
+    words: tuple[str, ...],
+    queries: str | None,
+    output: str | None,
+    encoding: str | None,
+    k: int,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Print the papers that a paragraph cites, and which marker is which."""
+    from tqdm import tqdm
+
+    from ..citations import read_paragraphs
+
+    if bool(words) == (queries is not None):
+        raise click.UsageError("Give either a PARAGRAPH or --queries.")
+    if queries is None and (output or encoding):
+        raise click.UsageError("--output and --encoding go with --queries.")
+    with Index.open(path, readonly=True) as index:
+        if queries is None:
+            found = _matcher(index, **flags).match(" ".join(words), k)
+            return say_json(_record(index, found)) if as_json else _show(index, found)
+        if output and os.path.exists(output) and os.path.samefile(output, queries):
+            raise InvalidArgument(f"{output} holds the paragraphs; write the matches to another file")
+        total = sum(1 for _ in read_paragraphs(queries, encoding=encoding))  # a bad row is found before any work
+        for_ids, for_texts = tee(read_paragraphs(queries, encoding=encoding))
+        with _destination(output) as file:
+            matches = _matcher(index, **flags).match_many((query.text for query in for_texts), k)
+            shown = tqdm(matches, "Matching", total, unit=" paragraphs", disable=not _watched())
+            as_row = _ids_row if output and output.lower().endswith(".csv") else _json_row
+            for query, found in zip(for_ids, shown, strict=True):
+                file.write(as_row(query.id, _record(index, found), k).encode(errors="backslashreplace"))
+    if output:
+        report(as_json, {"paragraphs": total}, f"Matched {counted(total, 'paragraph')} into {output}.")
+
+
+@cite.command("eval")
+@options.index_argument
+@_labels_flags
+@click.option("--method", "methods", metavar="NAME", multiple=True, help="May be repeated (default: all at hand).")
+@_recipe_flags
+@options.json_flag
+def eval_methods(
+    path: str,
+    queries: str,
+    qrels: str | None,
+    encoding: str | None,
+    methods: tuple[str, ...],
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Measure each method's MAP@3, candidate recall, marker accuracy and time."""
+    from ..citations import available_methods, evaluate, read_labelled
+
+    found = {}
+    with Index.open(path, readonly=True) as index:
+        labelled = read_labelled(queries, qrels, encoding=encoding)
+        if not any(id in index for paragraph in labelled for id in paragraph.papers):
+            note(f"Warning: the index lacks the cited papers, such as {labelled[0].papers[0]!r:.80}; check its ids")
+        usual = ["default"] if flags["recall"] or flags["rerank"] else available_methods(index, folder=flags["folder"])
+        for method in methods or usual:
+            measures = evaluate(_matcher(index, method, **flags), labelled, progress=_watched())._asdict()
+            found[method] = {name: value for name, value in measures.items() if name != "outcomes"}
+    if as_json:
+        return say_json(found)
+    shares = "map3", "candidate_recall", "marker_accuracy", "in_order_accuracy"
+    rows = [
+        (method, *("-" if each[name] is None else each[name] for name in shares), f"{each['milliseconds']:.1f}")
+        for method, each in found.items()
+    ]
+    say_table([("method", "MAP@3", "recall", "markers", "in order", "ms"), *rows])
+
+
+def _watched() -> bool:
+    return sys.stderr is not None and sys.stderr.isatty()
+
+
+def _matcher(index: Index, method: str, bi_encoder: str | None, pair_classifier: str | None, **flags: Any) -> Matcher:
+    from ..citations import Matcher
+
+    models = options.given({"bi-encoder": bi_encoder, "pair-classifier": pair_classifier})
+    return Matcher(index, method.lower(), models=models, progress=_watched(), **flags)
+
+
+def _title(index: Index, paper: Paper) -> str:
+    """Or else the start of its first field that has text."""
+    for key in "title", *index.settings.fields:
+        if value := paper.document.get(key):
+            text = " ".join((" ".join(map(str, value)) if isinstance(value, list) else str(value)).split())
+            return text if key == "title" else text[:_TITLE_CHARACTERS]
+    return ""
+
+
+def _record(index: Index, found: Match) -> dict[str, Any]:
+    def entry(paper: Paper | None) -> dict[str, Any] | None:
+        return None if paper is None else {"id": paper.id, "score": paper.score, "title": _title(index, paper)}
+
+    markers = {name: entry(paper) for name, paper in found.markers.items()}
+    return {"papers": list(map(entry, found.papers)), "markers": markers}
+
+
+def _show(index: Index, found: Match) -> None:
+    if not found.papers:
+        return note("No paper has any of the paragraph's words.")
+    places = [(f"[{name}]", paper) for name, paper in found.markers.items()]
+    places += [(str(rank), paper) for rank, paper in enumerate(found.papers, 1)]
+    say_table([(at, paper.id, _title(index, paper)) if paper else (at, "-", "") for at, paper in places])
+
+
+def _json_row(id: str, record: dict[str, Any], k: int) -> str:
+    return json_text(plain({"id": id, **record})) + "\n"
+
+
+def _ids_row(id: str, record: dict[str, Any], k: int) -> str:
+    cells = [id, *(paper["id"] for paper in record["papers"]), *[""] * (k - len(record["papers"]))]
+    # A spreadsheet would take these for formulas.
+    inert = [f"'{cell}" if cell.startswith(tuple("=+-@\t\r")) else cell for cell in cells]
+    csv.writer(row := io.StringIO(), lineterminator="\n").writerow(inert)
+    return row.getvalue()
+
+
+@contextmanager
+def _destination(name: str | None) -> Iterator[IO[bytes]]:
+    """A file appears only when it is whole."""
+    if name is None:
+        with new_file("-") as file:
+            yield file
+        return
+    partial = f"{name}.{os.getpid()}.partial"
+    with new_file(partial) as file:
+        yield file
+    os.replace(partial, name)
+
+
+VERBS = (cite,)

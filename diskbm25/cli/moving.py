@@ -1,17 +1,13 @@
 """Verbs that take documents out of indexes: into a new one, or into a file."""
 
-import os
 import shlex
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import IO, Any
+from typing import Any
 
 import click
 
-from .. import Index, InvalidArgument, Settings, Tokens
+from .. import Index, Settings, Tokens
 from . import options
-from .output import counted, json_text, note, plain, report
+from .output import counted, json_text, new_file, note, plain, report
 
 
 @click.command("merge")
@@ -44,7 +40,7 @@ def export(path: str, file: str, where: dict[str, Any] | None, as_json: bool) ->
     exported = altered = 0
     with Index.open(path, readonly=True) as index:
         settings, documents = index.settings, index.documents(where)
-        with _new_file(file) as output:
+        with new_file(file) as output:
             for document in documents:
                 written = plain(document)
                 output.write(json_text(written).encode() + b"\n")
@@ -60,27 +56,6 @@ def export(path: str, file: str, where: dict[str, Any] | None, as_json: bool) ->
         again = shlex.join(["diskbm25", "index", "NEW", file, *flags])
         facts = {"documents": exported, "flags": flags, "stop_words": settings.stop_words}
         report(as_json, facts, f"Exported {counted(exported, 'document')}. To index them as before: {again}")
-
-
-@contextmanager
-def _new_file(name: str) -> Iterator[IO[bytes]]:
-    """It is removed again if the body raises, so that a part is never taken for the whole."""
-    import gzip
-
-    if name == "-":
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-        return
-    try:
-        file: Any = gzip.open(name, "xb", compresslevel=6) if name.lower().endswith(".gz") else open(name, "xb")  # noqa: SIM115
-    except FileExistsError:
-        raise InvalidArgument(f"{name} exists; remove it, or choose another name") from None
-    try:
-        with file:
-            yield file
-    except BaseException:
-        os.remove(name)
-        raise
 
 
 def _creation_flags(settings: Settings) -> list[str]:

@@ -3,13 +3,17 @@
 import base64
 import json
 import math
+import os
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import date
-from typing import Any
+from typing import IO, Any
 
 import click
+
+from .. import InvalidArgument
 
 # C0, DEL and C1; line and paragraph separators; bidi embeddings, overrides and isolates; lone surrogates.
 _HARMFUL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -61,6 +65,27 @@ def report(as_json: bool, facts: Mapping[str, object], sentence: str) -> None:
         say_json(facts)
     else:
         say(sentence)
+
+
+@contextmanager
+def new_file(name: str) -> Iterator[IO[bytes]]:
+    """It is removed again if the body raises, so that a part is never taken for the whole."""
+    import gzip
+
+    if name == "-":
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    try:
+        file: Any = gzip.open(name, "xb", compresslevel=6) if name.lower().endswith(".gz") else open(name, "xb")  # noqa: SIM115
+    except FileExistsError:
+        raise InvalidArgument(f"{name} exists; remove it, or choose another name") from None
+    try:
+        with file:
+            yield file
+    except BaseException:
+        os.remove(name)
+        raise
 
 
 def plain(value: Any) -> Any:

@@ -17,7 +17,7 @@ Submit = Callable[..., "Future[None]"]
 
 
 class SegmentBuilder:
-    """A batch is inverted on another thread, without the GIL, while the caller analyses the last and parses the next."""
+    """One thread inverts a batch, without the GIL, while the caller analyses the last and parses the next."""
 
     def __init__(self, output: SegmentOutput, settings: Settings, analyzer: Analyzer) -> None:
         self._output, self._analyzer = output, analyzer

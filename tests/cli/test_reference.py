@@ -42,4 +42,5 @@ def test_each_section_has_the_verbs_flags_and_an_example(name):
     options = [parameter for parameter in VERBS[name].params if isinstance(parameter, click.Option)]
     assert flags_in(prose).union(["--json"], *shared) == {flag for option in options for flag in option.opts}
     assert all(option.help for option in options)
-    assert re.search(rf"^\$ .*diskbm25 {name} ", section, re.MULTILINE)
+    prompt = r"(\$ .*)?" if name == "cite train" else r"\$ .*"  # it downloads a model, so its example is not run
+    assert re.search(rf"^{prompt}diskbm25 {name} ", section, re.MULTILINE)

@@ -11,11 +11,12 @@ import torch
 from sentence_transformers import SentenceTransformer
 from torch.nn import functional
 
+from ..folder import PathLike
 from .cache import VectorCache
-from .devices import best_device, mixed_precision
-from .folders import Location, loading, replacing
+from .devices import attention, best_device, mixed_precision
+from .folders import loading, saving
 from .pairs import Floats, Pairs, by_length
-from .training import Example, Progress, fit, prepare_for_tuning, seeded, shuffled_batches, usable
+from .training import Example, Progress, citations, fit, prepare_for_tuning, seeded, shuffled_batches, usable
 
 _TEXTS_A_GROUP = 4
 _GROUPS_A_STEP = 16
@@ -25,8 +26,8 @@ _COSINE_SCALE = 20  # the inverse of the softmax's temperature, as in the usual 
 class BiEncoder:
     """`model` is a hub name or a folder. Papers' vectors are kept in the folder `cache`, which models may share."""
 
-    def __init__(self, model: Location, cache: Location | None = None) -> None:
-        self._network = _load(model)
+    def __init__(self, model: PathLike, cache: PathLike | None = None) -> None:
+        self._network = _load(model, training=False)
         self._cache = None if cache is None else VectorCache(cache, _identity(self._network))
 
     def score(self, texts: Sequence[str], candidates: Sequence[Sequence[str]]) -> list[Floats]:
@@ -50,8 +51,8 @@ class BiEncoder:
 
 def train_bi_encoder(
     examples: Iterable[Example],
-    folder: Location,
-    base: Location = "sentence-transformers/all-MiniLM-L6-v2",
+    folder: PathLike,
+    base: PathLike = "sentence-transformers/all-MiniLM-L6-v2",
     seed: int = 0,
     progress: Progress | None = None,
     *,
@@ -62,7 +63,7 @@ def train_bi_encoder(
 ) -> None:
     """Fine-tunes `base` to pick each text's paper from all the papers of its batch (Henderson et al. 2017)."""
     examples = usable(examples)
-    cited = {(example.text, example.positive) for example in examples}
+    cited = citations(examples)
 
     def loss(groups: list[list[Example]]) -> torch.Tensor:
         batch = [example for group in groups for example in group]
@@ -75,9 +76,9 @@ def train_bi_encoder(
         answers = torch.tensor([papers.index(example.positive) for example in batch], device=cosines.device)
         return functional.cross_entropy(logits, answers)
 
-    with replacing(folder, base=str(base), seed=seed, examples=len(examples)) as unfinished, seeded(seed) as rng:
+    with saving(folder, base=str(base), seed=seed, examples=len(examples)) as unfinished, seeded(seed) as rng:
         batches = shuffled_batches(_grouped_by_paper(examples, rng), _GROUPS_A_STEP, epochs, max_steps, rng)
-        network = _load(base)
+        network = _load(base, training=True)
         network.max_seq_length = min(network.max_seq_length, max_tokens)
         prepare_for_tuning(network)
         fit(network, batches, loss, learning_rate, progress)
@@ -92,9 +93,9 @@ def _grouped_by_paper(examples: Sequence[Example], rng: random.Random) -> list[l
     return [same[at : at + _TEXTS_A_GROUP] for same in citing.values() for at in range(0, len(same), _TEXTS_A_GROUP)]
 
 
-def _load(model: Location) -> Any:
+def _load(model: PathLike, *, training: bool) -> Any:
     with loading(model) as name:
-        return SentenceTransformer(name, device=str(best_device())).eval()
+        return SentenceTransformer(name, device=str(best_device()), model_kwargs=attention(training=training)).eval()
 
 
 def _unit_vectors(network: Any, texts: Sequence[str]) -> torch.Tensor:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ...errors import StorageError
-from .folders import Location
+from ..folder import PathLike
 from .pairs import Floats
 
 _STORED = np.dtype("<f4")
@@ -17,7 +17,7 @@ _LOCK_WAIT_SECONDS = 60
 
 
 class VectorCache:
-    def __init__(self, folder: Location, model_identity: str) -> None:
+    def __init__(self, folder: PathLike, model_identity: str) -> None:
         self._path = Path(folder, f"{model_identity}.sqlite3")
 
     def get(self, texts: Sequence[str]) -> dict[str, Floats]:

@@ -2,16 +2,15 @@
 
 import json
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from transformers.utils import logging as transformers_logging
+import transformers
 
 from ...errors import Error, InvalidArgument, StorageError
-
-Location = str | os.PathLike[str]
+from ..folder import PathLike, replacing
 
 RECORD = "training.json"  # how the model was trained; it also marks a folder that training may replace
 
@@ -19,17 +18,20 @@ RECORD = "training.json"  # how the model was trained; it also marks a folder th
 @contextmanager
 def _without_bars() -> Iterator[None]:
     """transformers draws a bar for every load and save, even into a log file."""
-    shown = transformers_logging.is_progress_bar_enabled()
-    transformers_logging.disable_progress_bar()
+    settings: Any = transformers.utils.logging
+    shown = settings.is_progress_bar_enabled()
+    settings.disable_progress_bar()
     try:
         yield
     finally:
         if shown:
-            transformers_logging.enable_progress_bar()
+            settings.enable_progress_bar()
 
 
 @contextmanager
-def loading(model: Location, advice: str = "Give a model's folder, or its name on the Hugging Face hub") -> Iterator[str]:
+def loading(
+    model: PathLike, advice: str = "Give a model's folder, or its name on the Hugging Face hub"
+) -> Iterator[str]:
     """Around the loading of a model, whose name it gives. The libraries below raise errors of every kind."""
     name = os.fspath(model)
     try:
@@ -43,7 +45,7 @@ def loading(model: Location, advice: str = "Give a model's folder, or its name o
 
 
 @contextmanager
-def replacing(folder: Location, **record: object) -> Iterator[Path]:
+def saving(folder: PathLike, **record: object) -> Iterator[Path]:
     """Gives an empty folder to save a model in, which takes `folder`'s place if all goes well.
 
     Enter it before training, so that a folder that cannot be written costs no time.
@@ -51,20 +53,10 @@ def replacing(folder: Location, **record: object) -> Iterator[Path]:
     target = Path(folder).resolve()
     try:
         _check_replaceable(target)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=f".{target.name}-", dir=target.parent) as scratch, _without_bars():
-            new, old = Path(scratch, "new"), Path(scratch, "old")
-            new.mkdir()
+        with replacing(target) as new, _without_bars():
             yield new
             (new / RECORD).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
             _check_replaceable(target)
-            try:
-                if target.exists():
-                    target.rename(old)
-                new.rename(target)
-            finally:
-                if old.exists() and not target.exists():
-                    old.rename(target)
     except OSError as error:
         raise StorageError(f"cannot save the model in {str(target)!r}: {error}") from error
 

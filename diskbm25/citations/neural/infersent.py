@@ -16,18 +16,17 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from ...errors import InvalidArgument
+from ..folder import PathLike
 from .devices import best_device
 from .encoders import ENCODERS
-from .folders import Location, loading, replacing
+from .folders import loading, saving
 from .pairs import Floats, Pairs, by_length
-from .training import Example, Progress, fit, labelled_pairs, seeded, shuffled_batches, usable
+from .training import Example, Progress, citations, fit, seeded, shuffled_batches, usable
 from .vocabulary import PADDING, Vocabulary, WordVectors, from_texts, from_vectors
 
 _CONFIG, _WEIGHTS = "infersent.json", "model.safetensors"
 _SENTENCE_DIMENSIONS = 256
-_HIDDEN_UNITS = 128
 _EXAMPLES_A_STEP = 32
-_NEGATIVES_AN_EXAMPLE = 3
 
 
 class _Network(nn.Module):
@@ -36,16 +35,14 @@ class _Network(nn.Module):
         self.word_vectors: torch.Tensor
         self.register_buffer("word_vectors", word_vectors)  # frozen, so words unseen in training stay comparable
         self.encoder = ENCODERS[encoder](word_vectors.shape[1], _SENTENCE_DIMENSIONS)
-        self.classifier = nn.Sequential(
-            nn.Linear(2 * _SENTENCE_DIMENSIONS, _HIDDEN_UNITS), nn.ReLU(), nn.Linear(_HIDDEN_UNITS, 2)
-        )
+        self.classifier = nn.Linear(2 * _SENTENCE_DIMENSIONS, 2)
 
     def encode(self, texts: Sequence[list[int]]) -> torch.Tensor:
         return by_length(self._encode_batch, texts, 32, len)
 
     def classify(self, u: torch.Tensor, v: torch.Tensor) -> torch.Tensor:
-        """Logits of "not cited" and "cited", a row a pair."""
-        logits: torch.Tensor = self.classifier(torch.cat([(u - v).abs(), u * v], dim=1))
+        """Logits of "not cited" and "cited", along the last axis; `u` and `v` broadcast."""
+        logits: torch.Tensor = self.classifier(torch.cat([(u - v).abs(), u * v], dim=-1))
         return logits
 
     def _encode_batch(self, texts: list[list[int]]) -> torch.Tensor:
@@ -64,7 +61,7 @@ class InferSent:
         self._vocabulary, self._network = vocabulary, network
 
     @classmethod
-    def load(cls, folder: Location) -> "InferSent":
+    def load(cls, folder: PathLike) -> "InferSent":
         with loading(Path(folder), advice="Train InferSent first, and give the folder that training made"):
             config = json.loads(Path(folder, _CONFIG).read_bytes())
             weights = load_file(Path(folder, _WEIGHTS))
@@ -88,7 +85,7 @@ class InferSent:
 
 def train_infersent(
     examples: Iterable[Example],
-    folder: Location,
+    folder: PathLike,
     word_vectors: WordVectors | None = None,
     encoder: str = "bilstm",
     seed: int = 0,
@@ -98,19 +95,25 @@ def train_infersent(
     max_steps: int = 5000,
     learning_rate: float = 2e-3,
 ) -> None:
-    """Trains InferSent with the encoder "bilstm" or the lighter "cnn". Without `word_vectors`, words get random ones."""
+    """`encoder` is "bilstm" or the lighter "cnn". Without `word_vectors`, the examples' words get random ones.
+
+    Each text meets all the papers of its batch. Recalled negatives alone often share more words with it than the
+    cited paper does, so from them a new encoder never learns that likeness counts.
+    """
     if encoder not in ENCODERS:
         raise InvalidArgument(f"there is no encoder {encoder!r}; choose from {', '.join(ENCODERS)}")
     examples = usable(examples)
+    cited = citations(examples)
 
     def loss(batch: list[Example]) -> torch.Tensor:
-        pairs, labels = labelled_pairs(batch, _NEGATIVES_AN_EXAMPLE, rng)
-        rows = {text: row for row, text in enumerate(dict.fromkeys(text for pair in pairs for text in pair))}
-        vectors = network.encode([numbers(text) for text in rows])
-        u, v = (torch.stack([vectors[rows[text]] for text in side]) for side in zip(*pairs, strict=True))
-        return functional.cross_entropy(network.classify(u, v), labels.to(vectors.device))
+        papers = list(dict.fromkeys(paper for e in batch for paper in (e.positive, rng.choice(e.negatives))))
+        u = network.encode([numbers(example.text) for example in batch])
+        v = network.encode([numbers(paper) for paper in papers])
+        labels = torch.tensor([int((e.text, paper) in cited) for e in batch for paper in papers], device=u.device)
+        logits = network.classify(u[:, None], v).flatten(end_dim=1)
+        return functional.cross_entropy(logits, labels, weight=1 / labels.bincount())  # the classes weigh alike
 
-    with replacing(folder, seed=seed, examples=len(examples)) as unfinished, seeded(seed) as rng:
+    with saving(folder, seed=seed, examples=len(examples)) as unfinished, seeded(seed) as rng:
         batches = shuffled_batches(examples, _EXAMPLES_A_STEP, epochs, max_steps, rng)
         texts = dict.fromkeys(text for e in examples for text in (e.text, e.positive, *e.negatives))
         vocabulary, table = from_texts(texts) if word_vectors is None else from_vectors(word_vectors)

@@ -7,21 +7,21 @@ import torch
 from torch.nn import functional
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from .devices import best_device, mixed_precision
-from .folders import Location, loading, replacing
+from ..folder import PathLike
+from .devices import attention, best_device, mixed_precision
+from .folders import loading, saving
 from .pairs import Floats, Pairs, by_length
-from .training import Example, Progress, fit, labelled_pairs, prepare_for_tuning, seeded, shuffled_batches, usable
+from .training import Example, Progress, citations, fit, prepare_for_tuning, seeded, shuffled_batches, usable
 
 _MAX_TOKENS = 256  # a sentence, a title and most of an abstract
 _EXAMPLES_A_STEP = 8
-_NEGATIVES_AN_EXAMPLE = 3
 
 
 class PairClassifier:
     """`model` is a hub name or a folder. It has one output, or two of which the second means "relevant"."""
 
-    def __init__(self, model: Location) -> None:
-        self._network = _Network(model, _MAX_TOKENS, trained=True)
+    def __init__(self, model: PathLike) -> None:
+        self._network = _Network(model, _MAX_TOKENS, training=False)
 
     def score(self, texts: Sequence[str], candidates: Sequence[Sequence[str]]) -> list[Floats]:
         """The log-odds that each text cites each of its candidates."""
@@ -31,8 +31,8 @@ class PairClassifier:
 
 def train_pair_classifier(
     examples: Iterable[Example],
-    folder: Location,
-    base: Location = "cross-encoder/ms-marco-MiniLM-L6-v2",
+    folder: PathLike,
+    base: PathLike = "cross-encoder/ms-marco-MiniLM-L6-v2",
     seed: int = 0,
     progress: Progress | None = None,
     *,
@@ -41,17 +41,26 @@ def train_pair_classifier(
     max_tokens: int = 128,
     learning_rate: float = 5e-5,
 ) -> None:
-    """Fine-tunes `base`, a pair classifier or a bare BERT, to tell cited papers from recalled ones."""
+    """Fine-tunes `base`, a pair classifier or a bare BERT, to tell cited papers from others.
+
+    Each text meets its paper, a negative of its own, and another text's paper, which keeps plain likeness in credit.
+    """
     examples = usable(examples)
+    cited = citations(examples)
 
     def loss(batch: list[Example]) -> torch.Tensor:
-        pairs, labels = labelled_pairs(batch, _NEGATIVES_AN_EXAMPLE, rng)
+        pairs = [
+            (example.text, paper)
+            for example in batch
+            for paper in (example.positive, rng.choice(example.negatives), rng.choice(examples).positive)
+        ]
         log_odds = network.log_odds(pairs)
-        return functional.binary_cross_entropy_with_logits(log_odds, labels.to(log_odds))
+        labels = torch.tensor([pair in cited for pair in pairs]).to(log_odds)
+        return functional.binary_cross_entropy_with_logits(log_odds, labels)
 
-    with replacing(folder, base=str(base), seed=seed, examples=len(examples)) as unfinished, seeded(seed) as rng:
+    with saving(folder, base=str(base), seed=seed, examples=len(examples)) as unfinished, seeded(seed) as rng:
         batches = shuffled_batches(examples, _EXAMPLES_A_STEP, epochs, max_steps, rng)
-        network = _Network(base, max_tokens, trained=False)
+        network = _Network(base, max_tokens, training=True)
         prepare_for_tuning(network.transformer)
         fit(network.transformer, batches, loss, learning_rate, progress)
         network.transformer.save_pretrained(unfinished)
@@ -59,10 +68,12 @@ def train_pair_classifier(
 
 
 class _Network:
-    def __init__(self, model: Location, max_tokens: int, *, trained: bool) -> None:
+    def __init__(self, model: PathLike, max_tokens: int, *, training: bool) -> None:
         with loading(model) as name:
-            transformer, report = AutoModelForSequenceClassification.from_pretrained(name, output_loading_info=True)
-            if trained and report["missing_keys"]:
+            transformer, report = AutoModelForSequenceClassification.from_pretrained(
+                name, output_loading_info=True, **attention(training=training)
+            )
+            if report["missing_keys"] and not training:
                 raise ValueError("it was not trained to classify pairs, so its scores would be random")
             if transformer.config.num_labels > 2:
                 raise ValueError(f"it has {transformer.config.num_labels} classes, where relevance has two")

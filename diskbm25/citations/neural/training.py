@@ -24,10 +24,14 @@ class Example(NamedTuple):
     negatives: Sequence[str]
 
 
+def citations(examples: Iterable[Example]) -> set[tuple[str, str]]:
+    return {(example.text, example.positive) for example in examples}
+
+
 def usable(examples: Iterable[Example]) -> list[Example]:
     """The examples that have something to contrast. A paper that a text cites is never a negative for it."""
     given = [Example(encodable(e.text), encodable(e.positive), [*map(encodable, e.negatives)]) for e in examples]
-    cited = {(example.text, example.positive) for example in given}
+    cited = citations(given)
     kept = [
         Example(text, positive, uncited)
         for text, positive, negatives in given
@@ -54,18 +58,6 @@ def shuffled_batches(items: Sequence[T], size: int, epochs: int, max_steps: int,
         order = rng.sample(items, len(items))
         batches += (order[start : start + size] for start in range(0, len(order), size))
     return batches[:max_steps]
-
-
-def labelled_pairs(
-    batch: Sequence[Example], negatives: int, rng: random.Random
-) -> tuple[list[tuple[str, str]], torch.Tensor]:
-    """Each text with its cited paper, labelled 1, and then with a few of its negatives, labelled 0."""
-    pairs, labels = [], []
-    for example in batch:
-        drawn = rng.sample(example.negatives, min(negatives, len(example.negatives)))
-        pairs += [(example.text, paper) for paper in (example.positive, *drawn)]
-        labels += [1] + [0] * len(drawn)
-    return pairs, torch.tensor(labels)
 
 
 def fit(

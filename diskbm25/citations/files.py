@@ -1,0 +1,54 @@
+"""Files of paragraphs and of the papers that they cite, the WSDM Cup 2020's among them."""
+
+from collections.abc import Iterator
+
+from .. import InvalidArgument
+from ..evaluation import Judgments, Query, read_judgments, read_queries
+from ..evaluation.text import bad, find_keys, read_lines, read_table
+from .folder import PathLike
+from .labels import Labelled, label
+
+_DESCRIPTION = ("descriptionid",), ("descriptiontext",)
+_PAPER = (("paperid",),)
+
+
+def read_paragraphs(path: PathLike, *, encoding: str | None = None) -> Iterator[Query]:
+    """Any file of queries, or a table with the columns description_id and description_text. Each id comes once."""
+    texts: dict[str, int] = {}
+    for query in _rows(path, encoding):
+        if query.id not in texts:
+            yield query
+        if texts.setdefault(query.id, hash(query.text)) != hash(query.text):
+            raise InvalidArgument(f"{path} has two texts for the description {query.id!r:.80}; give each its own id")
+
+
+def read_labelled(path: PathLike, qrels: PathLike | None = None, *, encoding: str | None = None) -> list[Labelled]:
+    """The paragraphs that cite a known paper: by the judgments in `qrels`, or else by their own paper_id column."""
+    judgments = _own_judgments(path, encoding) if qrels is None else read_judgments(qrels, encoding=encoding)
+    if labelled := label(read_paragraphs(path, encoding=encoding), judgments):
+        return labelled
+    if qrels is None:
+        raise InvalidArgument(f"{path} has no paper_id column to say what is cited; give judgments with --qrels")
+    raise InvalidArgument(f"{qrels} gives no paragraph of {path} a relevant paper; check how their ids are spelt")
+
+
+def _own_judgments(path: PathLike, encoding: str | None) -> Judgments:
+    judgments: Judgments = {}
+    for query in _rows(path, encoding):
+        [key] = find_keys(query.record, _PAPER)
+        if key is not None and query.record[key] not in (None, ""):
+            judgments.setdefault(query.id, {})[str(query.record[key])] = 1
+    return judgments
+
+
+def _rows(path: PathLike, encoding: str | None) -> Iterator[Query]:
+    if path == "-":
+        raise InvalidArgument("paragraphs are read more than once, so give a file and not standard input")
+    descriptions = read_table(path, *read_lines(path, encoding), _DESCRIPTION)
+    if descriptions is None:
+        yield from read_queries(path, encoding=encoding)
+        return
+    for number, (id, text), record in descriptions:
+        if not id:
+            raise bad(path, number, "the description has an empty id; give it one")
+        yield Query(id, "" if text == "NO_CONTENT" else text, record)

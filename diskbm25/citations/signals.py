@@ -1,0 +1,94 @@
+"""Every way to recall or score papers, behind two calls. Vectors and models are loaded when first needed."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from typing import Any, Protocol
+
+import numpy as np
+
+from .. import InvalidArgument, Reader
+from .averaging import WEIGHTINGS
+from .folder import Folder, PathLike
+from .papers import paper_text, require_stored
+from .recipes import TRAINED, Scores
+from .vectors import Vectors
+from .words import Matrix
+
+PRETRAINED = {
+    "bi-encoder": "sentence-transformers/all-MiniLM-L6-v2",
+    "pair-classifier": "cross-encoder/ms-marco-MiniLM-L6-v2",
+}
+
+
+class _Model(Protocol):
+    def score(self, texts: Sequence[str], candidates: Sequence[Sequence[str]]) -> Sequence[Any]: ...
+
+
+class Signals:
+    def __init__(self, folder: Folder, models: Mapping[str, PathLike], progress: bool) -> None:
+        if unknown := models.keys() - {*PRETRAINED, *TRAINED}:
+            raise InvalidArgument(f"no model is called {min(unknown)!r:.80}; use {', '.join([*PRETRAINED, *TRAINED])}")
+        self._folder, self._named, self._progress = folder, {**PRETRAINED, **models}, progress
+        self._models: dict[str, _Model] = {}
+        self._vectors: Vectors | None = None
+
+    def load(self, index: Reader, names: Iterable[str]) -> None:
+        for name in names:
+            if name in WEIGHTINGS:
+                self._current_vectors(index)
+            elif name != "bm25":
+                self._model(index, name)
+
+    def recall(self, index: Reader, depths: Mapping[str, int], texts: Sequence[str]) -> list[list[str]]:
+        """Each text's candidates, without repeats."""
+        found = [self._recall(index, name, depth, texts) for name, depth in depths.items()]
+        return [list(dict.fromkeys(chain(*lists))) for lists in zip(*found, strict=True)]
+
+    def score(
+        self, index: Reader, names: Iterable[str], texts: Sequence[str], ids: Sequence[Sequence[str]]
+    ) -> list[Scores]:
+        """For each text, a row for each signal and a column for each of its candidates."""
+        found = [self._score(index, name, texts, ids) for name in names]
+        return [np.array(rows, np.float64) for rows in zip(*found, strict=True)]
+
+    def _recall(self, index: Reader, name: str, depth: int, texts: Sequence[str]) -> Sequence[Sequence[str]]:
+        if name == "bm25":
+            return [hits.ids for hits in index.search_many(texts, depth, documents=False)]
+        vectors = self._current_vectors(index)
+        found = vectors.nearest(name, _embed(index, vectors, name, texts), depth)
+        return [[id for id in ids if id in index] for ids in found]  # another process may have followed a later commit
+
+    def _score(self, index: Reader, name: str, texts: Sequence[str], ids: Sequence[Sequence[str]]) -> Sequence[Any]:
+        if name == "bm25":
+            return [index.score(text, own) if own else [] for text, own in zip(texts, ids, strict=True)]
+        if name in WEIGHTINGS:
+            vectors = self._current_vectors(index)
+            return vectors.cosines(name, _embed(index, vectors, name, texts), ids)
+        papers = {id: paper_text(index.get(id) or {}, index.settings.fields) for id in set(chain(*ids))}
+        return self._model(index, name).score(texts, [[papers[id] for id in own] for own in ids])
+
+    def _current_vectors(self, index: Reader) -> Vectors:
+        if self._vectors is None or self._vectors.was_rebuilt():
+            self._vectors = Vectors(self._folder.vectors)
+        self._vectors.follow(index, self._progress)
+        return self._vectors
+
+    def _model(self, index: Reader, name: str) -> _Model:
+        if name not in self._models:
+            require_stored(index)
+            kind = TRAINED.get(name, name)
+            if name not in self._named and not (self._folder.models / kind).exists():
+                raise InvalidArgument(f"{name} has not been trained; run `diskbm25 cite train --model {kind}` first")
+            self._models[name] = self._load_model(kind, self._named.get(name, self._folder.models / kind))
+        return self._models[name]
+
+    def _load_model(self, kind: str, location: PathLike) -> _Model:
+        from . import neural  # PyTorch takes seconds to import
+
+        if kind == "bi-encoder":
+            return neural.BiEncoder(location, self._folder.cache)
+        return neural.InferSent.load(location) if kind == "infersent" else neural.PairClassifier(location)
+
+
+def _embed(index: Reader, vectors: Vectors, weighting: str, texts: Sequence[str]) -> Matrix:
+    return np.array([vectors.averager.embed(index.analyze(text))[WEIGHTINGS.index(weighting)] for text in texts])

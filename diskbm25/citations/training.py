@@ -1,0 +1,99 @@
+"""Makes what needs labels: a model, and then the blend that becomes the default."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from .. import Index, InvalidArgument, Reader
+from .averaging import WEIGHTINGS, Averager
+from .folder import Folder, PathLike
+from .labels import Labelled, examples, split
+from .papers import require_stored
+from .preparing import require_seed
+from .recipes import METHODS, TRAINED, save_default
+from .signals import PRETRAINED, Signals
+from .tuning import Tuned, gather, tune
+
+MODELS = *TRAINED.values(), "blend"
+_FEWEST_TO_TUNE = 30  # paragraphs
+_MOST_TO_TUNE = 1000
+
+
+def train(
+    index: Index,
+    labelled: Sequence[Labelled],
+    model: str = "bi-encoder",
+    *,
+    base: PathLike | None = None,
+    encoder: str | None = None,
+    seed: int = 0,
+    folder: PathLike | None = None,
+    progress: bool = False,
+) -> Tuned:
+    """Train `model` on most of the paragraphs. On the rest, weigh all that is trained, and choose the default.
+
+    The model "blend" does only the latter.
+    """
+    if model not in MODELS:
+        raise InvalidArgument(f"there is no model {model!r:.80}; choose from {', '.join(MODELS)}")
+    if base is not None and model not in PRETRAINED:
+        raise InvalidArgument(f"only {' and '.join(PRETRAINED)} start from a base model; leave it out")
+    if encoder is not None and model != "infersent":
+        raise InvalidArgument("only infersent has a choice of encoder; leave it out")
+    require_stored(index)
+    require_seed(seed)
+    kept = Folder(index, folder)
+    with index.snapshot() as snapshot:
+        known = [each._replace(papers=tuple(id for id in each.papers if id in snapshot)) for each in labelled]
+        if not (known := [each for each in known if each.papers]):
+            raise InvalidArgument(f"{index.path} has none of the cited papers; check how its ids are spelt")
+        learning, tuning = split(known, seed)
+        if len(tuning) < _FEWEST_TO_TUNE:
+            learning, tuning = known, []
+        if model != "blend":
+            settings = {"encoder": encoder} if encoder else {"base": base} if base else {}
+            train_model(snapshot, kept, learning, model, kept.models / model, {**settings, "seed": seed}, progress)
+        trained = [name for name, kind in TRAINED.items() if (kept.models / kind).exists()]
+        return choose_default(snapshot, kept, tuning, trained, progress)
+
+
+def train_model(
+    index: Reader,
+    folder: Folder,
+    labelled: Sequence[Labelled],
+    model: str,
+    destination: Path,
+    settings: Mapping[str, Any],
+    progress: bool,
+) -> None:
+    from . import neural  # PyTorch takes seconds to import
+
+    given = [neural.Example(*example) for example in examples(index, labelled)]
+    with tqdm(desc=f"Training {model}", unit=" steps", disable=not progress) as bar:
+
+        def advance(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        if model == "infersent":
+            words = Averager.load(folder.vectors).words if folder.vectors.exists() else None
+            vectors = None if words is None else dict(zip(*words, strict=True))
+            neural.train_infersent(given, destination, vectors, progress=advance, **settings)
+        elif model == "bi-encoder":
+            neural.train_bi_encoder(given, destination, progress=advance, **settings)
+        else:
+            neural.train_pair_classifier(given, destination, progress=advance, **settings)
+
+
+def choose_default(
+    index: Reader, folder: Folder, tuning: Sequence[Labelled], trained: Sequence[str], progress: bool
+) -> Tuned:
+    tuned = Tuned(METHODS["hybrid"], 0, None, None)
+    if tuning:
+        names = [*tuned.recipe.rerank, *(WEIGHTINGS if folder.vectors.exists() else ()), *trained]
+        spread = tuning[:: -(-len(tuning) // _MOST_TO_TUNE)]
+        tuned = tune(names, gather(index, Signals(folder, {}, progress), names, spread, progress))
+    save_default(folder, tuned.recipe)
+    return tuned

@@ -1,0 +1,131 @@
+import subprocess
+import sys
+from itertools import permutations
+
+import numpy as np
+import pytest
+
+from diskbm25 import InvalidArgument
+from diskbm25.citations import Labelled, Matcher, available_methods, evaluate, prepare
+from diskbm25.citations.matcher import assign
+from diskbm25.citations.measuring import average_precision
+
+PARAGRAPH = "We encode with transformers [1] and pass messages with graph networks [2]"
+
+
+def by_marker(match):
+    return {name: paper and paper.id for name, paper in match.markers.items()}
+
+
+def test_each_marker_gets_the_paper_of_its_context(library):
+    match = Matcher(library, "bm25").match(PARAGRAPH)
+    assert by_marker(match) == {"1": "attention", "2": "graphs"}
+    assert [paper.id for paper in match.papers] == ["graphs", "attention", "word2vec"]  # not the markers' order
+
+
+@pytest.mark.model
+@pytest.mark.parametrize("method", ["default", "bi-encoder", "pair-classifier", "classic"])
+def test_so_it_does_with_pretrained_models(prepared, method):
+    assert by_marker(Matcher(prepared, method).match(PARAGRAPH)) == {"1": "attention", "2": "graphs"}
+
+
+def test_bm25_alone_is_a_search(library):
+    match, hits = (
+        Matcher(library, "bm25").match("statistical parse trees"),
+        library.search("statistical parse trees", 3),
+    )
+    assert [tuple(paper) for paper in match.papers] == [tuple(hit) for hit in hits]
+    assert match.markers == {}
+
+
+def test_markers_never_share_a_paper(library):
+    match = Matcher(library, "bm25", recall={"bm25": 1}).match("A toolkit for machine translation [5-7].", k=1)
+    assert by_marker(match) == {"5": "moses", "6": "bleu", "7": None}
+
+
+def test_the_assignment_has_the_best_sum():
+    pytest.importorskip("scipy")
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        choices = [dict(zip("abcde", rng.normal(size=5), strict=True)) for _ in range(3)]
+        best = max(permutations("abcde", 3), key=lambda ids: sum(map(dict.get, choices, ids)))
+        assert assign(choices) == list(best)
+
+
+def test_classic_joins_two_short_lists(prepared):
+    text = "statistical translation of English sentences"
+    halves = [Matcher(prepared, name).match(text).candidates[:3] for name in ("sif", "bm25-vectors")]
+    match = Matcher(prepared, "classic", rerank="bm25").match(text)
+    assert sorted(match.candidates) == sorted({*halves[0], *halves[1]})
+    assert [paper.score for paper in match.papers] == sorted(prepared.score(text, match.candidates))[::-1][:3]
+
+
+def test_a_blend_weighs_z_scores(prepared):
+    text, recall = "statistical translation of English sentences", {"idf": 7}
+
+    def scores(rerank):
+        papers = Matcher(prepared, recall=recall, rerank=rerank).match(text, k=7).papers
+        return np.array([paper.score for paper in sorted(papers)])
+
+    bm25, sif = ((each - each.mean()) / each.std() for each in (scores("bm25"), scores("sif")))
+    np.testing.assert_allclose(scores({"bm25": 1, "sif": 3}), (bm25 + 3 * sif) / 4, atol=1e-6)
+
+
+def test_many_are_matched_as_each_alone(prepared):
+    matcher, texts = Matcher(prepared, "bm25", rerank={"bm25": 1, "idf": 1}), [PARAGRAPH, "", "[1]", "parse trees"]
+    assert list(matcher.match_many(iter(texts))) == list(map(matcher.match, texts))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        ({"method": "magic"}, "choose from"),
+        ({"method": "sif"}, "cite prepare"),
+        ({"method": "infersent"}, "cite train --model infersent"),
+        ({"recall": {"bi-encoder": 5}}, "recall gives"),
+        ({"recall": {"bm25": 0}}, "from 1 to"),
+        ({"rerank": {"bm25": float("nan")}}, "positive"),
+        ({"models": {"bert": "x"}}, "no model"),
+    ],
+)
+def test_a_method_that_cannot_run_says_why(library, arguments, advice):
+    with pytest.raises(InvalidArgument, match=advice):
+        Matcher(library, **arguments)
+
+
+def test_what_reads_papers_needs_them_stored(make_index):
+    index = make_index(["oak"], store=False)
+    assert Matcher(index, "bm25").match("oak").candidates == ["0"]
+    for attempt in prepare, Matcher:
+        with pytest.raises(InvalidArgument, match="--no-store"):
+            attempt(index)
+
+
+def test_methods_become_available(library):
+    assert available_methods(library) == ["bm25", "bi-encoder", "pair-classifier", "hybrid"]
+    prepare(library)
+    assert {"sif", "classic"} < set(available_methods(library))
+
+
+@pytest.mark.parametrize(
+    ("relevant", "expected"), [("a", 1), ("c", 1 / 3), ("d", 0), ("bc", (1 / 2 + 2 / 3) / 2), ("abcd", 1)]
+)
+def test_average_precision(relevant, expected):
+    assert average_precision(list("abcd"), list(relevant)) == pytest.approx(expected)
+
+
+def test_evaluation_counts_each_measure(library):
+    labelled = [
+        Labelled("a", PARAGRAPH, ("attention",), {"1": "attention"}),
+        Labelled("b", "A molecule [1]", ("bleu",), {"1": "bleu"}),
+    ]
+    found = evaluate(Matcher(library, "bm25"), labelled)
+    assert found[:6] == (2, 0.25, (0, 0.5), 0.5, 1, 0)
+
+
+def test_neither_the_core_nor_bm25_matching_loads_a_heavy_package():
+    script = (
+        "import sys, diskbm25.cli; assert 'diskbm25.citations' not in sys.modules; "
+        "import diskbm25.citations; assert not {'torch', 'gensim'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
