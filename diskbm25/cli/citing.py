@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import tee
 from typing import IO, TYPE_CHECKING, Any
 
@@ -147,9 +148,9 @@ def match_paragraphs(
         with _destination(output) as file:
             matches = _matcher(index, **flags).match_many((query.text for query in for_texts), k)
             shown = tqdm(matches, "Matching", total, unit=" paragraphs", disable=not _watched())
-            as_row = _ids_row if output and output.lower().endswith(".csv") else _json_row
+            as_row = partial(_ids_row, k) if output and output.lower().endswith(".csv") else _json_row
             for query, found in zip(for_ids, shown, strict=True):
-                file.write(as_row(query.id, _record(index, found), k).encode(errors="backslashreplace"))
+                file.write(as_row(query.id, _record(index, found)).encode(errors="backslashreplace"))
     if output:
         report(as_json, {"paragraphs": total}, f"Matched {counted(total, 'paragraph')} into {output}.")
 
@@ -227,11 +228,11 @@ def _show(index: Index, found: Match) -> None:
     say_table([(at, paper.id, _title(index, paper)) if paper else (at, "-", "") for at, paper in places])
 
 
-def _json_row(id: str, record: dict[str, Any], k: int) -> str:
+def _json_row(id: str, record: dict[str, Any]) -> str:
     return json_text(plain({"id": id, **record})) + "\n"
 
 
-def _ids_row(id: str, record: dict[str, Any], k: int) -> str:
+def _ids_row(k: int, id: str, record: dict[str, Any]) -> str:
     cells = [id, *(paper["id"] for paper in record["papers"]), *[""] * (k - len(record["papers"]))]
     # A spreadsheet would take these for formulas.
     inert = [f"'{cell}" if cell.startswith(tuple("=+-@\t\r")) else cell for cell in cells]
@@ -246,10 +247,10 @@ def _destination(name: str | None) -> Iterator[IO[bytes]]:
         with new_file("-") as file:
             yield file
         return
-    partial = f"{name}.{os.getpid()}.partial"
-    with new_file(partial) as file:
+    unfinished = f"{name}.{os.getpid()}.partial"
+    with new_file(unfinished) as file:
         yield file
-    os.replace(partial, name)
+    os.replace(unfinished, name)
 
 
 VERBS = (cite,)

@@ -7,7 +7,7 @@ from .conftest import write_lines
 
 pytest.importorskip("gensim")
 
-PARAGRAPH = "Keys are found in disk pages [1], and frequent symbols get short codes [2]."
+PARAGRAPH = "A sorted tree has nodes as wide as disk pages [1], and frequent symbols get short codes [2]."
 PAPERS = """abstract,journal,keywords,paper_id,title,year
 "Oak trees, and their wood",Forests,,5c1,On oak,2001
 NO_CONTENT,Forests,elm,5c2,Elm trees,2002

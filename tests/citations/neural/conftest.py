@@ -18,7 +18,7 @@ def task():
         for topic, paper in zip(TOPICS, papers, strict=True)
         for words in itertools.combinations(["we", "use", "the", "new"], 2)
     ]
-    texts = [f"we use the {topic}" for topic in TOPICS]
+    texts = [f"new we {topic}" for topic in TOPICS]
     return SimpleNamespace(examples=examples, texts=texts, papers=papers, candidates=[papers] * len(texts))
 
 

@@ -1,4 +1,4 @@
-"""Hub models give the scores that sentence-transformers itself gives, to within bfloat16's rounding."""
+"""Hub models give the scores that sentence-transformers itself gives, to within bfloat16's rounding, and learn."""
 
 import numpy as np
 import pytest
@@ -30,3 +30,11 @@ def test_the_pair_classifier():
     expected = sentence_transformers.CrossEncoder(name).predict([(TEXT, paper) for paper in PAPERS])
     np.testing.assert_allclose(scores, expected, atol=0.2)
     assert scores.argmax() == 1
+
+
+def test_tuning_teaches_a_pair_classifier_to_prefer_other_papers(task, tmp_path):
+    cited = dict(zip(task.papers[:2], task.papers[1::-1], strict=True))  # oak for honey, and bee for acorns
+    examples = [neural.Example(text, cited[paper], [paper]) for text, paper, _ in task.examples if paper in cited]
+    neural.train_pair_classifier(examples, tmp_path, epochs=15, learning_rate=2e-4)
+    scores = neural.PairClassifier(tmp_path).score(task.texts[:2], [task.papers[:2]] * 2)
+    assert [int(row.argmax()) for row in scores] == [1, 0]
