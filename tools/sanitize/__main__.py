@@ -20,6 +20,8 @@ ROOT = Path(__file__).parents[2]
 FLAGS = ["-O1", "-g1", "-ffp-contract=off", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 TRIALS, SHORT_TRIALS = 5000, 600
 WORKERS = os.cpu_count() or 1
+# Read before the threads start: the first use of sysconfig is not thread-safe.
+SUFFIX, INCLUDE = sysconfig.get_config_var("EXT_SUFFIX"), sysconfig.get_path("include")
 
 
 def copy_sources(copy: Path) -> None:
@@ -28,10 +30,9 @@ def copy_sources(copy: Path) -> None:
 
 
 def compile_module(source: Path) -> None:
-    translated, library = source.with_suffix(".c"), source.with_suffix(sysconfig.get_config_var("EXT_SUFFIX"))
+    translated, library = source.with_suffix(".c"), source.with_suffix(SUFFIX)
     subprocess.run([sys.executable, "-m", "cython", "-3", source], cwd=source.parents[2], check=True)
-    include = sysconfig.get_path("include")
-    subprocess.run(["gcc", "-shared", "-fPIC", *FLAGS, "-I", include, translated, "-o", library], check=True)
+    subprocess.run(["gcc", "-shared", "-fPIC", *FLAGS, "-I", INCLUDE, translated, "-o", library], check=True)
 
 
 def run_trials(copy: Path, seeds: range) -> bool:
