@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """Whether a document may be a hit: live, with enough terms and no excluded one, and passing the filter.
 
 It is asked only of documents that score well enough, which are few, so none of this weakens pruning.

@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """Turns documents into one segment's posting lists.
 
 Text is only cut into words as it arrives: runs of ASCII letters, digits and apostrophes and of any

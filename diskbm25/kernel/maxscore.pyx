@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """Windowed block-max MaxScore: finds a query's exact top k, a range of documents at a time.
 
 In each window, terms whose bounds sum to less than the threshold are non-essential: no document

@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """A cursor over one posting list. It moves forward a block at a time, and decodes only on request.
 
 Once `load_documents` has returned, the block's documents ascend and are all in the segment, whatever

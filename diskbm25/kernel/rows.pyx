@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """A table of one short byte string a document: its id, or its filter values.
 
 Rows are stored in groups that start with their bit-packed ends, so any row is found without a walk.

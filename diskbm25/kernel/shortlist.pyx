@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """Lists the few documents that might pass a narrow filter, from the posting lists of its values.
 
 Testing the best-scoring documents one by one is cheapest unless nearly all of them fail.

@@ -1,7 +1,8 @@
-# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """Byte streams cut into pages: all that the kernel knows of storage."""
 
 cimport cython
+from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memmove
@@ -57,15 +58,22 @@ cdef const uint8_t* fetch_page(Pages* pages, uint64_t number) except NULL nogil:
 cdef const uint8_t* borrow_or_copy(Stream stream, uint64_t number) except NULL:
     cdef size_t size = min(stream.pages.page_size, stream.pages.size - number * stream.pages.page_size)
     cdef uint64_t whole_pages = stream.pages.size // stream.pages.page_size
-    cdef const uint8_t[::1] data
     fetched = stream.fetch(number, min(pages_to_read(&stream.pages, number), whole_pages - number))
     if <size_t>len(fetched) < size:
         corrupt("a page is cut short")
     if type(fetched) is not memoryview or <size_t>len(fetched) < size + SLACK:
         fetched = b"".join((fetched[:size], bytes(SLACK)))
         stream.copies.append(fetched)
-    data = fetched
-    return &data[0]
+    return address_of(fetched)
+
+
+cdef const uint8_t* address_of(data) except? NULL:
+    """A typed memoryview would do this too, and triple the module's size."""
+    cdef Py_buffer view
+    PyObject_GetBuffer(data, &view, PyBUF_SIMPLE)
+    cdef const uint8_t* address = <const uint8_t*>view.buf
+    PyBuffer_Release(&view)
+    return address
 
 
 cdef uint64_t pages_to_read(Pages* pages, uint64_t number) noexcept:
@@ -142,6 +150,6 @@ def file_size(int descriptor):
     return lseek(descriptor, 0, SEEK_END)
 
 
-def bytes_after(const uint8_t[::1] view, size_t size):
+def bytes_after(view, size_t size):
     """What follows a view in memory. The caller knows that it is there."""
-    return (&view[0] + view.shape[0])[:size]
+    return (address_of(view) + len(view))[:size]

@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """The k best hits so far.
 
 The threshold is read once a window, so a heap's work for every hit would be wasted. Hits are appended,

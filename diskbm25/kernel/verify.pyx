@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """Checks that a segment's parts agree with each other, by reading every one of them."""
 
 from libc.stdint cimport uint16_t, uint32_t, uint64_t

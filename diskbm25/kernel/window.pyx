@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """The batch steps that score one window: add a term's postings, list candidates, probe them.
 
 A term's score is a float, and a document's is their sum in a double. That sum is exact, so the order
