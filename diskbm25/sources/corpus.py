@@ -141,8 +141,9 @@ class Reading:
             id: Any = f"{options.number_prefix}{self._count}"
         elif (id := record.get("_id" if options.id is None else options.id)) is None:
             wanted = " or ".join(map(repr, options.id_keys))
+            cause = f"the record has no {wanted}" if record.keys().isdisjoint(options.id_keys) else "the id is empty"
             advice = "name the id's key with --id, or number the records with --number"
-            self._reject(self._line, f"the record has no {wanted}; {advice}. Its keys are {list(record)!r:.200}")
+            self._reject(self._line, f"{cause}; {advice}. Its keys are {list(record)!r:.200}")
             return False
         displaced = record.get("id")
         if displaced is not None and displaced != id and record.setdefault("original_id", displaced) != displaced:

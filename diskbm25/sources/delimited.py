@@ -28,6 +28,8 @@ def read_delimited(lines: Iterator[str], format: str, options: Options, reject: 
         return
     names = name_columns(layout.skipped or 1, layout.header, options, lower=not options.columns)
     rows = _rows(islice(chain(head, lines), layout.skipped, None), layout, reject)
+    if format == "tsv" and layout.separator == "\t":
+        rows = _refusing_joined(rows, len(names))
     yield from typed(_records(rows, names, layout, options, reject), options, reject, layout.separator == ";")
 
 
@@ -51,6 +53,16 @@ def _rows(lines: Iterable[str], layout: Layout, reject: Reject) -> Iterator[tupl
             if not one_line:  # it has swallowed other rows, so it cannot be passed over
                 raise BadLine(layout.skipped + start, cause) from None
             reject(layout.skipped + start, cause)
+
+
+def _refusing_joined(rows: Iterable[tuple[int, list[str]]], width: int) -> Iterator[tuple[int, list[str]]]:
+    """Two stray quotes make one cell of the rows between them."""
+    for number, row in rows:
+        lines = "\t".join(row).split("\n")
+        if len(lines) > 1 < width and all(line.count("\t") == width - 1 for line in lines):
+            advice = "give --format raw-tsv if quotes are plain text, or --format csv if they enclose a cell"
+            raise BadLine(number, f"quotes join {len(lines):,} lines that each look like a row; {advice}")
+        yield number, row
 
 
 def _records(

@@ -1,6 +1,7 @@
 """Which files of a folder are documents."""
 
 import os
+import re
 import stat
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
@@ -10,6 +11,8 @@ from .options import Options
 from .streams import BadInput
 
 Unreadable = Callable[[str, OSError], None]  # told the name of what could not be listed
+
+_HIDDEN_OR_BACKUP = re.compile(r"\..*|.*~|#.*#", re.DOTALL)
 
 
 def is_index(folder: str) -> bool:
@@ -64,7 +67,8 @@ class Folder:
 
     def _is_left_out(self, name: str, options: Options) -> bool:
         inside = name[len(self.name) + 1 :]
-        return bool(inside) and (os.path.basename(inside)[0] == "." or _matches(inside, options.exclude or ()))
+        unwanted = _HIDDEN_OR_BACKUP.fullmatch(os.path.basename(inside))
+        return bool(inside) and bool(unwanted or _matches(inside, options.exclude or ()))
 
     def _is_included(self, name: str, options: Options) -> bool:
         if not options.include or name == self.name:

@@ -66,7 +66,9 @@ def _ms_marco(head: Sequence[str]) -> Layout | None:
     """Its first row starts with an id, which has a digit where a column's name has none."""
     rows = [line.rstrip("\r\n").split("\t") for line in head]
     for skipped, row in enumerate(rows):
-        if len(row) > 1 and any(map(str.isdigit, row[0])) and " " not in row[0].strip():
+        has_id = any(map(str.isdigit, row[0])) and " " not in row[0].strip()
+        lost_id = len(row) == 2 and not row[0].strip() and folded(row[1]) not in ("", "text")  # not pandas's header
+        if len(row) > 1 and (has_id or lost_id):
             width = 4 if len(row) >= 4 and row[1].lstrip('"').startswith("http") else 2
             # Its quotes are part of the text, unless a spreadsheet has saved it again, and so quoted each such cell.
             quoted = [cell[0] == cell[-1] == '"' for each in rows for cell in each if '"' in cell]

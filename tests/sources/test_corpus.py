@@ -73,7 +73,8 @@ def test_any_value_reads_as_the_standard_library_reads_it(tmp_path_factory, valu
         ('{"id": 1}'.encode("utf-16"), "not UTF-8"),
         (b'{"id":' * 200_000, "nested too deeply"),
         (b'{"id": %s}' % (b"1" * 5000), "too many digits"),
-        (b'{"ID": 1, "id": null}', r"no 'id' or '_id'.* --id.*\['ID', 'id'\]"),
+        (b'{"ID": 1}', r"no 'id' or '_id'.* --id.*\['ID'\]"),
+        (b'{"ID": 1, "id": null}', r"id is empty.* --id.*\['ID', 'id'\]"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

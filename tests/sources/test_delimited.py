@@ -45,6 +45,21 @@ def test_long_cells_and_quoted_line_breaks(read):
         read('title\nid,text\na,"oak\nelm"\nb,oak,elm\n')
 
 
+@pytest.mark.parametrize(("content", "line"), [("\tOak.\n1\tElm.\n", 1), ("1\tElm.\n\tOak.\n", 2)])
+def test_a_row_that_lacks_its_id_is_no_title(read, content, line):
+    with pytest.raises(BadInput, match=f"line {line}: the id is empty"):
+        read(content, "in.tsv")
+    assert read("\ttext\n0\tOak.\n", "in.tsv") == [{"id": "0", "text": "Oak."}]
+
+
+def test_quotes_that_join_whole_rows_are_ambiguous(read):
+    content = 'id\ttext\n1\t"oak\n2\telm\n3\t5 foot 2"\n'
+    with pytest.raises(BadInput, match=r"line 2: quotes join 3 lines.*raw-tsv"):
+        read(content, "in.tsv")
+    assert [len(read(content, "in.tsv", format=format)) for format in ("raw-tsv", "csv")] == [3, 1]
+    assert read('id\ttext\n1\t"oak\nelm"\n', "in.tsv") == [{"id": "1", "text": "oak\nelm"}]
+
+
 def test_ms_marco_has_no_header_and_its_quotes_are_text(read):
     assert read('0\t"oak, elm\n1\tash"\n', "in.tsv") == [{"id": "0", "text": '"oak, elm'}, {"id": "1", "text": 'ash"'}]
     assert read('Trees\t\n0\t"""oak"""\t\n', "in.tsv") == [{"id": "0", "text": '"oak"'}]
@@ -72,7 +87,7 @@ def test_encodings(read):
     ("content", "cause"),
     [
         ('id,text\na,"oak\nb,elm\n', "line 2: a quoted cell does not end"),
-        ("id,text\n,oak\n", "line 2: the record has no 'id'"),
+        ("id,text\n,oak\n", "line 2: the id is empty"),
         ("id,text\na,oak\n2 rows\n", "line 3: the row has 1 cell"),
         ("id,text,year\na,oak,1\nTotal,,1\n", "line 3: this is a row of totals"),
         ("id,text,text\n", "line 1: two columns are named 'text'"),

@@ -10,6 +10,7 @@ from diskbm25.sources import BadInput, load, pages, read, sync_folder
 @pytest.fixture
 def notes(tmp_path):
     files = {"a.txt": b"oak", "sub/b.md": b"# Elms\n\nelm", "sub/c.png": b"\x89PNG\0", ".git/d": b"yew"}
+    files |= {"a.txt~": b"old oak", "#a.txt#": b"new oak"}
     for name, content in files.items():
         (tmp_path / "notes" / name).parent.mkdir(exist_ok=True)
         (tmp_path / "notes" / name).write_bytes(content)

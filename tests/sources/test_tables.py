@@ -46,7 +46,7 @@ def test_a_gap_in_the_first_row_does_not_hide_a_field(table):
 def test_a_missing_id_is_placed_and_leaves_the_others_whole():
     documents = iter(read(pandas.DataFrame({"id": [1, None], "text": ["oak", "elm"]})))
     assert repr(next(documents)["id"]) == "1"
-    with pytest.raises(BadInput, match="the table, row 2: the record has no 'id'"):
+    with pytest.raises(BadInput, match="the table, row 2: the id is empty"):
         next(documents)
 
 
