@@ -27,7 +27,8 @@ def label(queries: Iterable[Query], judgments: Judgments) -> list[Labelled]:
     for query in queries:
         if papers := tuple(paper for paper, grade in judgments.get(query.id, {}).items() if grade > 0):
             markers = query.record.get("markers")
-            known = {name: str(paper) for name, paper in markers.items()} if isinstance(markers, dict) else {}
+            pairs = markers.items() if isinstance(markers, dict) else ()
+            known = {name.strip("[]"): str(paper) for name, paper in pairs}
             labelled.append(Labelled(query.id, query.text, papers, known))
     return labelled
 

@@ -23,7 +23,14 @@ _MARKER = re.compile(
 )
 _PLACE = "\0"  # stands for a run of markers
 _JOINERS = re.compile(r"[\s,;()]*(?:(?:and|or|&)[\s(]*)?")
-_SENTENCE_END = re.compile(r"(?<!\bal)(?<!\be\.g)(?<!\bi\.e)(?<!\bcf)(?<!\bvs)(?<!\b[A-Z])[.!?](?:\0|(?=\s+[^\sa-z]))")
+_SENTENCE_END = re.compile(
+    r"""
+    (?<!\bal)(?<!\be\.g)(?<!\bi\.e)(?<!\bcf)(?<!\bvs)(?<!\b[A-Z]) [.!?]
+    (?: \0 | \s+\0(?=\s*\Z|\s+[A-Z])  # markers after the stop, unless they are the next sentence's subject
+      | (?=\s+[^\sa-z]) )
+    """,
+    re.VERBOSE,
+)
 _WORD = re.compile(r"\w+")
 # After one of these a marker is what the next words are about ("while [2] use..."), and not a note on the last ones.
 _OPENERS = frozenset(("", "and", "but", "while", "whereas", "although", "however", "recently", "later", "then", "also"))

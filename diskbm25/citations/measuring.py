@@ -39,6 +39,7 @@ def evaluate(matcher: Matcher, labelled: Sequence[Labelled], *, progress: bool =
     """The matcher is given the paragraphs' text, and nothing else."""
     if not labelled:
         raise InvalidArgument("there is nothing to measure: no paragraph has a cited paper")
+    matcher.match("[1] [2]")  # so that first imports are not timed
     started = time.perf_counter()
     matches = matcher.match_many(paragraph.text for paragraph in labelled)
     shown = tqdm(matches, "Matching", len(labelled), leave=False, unit=" paragraphs", disable=not progress)

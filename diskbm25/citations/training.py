@@ -68,9 +68,14 @@ def train_model(
     settings: Mapping[str, Any],
     progress: bool,
 ) -> None:
+    if not (found := list(examples(index, labelled))):
+        raise InvalidArgument(
+            "there is nothing to train on: a paragraph's negatives are the papers that others cite and that share "
+            "a word with it, and none has any; give more labelled paragraphs"
+        )
     from . import neural  # PyTorch takes seconds to import
 
-    given = [neural.Example(*example) for example in examples(index, labelled)]
+    given = [neural.Example(*example) for example in found]
     with tqdm(desc=f"Training {model}", unit=" steps", disable=not progress) as bar:
 
         def advance(done: int, total: int) -> None:

@@ -3,6 +3,7 @@
 import heapq
 import os
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -73,11 +74,15 @@ def read_words(index: Reader, path: PathLike) -> Words:
     try:
         with open_compressed(name, "rb") as file:
             header = file.readline(100).split()
+            no_header, count = len(header) != 2 or not header[0].isdigit(), MOST_WORDS
+            file.seek(0)
+            if no_header and not (count := sum(not line.isspace() for line in islice(file, MOST_WORDS))):
+                raise ValueError("it is empty")
         found = KeyedVectors.load_word2vec_format(
             name,
             binary=".bin" in os.path.basename(name).lower(),
-            no_header=len(header) != 2 or not header[0].isdigit(),
-            limit=MOST_WORDS,
+            no_header=no_header,
+            limit=count,  # or gensim would take blank lines at the end for words
             unicode_errors="replace",
         )
     except (OSError, ValueError, EOFError, TypeError) as error:

@@ -94,17 +94,20 @@ def prepare_vectors(path: str, as_json: bool, **flags: Any) -> None:
 def train_model(path: str, queries: str, qrels: str | None, encoding: str | None, as_json: bool, **flags: Any) -> None:
     """Train a model on labelled paragraphs, and put it in the default method if it helps."""
     from ..citations import read_labelled, train
+    from ..citations.recipes import TRAINED
 
     with Index.open(path, readonly=True) as index:
         labelled = read_labelled(queries, qrels, encoding=encoding)
         tuned = train(index, labelled, progress=_watched(), **options.given(flags))
     weights = ",".join(f"{name}:{weight:g}" for name, weight in tuned.recipe.rerank.items())
-    finding = "There are too few paragraphs to tune on."
+    finding = "There are too few paragraphs to fit a blend on."
     if tuned.paragraphs:
         finding = (
             f"MAP@3 on {counted(tuned.paragraphs, 'held-out paragraph')}: "
             f"{tuned.hybrid_map3:.3f} for the hybrid, {tuned.blend_map3:.3f} for a learned blend."
         )
+    if method := {kind: name for name, kind in TRAINED.items()}.get(flags["model"] or "bi-encoder"):
+        finding = f"Trained a model for --method {method}. {finding}"
     report(as_json, {**tuned._asdict(), "recipe": tuned.recipe._asdict()}, f"{finding} The default is {weights}.")
 
 
@@ -145,12 +148,17 @@ def match_paragraphs(
             raise InvalidArgument(f"{output} holds the paragraphs; write the matches to another file")
         total = sum(1 for _ in read_paragraphs(queries, encoding=encoding))  # a bad row is found before any work
         for_ids, for_texts = tee(read_paragraphs(queries, encoding=encoding))
+        short = 0
         with _destination(output) as file:
             matches = _matcher(index, **flags).match_many((query.text for query in for_texts), k)
             shown = tqdm(matches, "Matching", total, unit=" paragraphs", disable=not _watched())
             as_row = partial(_ids_row, k) if output and output.lower().endswith(".csv") else _json_row
             for query, found in zip(for_ids, shown, strict=True):
                 file.write(as_row(query.id, _record(index, found)).encode(errors="backslashreplace"))
+                short += len(found.papers) < k
+    if short:
+        advice = "after `cite prepare`, --recall bm25:50,sif:3 also finds papers that share no word"
+        note(f"Warning: {counted(short, 'paragraph')} got fewer than {counted(k, 'paper')}; {advice}")
     if output:
         report(as_json, {"paragraphs": total}, f"Matched {counted(total, 'paragraph')} into {output}.")
 
@@ -176,8 +184,8 @@ def eval_methods(
     found = {}
     with Index.open(path, readonly=True) as index:
         labelled = read_labelled(queries, qrels, encoding=encoding)
-        if not any(id in index for paragraph in labelled for id in paragraph.papers):
-            note(f"Warning: the index lacks the cited papers, such as {labelled[0].papers[0]!r:.80}; check its ids")
+        if absent := {id for paragraph in labelled for id in paragraph.papers if id not in index}:
+            note(f"Warning: the index lacks {counted(len(absent), 'cited paper')}, such as {min(absent)!r:.80}")
         usual = ["default"] if flags["recall"] or flags["rerank"] else available_methods(index, folder=flags["folder"])
         for method in methods or usual:
             measures = evaluate(_matcher(index, method, **flags), labelled, progress=_watched())._asdict()
@@ -247,6 +255,8 @@ def _destination(name: str | None) -> Iterator[IO[bytes]]:
         with new_file("-") as file:
             yield file
         return
+    if not os.path.isdir(os.path.dirname(name) or "."):
+        raise InvalidArgument(f"cannot write {name}: its folder does not exist")
     unfinished = f"{name}.{os.getpid()}.partial"
     with new_file(unfinished) as file:
         yield file

@@ -47,6 +47,7 @@ def test_the_seed_decides_word2vec(library):
     ("name", "content"),
     [
         ("glove.txt", b"the 9 9\nParsers 1 2\nparser 5 6\nzebra 3 4\n"),
+        ("glove.txt", b"parser 1 2\r\nzebra 3 4\r\n\r\n\n"),
         ("w2v.vec", b"2 2\nparsers 1 2\nzebra 3 4\n"),
         ("w2v.bin", b"2 2\nparsers " + np.float32([1, 2]).tobytes() + b"zebra " + np.float32([3, 4]).tobytes()),
     ],

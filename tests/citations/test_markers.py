@@ -42,6 +42,7 @@ def test_other_brackets_are_text(text):
         ("Oak is hard [1]. Nobody cites this. [2] burn elm.", "Oak is hard.", "burn elm."),
         ("Lee et al. [1] study oak. Elm burns [2].", "Lee et al. study oak.", "Elm burns."),
         ("Oak is hard.[1] Elm burns.[2]", "Oak is hard.", "Elm burns."),
+        ("Oak is hard. [1] Elm burns. [2]", "Oak is hard.", "Elm burns."),
         ("Oak [1]. Elm [2]. Ash [1].", "Oak. Ash.", "Elm."),
     ],
 )

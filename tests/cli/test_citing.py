@@ -48,17 +48,26 @@ def test_the_wsdm_files_work_as_they_come(cli, respell):
     Path("train.csv").write_bytes(respell(DESCRIPTIONS).encode())
     reading = "--id", "paper_id", "--fields", "title,abstract,keywords", "--missing", "NO_CONTENT"
     assert cli("index", "p.idx", "papers.csv", *reading).status == 0
-    assert cli("cite", "match", "p.idx", "--queries", "train.csv", "--output", "a.csv", "--method", "bm25").status == 0
+    done = cli("cite", "match", "p.idx", "--queries", "train.csv", "--output", "a.csv", "--method", "bm25")
+    assert "2 paragraphs got fewer than 3 papers" in done.err
     assert Path("a.csv").read_text() == "d1,5c2,5c1,'=5c3\nd2,5c2,5c1,\nd3,,,\n"
     found = cli("cite", "eval", "p.idx", "--queries", "train.csv", "--method", "bm25", "--json").json
     assert (found["bm25"]["paragraphs"], found["bm25"]["map3"]) == (3, pytest.approx(2 / 3))
 
 
 def test_eval_prints_a_row_a_method(cli, notes):
-    write_lines("q.jsonl", {"_id": "a", "text": PARAGRAPH, "markers": {"1": "btree", "2": "huffman"}})
+    write_lines("q.jsonl", {"_id": "a", "text": PARAGRAPH, "markers": {"1": "btree", "[2]": "huffman"}})
     Path("qrels.tsv").write_text("a\tbtree\t1\na\thuffman\t1\n")
     done = cli("cite", "eval", notes, "--queries", "q.jsonl", "--qrels", "qrels.tsv", "--method", "bm25")
     assert done.out.splitlines()[1].split("\t")[:5] == ["bm25", "1.0000", "1.0000", "1.0000", "0.0000"]
+    Path("qrels.tsv").write_text("a\tbtree\t1\na\tzebra\t1\n")
+    done = cli("cite", "eval", notes, "--queries", "q.jsonl", "--qrels", "qrels.tsv", "--method", "bm25")
+    assert "lacks 1 cited paper, such as 'zebra'" in done.err
+
+
+def test_training_without_negatives_says_why(cli, notes):
+    write_lines("q.jsonl", {"_id": "a", "text": PARAGRAPH, "paper_id": "btree"})
+    assert "give more labelled paragraphs" in cli("cite", "train", notes, "--queries", "q.jsonl").err
 
 
 @pytest.mark.model
@@ -68,7 +77,7 @@ def test_the_default_from_index_to_training(cli, notes):
     assert cli("cite", "prepare", notes).status == 0
     markers = cli("cite", "match", notes, PARAGRAPH, "--json").json["markers"]
     assert [paper["id"] for paper in markers.values()] == ["btree", "huffman"]
-    assert cli("cite", "train", notes, "--queries", "t.jsonl", "--json").json["paragraphs"] == 0
+    assert "--method trained-bi-encoder. There are too few" in cli("cite", "train", notes, "--queries", "t.jsonl").out
     found = cli("cite", "eval", notes, "--queries", "q.jsonl", "--json").json
     assert {"bm25", "sif", "classic", "hybrid", "pair-classifier", "trained-bi-encoder"} < found.keys()
 
@@ -82,7 +91,7 @@ def test_the_default_from_index_to_training(cli, notes):
         (["match", "oak", "--method", "bm25", "-k", "0"], 1, "k must be"),
         (["match", "--queries", "q.jsonl", "--output", "q.jsonl"], 1, "another file"),
         (["match", "--queries", "q.jsonl", "--output", "m.jsonl", "--method", "sif"], 1, "cite prepare"),
-        (["match", "--queries", "q.jsonl", "--output", "no/m.jsonl", "--method", "bm25"], 1, "no/m.jsonl"),
+        (["match", "--queries", "q.jsonl", "--output", "no/m.jsonl", "--method", "bm25"], 1, "no/m.jsonl: its folder"),
         (["train", "--queries", "q.jsonl"], 1, "--qrels"),
         (["prepare", "--dimensions", "0"], 1, "dimensions"),
     ],
