@@ -53,13 +53,16 @@ def print_run(
     if documents and not as_json:
         raise click.UsageError("a TREC run has no room for --documents; add --json")
     with Index.open(path, readonly=True) as index, index.snapshot() as snapshot:
-        wanted = read_queries(queries, encoding=encoding)
+        wanted, found = read_queries(queries, encoding=encoding), False
         for query, hits in search_queries(snapshot, wanted, k, offset=offset, documents=documents, **flags):
+            found = found or len(hits) > 0
             if as_json:
                 listed = [hit._asdict() if documents else {"id": hit.id, "score": hit.score} for hit in hits]
                 say_json({"id": query.id, "text": query.text, "hits": listed})
             else:
                 click.echo(trec_lines(query.id, hits, tag, offset + 1).encode(), nl=False)
+    if not found:
+        note("Warning: no query had any hits. In a table with no header, the id comes first and then the text")
 
 
 @click.command("eval")

@@ -53,7 +53,8 @@ def export(path: str, file: str, where: dict[str, Any] | None, as_json: bool) ->
         )
     if file != "-":
         flags = _creation_flags(settings)
-        again = shlex.join(["diskbm25", "index", "NEW", file, *flags])
+        format = () if file.removesuffix(".gz").endswith(".jsonl") else ("--format", "json")
+        again = shlex.join(["diskbm25", "index", "NEW", file, *format, *flags])
         facts = {"documents": exported, "flags": flags, "stop_words": settings.stop_words}
         report(as_json, facts, f"Exported {counted(exported, 'document')}. To index them as before: {again}")
 

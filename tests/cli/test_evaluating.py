@@ -37,6 +37,12 @@ def test_a_run_has_six_columns_and_exact_scores(cli, trees):
         assert [float(row[4]) for row in rows[:2]] == index.search("oak").scores
 
 
+def test_a_run_with_no_hits_warns_of_the_columns_order(cli, trees):
+    Path("swapped.tsv").write_text("oak\t1\n")
+    assert "the id comes first" in cli("search", "trees", "--queries", "swapped.tsv").err
+    assert cli("search", "trees", "--queries", "q.tsv").err == ""
+
+
 def test_json_lines_have_every_query(cli, trees):
     done = cli("search", "trees", "--queries", "q.tsv", "--json", "--documents", "-k", 1, "--b", 0, "--threads", 2)
     lines = list(map(json.loads, done.out.splitlines()))

@@ -16,7 +16,7 @@ def test_merge_reports_what_gave_way(cli, notes):
     assert "already an index" in cli("merge", "all", notes).err
 
 
-@pytest.mark.parametrize("name", ["out.jsonl", "my out.jsonl.gz"])
+@pytest.mark.parametrize("name", ["out.jsonl", "my out.jsonl.gz", "out.csv"])
 def test_the_command_that_export_prints_makes_the_same_index(cli, name):
     shape = {"fields": {"a,b": 2, "dc:text": 1}, "filters": {"day": date}, "language": "german", "k1": 0.9}
     with Index.create("old", **shape) as old:
