@@ -25,7 +25,9 @@ from tools.table import figure, markdown
 from tools.workspace import make_parser, megabytes, note
 
 SEARCHES_A_SECOND, ROUNDS_A_SECOND = 50, 2
-REPLACED, DELETED = 400, 100  # a round
+# A round. The file is at its largest when all segments merge, once 1.4 times the corpus has been rewritten,
+# and each half of the run must see that happen.
+REPLACED, DELETED = 800, 200
 SAMPLES = 240
 GROWTH = 1.1  # a quantity is level if its peak in the second half is within this of its peak in the first
 SLOTS = 6  # the server's threads, each of which may be reading when a sample is taken
