@@ -17,7 +17,7 @@ from pathlib import Path
 from tools.workspace import note
 
 ROOT = Path(__file__).parents[2]
-FLAGS = ["-O1", "-g1", "-ffp-contract=off", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+FLAGS = ["-O0", "-g1", "-ffp-contract=off", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 TRIALS, SHORT_TRIALS = 5000, 600
 WORKERS = os.cpu_count() or 1
 # Read before the threads start: the first use of sysconfig is not thread-safe.
