@@ -49,6 +49,7 @@ def test_the_wsdm_files_work_as_they_come(cli, respell):
     reading = "--id", "paper_id", "--fields", "title,abstract,keywords", "--missing", "NO_CONTENT"
     assert cli("index", "p.idx", "papers.csv", *reading).status == 0
     done = cli("cite", "match", "p.idx", "--queries", "train.csv", "--output", "a.csv", "--method", "bm25")
+    assert done.status == 0
     assert "2 paragraphs got fewer than 3 papers" in done.err
     assert Path("a.csv").read_text() == "d1,5c2,5c1,'=5c3\nd2,5c2,5c1,\nd3,,,\n"
     found = cli("cite", "eval", "p.idx", "--queries", "train.csv", "--method", "bm25", "--json").json
@@ -78,6 +79,7 @@ def test_the_default_from_index_to_training(cli, notes):
     markers = cli("cite", "match", notes, PARAGRAPH, "--json").json["markers"]
     assert [paper["id"] for paper in markers.values()] == ["btree", "huffman"]
     assert "--method trained-bi-encoder. There are too few" in cli("cite", "train", notes, "--queries", "t.jsonl").out
+    assert cli("cite", "train", notes, "--queries", "t.jsonl", "--model", "blend", "--json").json["paragraphs"] == 0
     found = cli("cite", "eval", notes, "--queries", "q.jsonl", "--json").json
     assert {"bm25", "sif", "classic", "hybrid", "pair-classifier", "trained-bi-encoder"} < found.keys()
 
