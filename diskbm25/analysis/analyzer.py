@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import accumulate, chain, compress, count, pairwise
-from operator import add, not_
+from itertools import accumulate, pairwise
+from operator import add
 
 from ..errors import InvalidArgument
+from ..kernel.runs import Runs
 from .languages import ENGLISH, Stemmers
 from .words import characters, find_words, fold, fold_characters, grams, strip_accents
 
@@ -22,30 +23,8 @@ Text = str | Sequence[str]
 AnalyzerFunction = Callable[[str], Iterable[str]]
 Match = tuple[int, int, str]  # a term, after its start and end in the text
 
-# The kernel cuts documents at the same characters: ASCII, but for letters, digits and the apostrophe.
-_BLANKED = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "'" else 32 for byte in range(256))
 _CACHED_RUNS = 50_000
 _LONGEST_WORD = 64  # that is worth stemming or caching
-
-
-def _runs(text: str) -> list[str]:
-    """What lies between the cuts. Two cuts in a row have an empty run between them, so offsets can be counted."""
-    return text.encode("utf-8", "surrogatepass").translate(_BLANKED).decode("utf-8", "surrogatepass").split(" ")
-
-
-class _TermsOfRun(dict[str, Sequence[str]]):
-    """A bounded cache. A hit costs no Python call."""
-
-    def __init__(self, terms_of_runs: Callable[[list[str]], list[Sequence[str]]]) -> None:
-        self._terms_of_runs = terms_of_runs
-
-    def __missing__(self, run: str) -> Sequence[str]:
-        [terms] = self._terms_of_runs([run.lower() if run.isascii() else run]) if run else [()]
-        if len(run) <= _LONGEST_WORD:
-            if len(self) >= _CACHED_RUNS:
-                self.clear()
-            self[run] = terms
-        return terms
 
 
 class Analyzer:
@@ -54,7 +33,7 @@ class Analyzer:
         self._english = language in ENGLISH
         self._stop_words = frozenset(stop_words)
         self._stemmers = Stemmers(language)
-        self._terms_of = _TermsOfRun(self.terms_of_runs).__getitem__
+        self._runs = Runs(self._analyze, _CACHED_RUNS, _LONGEST_WORD)
 
     def terms(self, text: Text) -> list[str]:
         if isinstance(text, Tokens):
@@ -63,7 +42,7 @@ class Analyzer:
             return [term for part in text if part is not None for term in self.terms(part)]
         if self.function is not None:
             return self._call(self.function, text)
-        return list(chain.from_iterable(map(self._terms_of, _runs(text))))
+        return self._runs.terms(text)
 
     def terms_of_runs(self, runs: list[str]) -> list[Sequence[str]]:
         """Each run's terms, given runs as the kernel cuts them: with ASCII in lower case."""
@@ -80,12 +59,9 @@ class Analyzer:
         if self.function is not None:
             yield from self._matches_of_function(text, wanted)
             return
-        runs = _runs(text)
-        lengths_before = list(accumulate(map(len, runs), initial=0))
-        for place in compress(count(), map(not_, map(wanted.isdisjoint, map(self._terms_of, runs)))):
-            run, at = runs[place], lengths_before[place] + place
+        for at, run, own in self._runs.having(text, wanted):
             if run.isascii() and run.isalnum():  # one word, so one term
-                yield at, at + len(run), self._terms_of(run)[0]
+                yield at, at + len(run), own[0]
             else:
                 yield from ((at + start, at + end, term) for start, end, term in self.spans(run) if term in wanted)
 
@@ -104,6 +80,8 @@ class Analyzer:
                     yield low, high, term
 
     def _analyze(self, run: str) -> list[str]:
+        if run.isascii() and run.isalnum():
+            return [term] if (term := self._term(run.lower())) else []
         terms: list[str] = []
         for start, end, unspaced in find_words(run, join_apostrophes=self._english):
             terms += filter(None, self._terms_of_word(run[start:end], unspaced))

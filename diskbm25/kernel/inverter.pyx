@@ -19,6 +19,7 @@ from .buffers cimport (
 )
 from .encoder cimport Encoder
 from .predicate cimport append_filter_term
+from .runs cimport in_run
 from .strings cimport AT_ONCE, Strings
 
 from array import array
@@ -33,7 +34,7 @@ cdef enum:
 
 cdef uint8_t FOLDED[256]  # 0 for a byte that parts words
 for byte in range(256):
-    FOLDED[byte] = ord(chr(byte).lower()) if bytes([byte]).isalnum() else byte * (byte > 127 or byte == 39)
+    FOLDED[byte] = bytes([byte]).lower()[0] if in_run(byte) else 0
 
 cdef struct Part:  # of a document: its id, its filter values, or a field
     Slice text

@@ -1,0 +1,37 @@
+import re
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from diskbm25.kernel.runs import Runs
+
+TEXTS = st.text(st.characters(max_codepoint=128) | st.sampled_from("é中𐐀\ud800 "), max_size=40)
+
+
+def halves(run):
+    return [run[: len(run) // 2], run[len(run) // 2 :]]
+
+
+@given(TEXTS)
+def test_text_is_cut_at_ascii_but_for_letters_digits_and_apostrophes(text):
+    expected = [
+        (run.start(), run[0], tuple(halves(run[0]))) for run in re.finditer("[A-Za-z0-9'\x80-\U0010ffff]+", text)
+    ]
+    runs = Runs(halves, 3, 4)
+    assert runs.terms(text) == [term for _, _, terms in expected for term in terms]
+    assert runs.having(text, frozenset([""])) == [each for each in expected if len(each[1]) == 1]
+
+
+def test_only_so_many_short_runs_are_remembered():
+    asked = []
+    runs = Runs(lambda run: asked.append(run) or [run], 2, 4)
+    assert runs.terms("a b a lengthy lengthy b c a") == ["a", "b", "a", "lengthy", "lengthy", "b", "c", "a"]
+    assert asked == ["a", "b", "lengthy", "lengthy", "c", "a"]
+
+
+def test_a_subclass_of_str_is_read_as_its_text():
+    class Label(str):
+        def __str__(self):
+            return "something else"
+
+    assert Runs(lambda run: [run], 9, 9).terms(Label("two words")) == ["two", "words"]
