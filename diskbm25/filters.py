@@ -102,6 +102,12 @@ def compile_where(declared: Mapping[str, type], where: Where) -> Predicate:
     return Predicate(_Compiler(declared).clauses(where, depth=1))
 
 
+def tests_nothing(where: Where) -> bool:
+    """Whether a valid filter is empty, or as good as empty through $and and $or."""
+    joins = {"$and": all, "$or": any}
+    return not where or all(key in joins and joins[key](map(tests_nothing, parts)) for key, parts in where.items())
+
+
 class _Compiler:
     """Makes the kernel's tree. A value followed by a zero byte is the least that sorts after it."""
 

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, suppress
 from typing import TYPE_CHECKING, Any
 
 from .analysis import Analyzer, AnalyzerFunction
-from .analysis.languages import stemmer_identity
+from .analysis.languages import LANGUAGES, stemmer_identity
 from .errors import (
     Closed,
     CorruptIndex,
@@ -26,6 +26,7 @@ from .ids import Id
 from .reader import Reader, Snapshot
 from .settings import Settings, analyzer_name, differences, make_settings
 from .storage import files, registry
+from .storage.connection import gone
 from .storage.environment import CLOSED, Environment, Pin
 from .storage.manifest import first_values
 
@@ -47,7 +48,7 @@ class Index(Reader):
         environment = registry.acquire(os.path.realpath(path))
         self._release = weakref.finalize(self, registry.release, environment)
         self._release.atexit = False  # a daemon thread may still be searching
-        self._closed, self._readonly = False, readonly
+        self._closed, self._readonly, self._opened_at = False, readonly, environment.path
         try:
             settings = environment.settings
             _require_same_analysis(environment.path, settings, analyzer)
@@ -169,6 +170,8 @@ class Index(Reader):
     def _writing(self) -> Environment:
         if self._readonly:
             raise ReadOnly(f"{self.path} was opened with readonly=True; open it without to change it")
+        if self._opened_at != self.path:  # its caller means whatever is at the old path now
+            raise gone(self._opened_at)
         return self._reading()
 
     def _pinned(self) -> AbstractContextManager[Pin]:
@@ -182,6 +185,8 @@ def _require_same_analysis(path: str, settings: Settings, analyzer: AnalyzerFunc
             f"{path} was built with {f'the function {settings.analyzer!r}' if settings.analyzer else 'no function'} "
             f"as its analyzer; {advice} in Python"
         )
+    if settings.language not in LANGUAGES:
+        raise SettingsMismatch(f"{path} is in {settings.language}, which this PyStemmer lacks; install a newer one")
     if (installed := stemmer_identity(settings.language)) != settings.stemmer:
         warnings.warn(
             f"{path} was built with stemmer {settings.stemmer}, and {installed} is installed, so some words may "

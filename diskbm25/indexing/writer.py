@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from .. import tuning
 from ..analysis import Analyzer
 from ..errors import Closed, Error, InvalidArgument, InvalidDocument
-from ..filters import Where, compile_where
+from ..filters import Where, compile_where, tests_nothing
 from ..ids import Id, encode_ids
 from ..scoring import number_within
 from ..storage import registry
@@ -99,10 +99,10 @@ class Writer:
 
     def delete(self, ids: Id | Iterable[Id] | None = None, *, where: Where | None = None) -> int:
         """Delete by id or by filter, and return how many documents there were."""
-        if (ids is None) == (where is None) or (where is not None and not where):
+        predicate = compile_where(self._environment.settings.filters, where) if where else None
+        if (ids is None) == (where is None) or isinstance(ids, Mapping) or (where is not None and tests_nothing(where)):
             raise InvalidArgument("delete takes either ids or a filter that is not empty, as where=")
         wanted = [] if ids is None else set(encode_ids(ids))
-        predicate = None if where is None else compile_where(self._environment.settings.filters, where)
         count = 0
         with self._step():
             self._flush()

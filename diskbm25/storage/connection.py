@@ -31,7 +31,7 @@ class Connection:
 
     def __init__(self, path: str, extra: int = 0, *, peeking: bool = False) -> None:
         """Maps room for `extra` bytes more. A peek takes no lock, and leaves the folder as it was."""
-        self._path, self._file = path, os.path.join(path, files.DATA)
+        self.place_at(path)
         lock = os.path.join(path, files.LMDB_LOCK)
         files.require_index(path)
         if not peeking and not (os.path.exists(lock) and os.path.exists(os.path.join(path, WRITER_LOCK))):
@@ -78,6 +78,9 @@ class Connection:
             return os.path.samestat(os.fstat(self._data), os.stat(os.path.join(path, files.DATA)))
         except (FileNotFoundError, NotADirectoryError):
             return False
+
+    def place_at(self, path: str) -> None:
+        self._path, self._file = path, os.path.join(path, files.DATA)
 
     def require_in_place(self) -> None:
         if not self.is_at(self._path):

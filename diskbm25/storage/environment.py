@@ -169,12 +169,16 @@ class Environment:
     # Its life
 
     def serves(self, path: str) -> bool:
-        """Whether the index at `path` is this one."""
+        """Whether the index at `path` is this one. If it has been moved there, that becomes its path."""
         if self._connection is None and path != self.path:
             return False
         try:
             with self.connected() as connection:
-                return connection.is_at(path)
+                found = connection.is_at(path)
+                if found and not connection.is_at(self.path):
+                    connection.place_at(path)
+                    self.path, self._refusal = path, None
+                return found
         except IndexNotFound:
             return False
 

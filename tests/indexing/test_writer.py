@@ -97,10 +97,20 @@ def test_a_write_that_changes_nothing_is_no_commit(forest):
     assert (forest.add([]), forest.delete("absent"), forest.optimize(), forest.commit) == (0, 0, None, commit)
 
 
-@pytest.mark.parametrize("arguments", [{}, {"where": {}}, {"ids": [0], "where": {"a": 1}}])
-def test_delete_needs_ids_or_a_filter(forest, arguments):
-    with pytest.raises(InvalidArgument):
-        forest.delete(**arguments)
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {},
+        {"ids": [0], "where": {"year": 1}},
+        {"ids": {"year": 1}},
+        *({"where": where} for where in ({}, {"$and": [{}]}, {"$or": [{"year": 1}, {"$and": [{}, {}]}]})),
+    ],
+)
+def test_delete_needs_ids_or_a_filter(make_index, arguments):
+    index = make_index(["oak"], filters={"year": int})
+    with pytest.raises(InvalidArgument, match="either ids or a filter"):
+        index.delete(**arguments)
+    assert (index.delete(where={"$and": [{}, {"year": 1}]}), len(index)) == (0, 1)
 
 
 def test_documents_may_come_from_the_index_itself(forest):

@@ -194,6 +194,22 @@ def test_a_write_to_an_index_deleted_meanwhile_is_not_acknowledged(tmp_path):
         shutil.rmtree(tmp_path / "it")
 
 
+def test_a_moved_index_opens_at_its_new_path_beside_an_old_handle(tmp_path):
+    with Index.create(tmp_path / "new") as old:
+        os.rename(tmp_path / "new", tmp_path / "live")
+        with Index.open(tmp_path / "live") as moved:
+            moved.add(numbered(["oak"]))
+            assert (os.path.basename(moved.path), moved.stats().documents, len(old)) == ("live", 1, 1)
+            with pytest.raises(IndexNotFound, match="new has since been"):
+                old.delete(0)
+
+
+def test_a_language_that_the_stemmer_lacks_is_named(forest, monkeypatch):
+    monkeypatch.setattr("diskbm25.index.LANGUAGES", ("none",))
+    with pytest.raises(SettingsMismatch, match="english, which this PyStemmer lacks"):
+        Index.open(forest.path)
+
+
 def test_reading_changes_no_value(forest):
     forest.close()
     before = stored_values(forest.path)
