@@ -53,7 +53,7 @@ reading_flags = options.together(
 @reading_flags
 @click.option("--skip-bad", is_flag=True, help="Pass over bad records, and count them.")
 @click.option("--commit-every", type=click.IntRange(1), metavar="N", help="Commit each N records, so as to resume.")
-@click.option("--restart", is_flag=True, help="Read from the start, and do not resume an interrupted run.")
+@click.option("--restart", is_flag=True, help="Read everything: resume no run, and pass over no unchanged file.")
 @click.option("--memory-mb", type=float, default=256, help="Memory for postings not yet written (default 256).")
 @options.timeout_flag
 @options.json_flag
@@ -100,6 +100,8 @@ def choose_fields(corpus: Corpus) -> list[str]:
 def _remarks(loaded: Loaded) -> Iterator[str]:
     if loaded.resumed:
         yield f"Resumed after {counted(loaded.resumed, 'record')}."
+    if loaded.deleted and not (loaded.files_read or loaded.files_removed):
+        yield f"Deleted {counted(loaded.deleted, 'document')} past the input's new end."
     if loaded.skipped:
         yield f"Skipped {counted(loaded.skipped, 'bad record')}."
     files = {

@@ -22,6 +22,7 @@ from .. import Index, IndexExists, InvalidArgument, Tokens
 
 Token = Hashable
 _LITERAL = "\0"  # starts a term that spells its token as a Python literal
+_MARK = "diskbm25.compat"
 _MEMORY_MB = 4  # small segments, merged as they come: the point of the stand-in is to need little
 
 
@@ -59,7 +60,7 @@ class Corpus:
             if len(index):
                 raise IndexExists(f"{index.path} already holds a corpus; give only path= to reopen it, or remove it")
             writer.add({"id": at, "text": _terms(tokens)} for at, tokens in enumerate(chain(first, rest)))
-            writer.set_record("compat", True)
+            writer.set_record(_MARK, True)
         _return_freed_memory()
         return cls(index, folder)
 
@@ -68,7 +69,7 @@ class Corpus:
         if path is None:
             raise InvalidArgument("give a corpus, or the path= that one was indexed at")
         index = Index.open(path, readonly=True)
-        if not index.record("compat"):
+        if not index.record(_MARK):
             raise InvalidArgument(f"{index.path} holds no corpus from diskbm25.compat; open it with Index.open")
         return cls(index)
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from ..index import Index
 from .corpus import Reading
+from .options import Options
 from .streams import BadInput, is_file
 
 if TYPE_CHECKING:
@@ -17,17 +18,19 @@ class Bookmark:
     """Pipes and tables cannot be recognised again, so a run that has one keeps no place."""
 
     def __init__(self, index: Index, reading: Reading) -> None:
-        self._index, self._options = index, reading.options
+        self._index, self._reading, self._options = index, reading, reading.options
         sources = [input.source for input in reading.inputs]
         self._paths = list(map(os.path.realpath, sources)) if all(map(is_file, sources)) else []
         self._stamps = [[status.st_size, status.st_mtime_ns] for status in map(os.stat, self._paths)]
         self._key = "\0".join(self._paths)
         self._numbered = _NUMBERED + self._options.number_prefix if self._options.number and sources else None
-        self._reading = repr(self._options._replace(fields=(), filters={}))  # the index fixes those two
+        # The index fixes the fields and filters. Defaults are left out, so that a later release may have more options.
+        given = self._options._replace(fields=(), filters={})._asdict()
+        self._flags = {name: value for name, value in given.items() if value not in (getattr(Options(), name), [])}
 
     def require_free_numbers(self) -> None:
         first = f"{self._options.number_prefix}1"
-        if self._numbered and first in self._index and self._index.record(self._numbered) != (self._key or False):
+        if self._numbered and first in self._index and not self._numbers_given():
             raise BadInput(
                 f"the index has a document {first!r} from other input, which --number would replace; "
                 "keep them apart with --number-prefix, such as b-"
@@ -40,7 +43,7 @@ class Bookmark:
             return 0
         files = zip(self._paths, self._stamps, mark["stamps"], strict=True)
         changed = [path for path, now, then in files if now != then]
-        if changed or mark["reading"] != self._reading:
+        if changed or mark["flags"] != self._flags:
             cause = f"{changed[0]} has changed since" if changed else "it was given other flags"
             raise BadInput(
                 f"cannot resume the run that stopped after {mark['records']:,} records, because {cause}; "
@@ -51,9 +54,18 @@ class Bookmark:
     def save(self, writer: "Writer", position: int | None) -> None:
         """None says that the run is complete."""
         if self._numbered:
-            writer.set_record(self._numbered, self._key)
+            given, count = self._numbers_given(), self._reading.numbered
+            if position is None and given > count:  # the files have lost records
+                writer.delete(f"{self._options.number_prefix}{number + 1}" for number in range(count, given))
+            highest = count if position is None else max(given, count)
+            writer.set_record(self._numbered, {"files": self._key, "count": highest})
         if position is not None and self._paths:
-            mark = {"stamps": self._stamps, "reading": self._reading, "records": position}
+            mark = {"stamps": self._stamps, "flags": self._flags, "records": position}
             writer.set_record(_RESUME + self._key, mark)
         elif self._index.record(_RESUME + self._key) is not None:
             writer.set_record(_RESUME + self._key, None)
+
+    def _numbers_given(self) -> int:
+        """To these same files, by earlier commits."""
+        last = self._index.record(self._numbered) if self._numbered and self._paths else None
+        return int(last["count"]) if last and last["files"] == self._key else 0

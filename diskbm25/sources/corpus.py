@@ -1,9 +1,11 @@
 """Several inputs as one stream of documents."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
+from ..errors import InvalidArgument
 from . import pages
 from .folders import Folder
 from .inputs import Input, classify, open_records
@@ -51,8 +53,10 @@ class Reading:
         found = [each for given in inputs for each in classify(given, options)]
         self.inputs = [each for each in found if isinstance(each, Input)]
         self.folders = list({each.given: each for each in found if isinstance(each, Folder)}.values())
+        if twice := [name for name, count in Counter(folder.name for folder in self.folders).items() if count > 1]:
+            raise InvalidArgument(f"two folders are named {twice[0]!r}; give one through a link with another name")
         self.options, self.on_error, self.progress = options, on_error, progress
-        self.bytes_read = self.skipped = 0
+        self.bytes_read = self.skipped = self.numbered = 0
         self._input, self._line = Input("", "text"), 0
         self._text_keys: set[str] = set()
         self._begun: Iterator[Record] | None = None
@@ -117,7 +121,7 @@ class Reading:
             self.progress(size)
 
     def _records(self) -> Iterator[Record]:
-        options, self._count = self.options, 0
+        options, self.numbered = self.options, 0
         has_own_ids = options.id is None and not options.number
         for input in self.inputs:
             self._input = input
@@ -137,8 +141,8 @@ class Reading:
     def _identify(self, record: Record) -> bool:
         options = self.options
         if options.number:
-            self._count += 1
-            id: Any = f"{options.number_prefix}{self._count}"
+            self.numbered += 1
+            id: Any = f"{options.number_prefix}{self.numbered}"
         elif (id := record.get("_id" if options.id is None else options.id)) is None:
             wanted = " or ".join(map(repr, options.id_keys))
             cause = f"the record has no {wanted}" if record.keys().isdisjoint(options.id_keys) else "the id is empty"

@@ -27,24 +27,25 @@ def read_delimited(lines: Iterator[str], format: str, options: Options, reject: 
             raise BadLine(1, f"the first {len(head)} lines are blank; remove them")
         return
     names = name_columns(layout.skipped or 1, layout.header, options, lower=not options.columns)
-    rows = _rows(islice(chain(head, lines), layout.skipped, None), layout, reject)
-    if format == "tsv" and layout.separator == "\t":
-        rows = _refusing_joined(rows, len(names))
+    rows = _rows(islice(chain(head, lines), layout.skipped, None), layout, format, reject)
     yield from typed(_records(rows, names, layout, options, reject), options, reject, layout.separator == ";")
 
 
-def _rows(lines: Iterable[str], layout: Layout, reject: Reject) -> Iterator[tuple[int, list[str]]]:
+def _rows(lines: Iterable[str], layout: Layout, format: str, reject: Reject) -> Iterator[tuple[int, list[str]]]:
     """Each with the line that it starts on."""
-    line = ""
+    line, tabs = "", layout.separator == "\t"
     reader = split_rows(((line := each) for each in lines), layout.separator, layout.quoted, strict=True)
     while True:
         start = reader.line_num + 1
         try:
-            yield layout.skipped + start, next(reader)
+            row = next(reader)
+            if reader.line_num > start and tabs and format == "tsv":
+                _refuse_joined(layout.skipped + start, row, len(layout.header))
+            yield layout.skipped + start, row
         except StopIteration:
             return
         except csv.Error as error:
-            tabs, one_line = layout.separator == "\t", reader.line_num == start
+            one_line = reader.line_num == start
             if tabs and one_line:  # "Such quotes" are part of the text
                 yield layout.skipped + start, line.rstrip("\r\n").split("\t")
                 continue
@@ -55,14 +56,12 @@ def _rows(lines: Iterable[str], layout: Layout, reject: Reject) -> Iterator[tupl
             reject(layout.skipped + start, cause)
 
 
-def _refusing_joined(rows: Iterable[tuple[int, list[str]]], width: int) -> Iterator[tuple[int, list[str]]]:
+def _refuse_joined(number: int, row: list[str], width: int) -> None:
     """Two stray quotes make one cell of the rows between them."""
-    for number, row in rows:
-        lines = "\t".join(row).split("\n")
-        if len(lines) > 1 < width and all(line.count("\t") == width - 1 for line in lines):
-            advice = "give --format raw-tsv if quotes are plain text, or --format csv if they enclose a cell"
-            raise BadLine(number, f"quotes join {len(lines):,} lines that each look like a row; {advice}")
-        yield number, row
+    lines = "\t".join(row).split("\n")
+    if len(lines) > 1 < width and all(line.count("\t") == width - 1 for line in lines):
+        advice = "give --format raw-tsv if quotes are plain text, or --format csv if they enclose a cell"
+        raise BadLine(number, f"quotes join {len(lines):,} lines that each look like a row; {advice}")
 
 
 def _records(

@@ -43,12 +43,12 @@ class Folder:
         if not os.path.exists(self.root):
             raise BadInput(f"cannot read {self.given}: No such file or directory")
         parents = [top[:end] for end in range(len(self.name), len(top)) if top[end] == "/"]
-        if any(self._is_left_out(name, options) or self._is_barred(name) for name in parents):
+        if any(self.is_left_out(name, options) or self._is_barred(name) for name in parents):
             return
         pending = [top]
         while pending:
             name = pending.pop()
-            if self._is_left_out(name, options):
+            if self.is_left_out(name, options):
                 continue
             try:
                 status = os.lstat(self.path_of(name))
@@ -65,7 +65,7 @@ class Folder:
     def _is_barred(self, name: str) -> bool:
         return os.path.islink(self.path_of(name)) or is_index(self.path_of(name))
 
-    def _is_left_out(self, name: str, options: Options) -> bool:
+    def is_left_out(self, name: str, options: Options) -> bool:
         inside = name[len(self.name) + 1 :]
         unwanted = _HIDDEN_OR_BACKUP.fullmatch(os.path.basename(inside))
         return bool(inside) and bool(unwanted or _matches(inside, options.exclude or ()))

@@ -3,10 +3,10 @@
 import io
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from . import pages
 from .folders import Folder, is_index
@@ -27,6 +27,7 @@ _RECORDS = {
 _TEXT = ".txt", ".text", ".rst", *pages.MARKDOWN, *pages.HTML
 _UNREAD = ".xlsx", ".xls", ".ods", ".pdf", ".docx", ".zip", ".bz2", ".xz", ".zst", ".tar"
 _BEIR = "corpus.jsonl", "corpus.jsonl.gz"
+_ABOUT_PARTS = re.compile(r"_[^.]*|(readme|licen[cs]e)(\.md|\.txt)?", re.IGNORECASE)  # Spark writes _SUCCESS
 _NOT_LINES = re.compile(r"[\s\ufeff]*(\[|\{[ \t]*[\r\n])")
 
 
@@ -53,7 +54,7 @@ def classify(given: Any, options: Options) -> list[Input | Folder]:
     if is_index(real) or (os.path.basename(real).endswith((".mdb", ".lock")) and is_index(os.path.dirname(real))):
         raise BadInput(f"{path} is an index, or part of one; the index comes first, and then the files to add")
     if os.path.isdir(path):
-        files = [] if options.format == "text" or options.include else _record_files(path)
+        files = [] if options.format == "text" else _record_files(path, options)
         return [each for name in files for each in classify(os.path.join(path, name), options)] or [Folder(path)]
     if options.format is None and suffix in _UNREAD:
         raise BadInput(f"{path} is a {suffix} file, which is not read; unpack it, or save it as CSV or text")
@@ -65,14 +66,29 @@ def _suffix(path: str) -> str:
     return os.path.splitext(path.lower().removesuffix(".gz"))[1]
 
 
-def _record_files(folder: str) -> list[str]:
-    """A BEIR folder's corpus, or the parts of a folder that holds nothing but records."""
-    try:
-        names = sorted(name for name in os.listdir(folder) if not name.startswith(".") and name != "_SUCCESS")
-    except OSError as error:
-        raise BadInput(f"cannot read {folder}: {error.strerror}") from None
-    corpus = [name for name in _BEIR if name in names][:1]
-    return corpus or (names if all(_suffix(name) in _RECORDS for name in names) else [])
+def _record_files(path: str, options: Options) -> list[str]:
+    """A BEIR folder's corpus, or the parts of a folder whose wanted files are nothing but records."""
+    folder = Folder(path)
+    if options.include:
+        names: Iterable[str] = (name for name, _ in folder.walk(folder.name, options, _refuse))
+    else:
+        try:
+            names = [f"{folder.name}/{entry}" for entry in sorted(os.listdir(path))]
+        except OSError as error:
+            _refuse(path, error)
+        names = [name for name in names if not folder.is_left_out(name, options)]
+        names = [name for name in names if name.removeprefix(f"{folder.name}/") in _BEIR][:1] or names
+    parts = []
+    for name in names:
+        if _suffix(name) in _RECORDS:
+            parts.append(name.removeprefix(f"{folder.name}/"))
+        elif not _ABOUT_PARTS.fullmatch(os.path.basename(name)):
+            return []
+    return parts
+
+
+def _refuse(name: str, error: OSError) -> NoReturn:
+    raise BadInput(f"cannot read {name}: {error.strerror}") from None
 
 
 @contextmanager

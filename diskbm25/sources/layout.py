@@ -47,8 +47,8 @@ def _try(head: Sequence[str], separator: str, format: str, options: Options) -> 
         fitting = sum(len(row) == len(options.columns) for _, row in rows)
         return (fitting,), Layout(separator, quoted, options.columns, 0)
     telling = {folded(name) for name in (*options.id_keys, *((options.fields or ["text"]) if options.number else ()))}
-    for line, row in rows[:_TITLE_ROWS]:
-        if telling.intersection(map(folded, row)):
+    for place, (line, row) in enumerate(rows[:_TITLE_ROWS]):
+        if telling.intersection(map(folded, row)) and not _among_records(rows, place, options):
             return (3, len(row)), Layout(separator, quoted, row, line)
         if _filled(row) > 2 and len(row) >= width:  # too much for a title, or for a label and its value
             break
@@ -56,6 +56,16 @@ def _try(head: Sequence[str], separator: str, format: str, options: Options) -> 
         return (2,), bare._replace(quoted=quoted and bare.quoted)
     line, row = next((pair for pair in rows if len(pair[1]) >= width and _filled(pair[1]) > 1), rows[0])
     return (width > 1, regular), Layout(separator, quoted, row, line)
+
+
+def _among_records(rows: Sequence[tuple[int, list[str]]], place: int, options: Options) -> bool:
+    """Whether a row that has a column's name may be data, as ID,Idaho is, since the rows above are as full as it."""
+    line, row = rows[place]
+    if not any(_filled(above) > 1 and len(above) >= len(row) for _, above in rows[:place]):
+        return False
+    names = {folded(name) for name in (*options.id_keys, *options.fields, *options.filters, "title", "text")}
+    set_apart = line - 1 > rows[place - 1][0] == rows[0][0] + place - 1  # by the first blank row
+    return not set_apart and len(names.intersection(map(folded, row))) < 2
 
 
 def _filled(row: Sequence[str]) -> int:

@@ -47,8 +47,8 @@ def load(
 ) -> Loaded:
     """Add what `read` gave, in one commit. Tables are read by the index's fields and filters, and folders are synced.
 
-    With `commit_every`, a run that is interrupted resumes where it stopped, unless `restart` is given. `on_start` is
-    told how many bytes are left to read, or None if that is not known.
+    With `commit_every`, a run that is interrupted resumes where it stopped. `restart` reads everything, unchanged files
+    too. `on_start` is told how many bytes are left to read, or None if that is not known.
     """
     if not isinstance(corpus, Corpus):
         raise InvalidArgument(f"load takes what read returns, as in load(index, read(path)), not {corpus!r:.80}")
@@ -89,8 +89,6 @@ class _Run:
         reading.options = reading.options._replace(
             fields=list(settings.fields), filters={**reading.options.filters, **settings.filters}
         )
-        if twice := [name for name, count in Counter(folder.name for folder in reading.folders).items() if count > 1]:
-            raise InvalidArgument(f"two folders are named {twice[0]!r}; give one through a link with another name")
         self._bookmark = Bookmark(index, reading)
         self._absent = {*settings.fields, *settings.filters}
         self._counts: Counter[str] = Counter()
@@ -108,29 +106,39 @@ class _Run:
         resumed = self._bookmark.position() if reading.inputs and not restart else 0
         records = self._records_after(resumed) if reading.inputs else None
         planned_at: int | None = index.commit
-        syncs = self._plan()
+        syncs = self._plan(restart)
         if on_start is not None:
             size = total_bytes(input.source for input in reading.inputs)
             on_start(None if size is None else size - reading.bytes_read + sum(sync.size for sync in syncs))
         while records is not None or not all(sync.done for sync in syncs):
             with index.writer(memory_mb, timeout) as writer:
                 if planned_at not in (None, index.commit):  # another writer came first
-                    syncs = self._plan()
+                    syncs = self._plan(restart)
                 if records is not None and not self._write(writer, records):
                     records = None
-                for sync in syncs if records is None else ():
-                    sync.write(writer, self._batch)
+                if records is None:  # folders come after the other inputs
+                    for sync in syncs:
+                        sync.write(writer, self._batch)
             planned_at = None
             counts.update(added=writer.added, replaced=writer.replaced, deleted=writer.deleted)
         files = sum((sync.files for sync in syncs), Counter[str]())
         absent = sorted(self._absent) if self._position > resumed and not syncs else []
         return Loaded(
-            *(counts["added"], counts["replaced"], counts["deleted"], reading.skipped, resumed),
-            *(files["read"], files["unchanged"], files["removed"], files["binary"], tuple(absent)),
+            added=counts["added"],
+            replaced=counts["replaced"],
+            deleted=counts["deleted"],
+            skipped=reading.skipped,
+            resumed=resumed,
+            files_read=files["read"],
+            files_unchanged=files["unchanged"],
+            files_removed=files["removed"],
+            files_binary=files["binary"],
+            absent_keys=tuple(absent),
         )
 
-    def _plan(self) -> list[FolderSync]:
-        return [FolderSync(self._index, self._reading, folder, self._changed) for folder in self._reading.folders]
+    def _plan(self, reread: bool) -> list[FolderSync]:
+        folders = self._reading.folders
+        return [FolderSync(self._index, self._reading, folder, self._changed, reread) for folder in folders]
 
     def _records_after(self, position: int) -> Iterator[Record]:
         """Parsing is a small part of indexing, and unlike seeking it works for every format."""

@@ -49,6 +49,10 @@ class _Page(HTMLParser):
                 if self._in_line:
                     self.lines.append((self.getpos()[0] + below, [text]))
 
+    def parse_marked_section(self, i: int, report: int = 1) -> int:
+        """As browsers do. The parser's own raises at any <![name]> that it does not know."""
+        return self.parse_bogus_comment(i)
+
     def _part_at(self, tag: str) -> None:
         if tag not in _INLINE:
             self._in_line = False

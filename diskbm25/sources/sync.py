@@ -28,19 +28,25 @@ class FolderSync:
     A file's record is {"stamp", "passages", "whole"}: what tells that it has changed, and which ids it has.
     """
 
-    def __init__(self, index: Index, reading: Reading, folder: Folder, changed: Iterable[str] | None) -> None:
-        self._index, self._reading, self._folder = index, reading, folder
+    def __init__(
+        self, index: Index, reading: Reading, folder: Folder, changed: Iterable[str] | None, reread: bool
+    ) -> None:
+        self._index, self._reading, self._folder, self._reread = index, reading, folder, reread
         self.files: Counter[str] = Counter()
-        last = index.record(_FOLDER + folder.name) or {}
-        if last.get("root", folder.root) != folder.root and os.path.exists(last["root"]):
+        # A record for each root, so that a merge of indexes whose folders clash keeps the evidence.
+        prefix = f"{_FOLDER}{folder.name}\0"
+        by_root = {name.removeprefix(prefix): options for name, options in index.records(prefix)}
+        if others := [root for root in by_root if root != folder.root and os.path.exists(root)]:
             raise BadInput(
-                f"the index has another {folder.name!r}, {last['root']}, whose ids would clash; "
+                f"the index has another {folder.name!r}, {others[0]}, whose ids would clash; "
                 "give this one through a link with another name"
             )
         given = {name: value for name in _REMEMBERED if (value := getattr(reading.options, name)) is not None}
-        kept = {**last, **given, "root": folder.root}
-        self._options = reading.options._replace(**{name: kept[name] for name in _REMEMBERED if name in kept})
-        self._records: dict[str, Any] = {} if kept == last else {_FOLDER + folder.name: kept}
+        kept = {**by_root.get(folder.root, next(iter(by_root.values()), {})), **given}
+        self._options = reading.options._replace(**kept)
+        self._records: dict[str, Any] = {}
+        if by_root != {folder.root: kept}:
+            self._records = {**{prefix + root: None for root in by_root}, prefix + folder.root: kept}
         self._stale: list[str] = []
         self._pending: deque[tuple[str, os.stat_result]] = deque()
         self._unlisted: list[tuple[str, OSError]] = []
@@ -71,7 +77,7 @@ class FolderSync:
             known[top] = state
         for name, status in self._folder.walk(top, self._options, lambda *failure: self._unlisted.append(failure)):
             state = known.pop(name, None)
-            if state is not None and state["stamp"] == self._stamp(status):
+            if state is not None and state["stamp"] == self._stamp(status) and not self._reread:
                 self.files["unchanged" if state["whole"] or state["passages"] is not None else "binary"] += 1
             else:
                 self._pending.append((name, status))

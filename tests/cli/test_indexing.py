@@ -56,6 +56,14 @@ def test_bad_records_are_counted_and_repeated_ids_reported(cli):
     assert not os.path.exists("other")
 
 
+@pytest.mark.parametrize("flags", [[], ["--commit-every", "2"]])
+def test_numbering_a_shorter_file_again_leaves_no_stale_record(cli, flags):
+    for trees in ["oak", "elm", "ash", "fir", "yew"], ["oak", "fir", "yew"]:
+        done = cli("index", "new", write_lines("in", *({"text": tree} for tree in trees)), "--number", *flags)
+        assert [json.loads(line)["text"] for line in cli("export", "new").out.splitlines()] == trees
+    assert "Deleted 2 documents" in done.out
+
+
 def test_numbering_never_replaces_another_files_records(cli):
     first, second = (write_lines(name, {"text": name}) for name in ("oak", "elm"))
     assert "--number" in cli("index", "new", first).err

@@ -151,3 +151,19 @@ def test_an_array_is_streamed(tmp_path):
 def test_a_bad_array_is_named_with_its_line(read, rest, cause):
     with pytest.raises(BadInput, match=f"line 3: .*{cause}"):
         read(b'[\n{"id": 1},\n' + rest)
+
+
+@pytest.mark.parametrize(
+    ("others", "options"),
+    [
+        (["README.md", "LICENSE", "_metadata", "_SUCCESS", ".a.crc"], {}),
+        (["queries.jsonl", "notes.txt"], {"exclude": ["queries.*", "*.txt"]}),
+        (["notes.txt", "sub/notes.txt"], {"include": "*.jsonl"}),
+    ],
+)
+def test_a_folder_of_parts_may_hold_other_files(tmp_path, others, options):
+    (tmp_path / "a.jsonl").write_bytes(CLEAN)
+    for name in others:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(CLEAN)
+    assert list(sources.read(tmp_path, **options)) == RECORDS

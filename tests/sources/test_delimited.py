@@ -38,6 +38,20 @@ def test_tables_as_people_save_them(read, content, name):
     assert read(content, name, filters={"year": int}) == ROWS
 
 
+@pytest.mark.parametrize("gap", ["", "\n"])
+@pytest.mark.parametrize("cell", ["ID", "text"])
+def test_a_cell_like_a_columns_name_is_no_header(read, cell, gap):
+    content = f"code,name\nHI,Hawaii\n{cell},Idaho\nIL,Illinois\n".replace("\n", "\n" + gap)
+    assert [record["code"] for record in read(content, number=True)] == ["HI", cell, "IL"]
+    with pytest.raises(BadInput, match="no column 'id'"):
+        read(content)
+
+
+@pytest.mark.parametrize("rest", ["\nid,name\na,oak\n", "id,text\na,oak\n"])
+def test_labels_and_values_above_a_header_as_narrow(read, rest):
+    assert [list(record.values()) for record in read(f"Report,Trees\nYear,2024\n{rest}")] == [["a", "oak"]]
+
+
 def test_long_cells_and_quoted_line_breaks(read):
     text = "oak\n" * 50_000
     assert read(f'id,text\na,"{text}"\nb,elm') == [{"id": "a", "text": text}, {"id": "b", "text": "elm"}]

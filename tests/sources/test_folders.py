@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from diskbm25 import Index
+from diskbm25 import Index, InvalidArgument, merge
 from diskbm25.sources import BadInput, load, pages, read, sync_folder
 
 
@@ -124,6 +124,31 @@ def test_html_is_what_a_reader_sees(tmp_path):
     [page] = read(file)
     assert (page["title"], page["text"]) == ("Oak & elm", "An oak\ntree\n\ncafé\n\na\n\nb")
     assert [each["line"] for each in read(file, passages=3)] == [4, 5]
+
+
+@pytest.mark.parametrize("section", ["<![foo]>", "<![if !IE]>", "<![ ]>", "<![CDATA[x]]>"])
+def test_a_marked_section_is_a_comment(tmp_path, section):
+    (file := tmp_path / "a.html").write_text(f"<p>oak {section} elm")
+    assert [page["text"] for page in read(file)] == ["oak elm"]
+
+
+def test_a_restart_brings_back_a_deleted_document(notes, index):
+    load(index, read(notes))
+    index.delete("notes/a.txt")
+    assert [load(index, read(notes), restart=restart).added for restart in (False, True)] == [0, 2]
+
+
+def test_folders_of_one_name_clash_in_a_read_and_after_a_merge(notes, tmp_path):
+    folders = notes, shutil.copytree(notes, tmp_path / "other" / "notes")
+    with pytest.raises(InvalidArgument, match="two folders are named"):
+        read(*folders)
+    for name, folder in zip("ab", folders, strict=True):
+        with Index.create(tmp_path / name) as index:
+            sync_folder(index, folder)
+    merge([tmp_path / "a", tmp_path / "b"], tmp_path / "both")
+    for folder in folders:
+        with Index.open(tmp_path / "both") as index, pytest.raises(BadInput, match="would clash"):
+            sync_folder(index, folder)
 
 
 def test_an_index_is_never_an_input(notes, index):
