@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from .. import Hits, InvalidArgument, Reader
 from ..extras import needs
 from .queries import Query
-from .runs import batches, search_queries, trec_ids
+from .runs import batches, repeatable, search_queries, trec_ids
 
 MEASURES = "nDCG@10", "MAP", "Recall@100", "MRR@10"
 
@@ -56,6 +56,7 @@ def evaluate(
     totals = {point: {measure: measure.aggregator() for measure in parsed.values()} for point in points}
     grades_of = dict(zip(trec_ids(list(judgments)), judgments.values(), strict=True))
     spelt = (Query(trec_ids([query.id])[0], query.text) for query in queries)
+    options = repeatable(options)
     measured, without_hits, depth = 0, set(), k + ignore_identical_ids
     for batch in batches((query for query in spelt if grades_of.get(query.id)), k):
         evaluator = ir_measures.evaluator(set(parsed.values()), {q.id: _grades(grades_of[q.id]) for q in batch})

@@ -2,13 +2,16 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from .text import QUERY_ID, SEPARATORS, Line, Path, Row, bad, find_keys, read_lines, read_table, rows, trimmed
 
 _NAMES = (*QUERY_ID, "id"), ("text", "query", "querytext", "question", "title")
+_HEAD_ROWS = 20
 
 
 class Query(NamedTuple):
@@ -51,7 +54,12 @@ def _parse(path: Path, encoding: str | None) -> _Numbered:
 
 
 def _from_pairs(path: Path, table: Iterable[Row]) -> _Numbered:
-    for number, cells in table:
+    table = iter(table)
+    if len(head := list(islice(table, _HEAD_ROWS))) > 1 and _looks_like_header(*head):
+        number, cells = head[0]
+        advice = "name the columns id and text, or put such a header above it if it is a query"
+        raise bad(path, number, f"{', '.join(cells)!r:.80} looks like a header; {advice}")
+    for number, cells in chain(head, table):
         if len(trimmed(cells)) != 2:
             raise bad(
                 path,
@@ -60,6 +68,12 @@ def _from_pairs(path: Path, table: Iterable[Row]) -> _Numbered:
                 "or give one query a line, without tabs, in a .txt file",
             )
         yield number, Query(cells[0], cells[1])
+
+
+def _looks_like_header(first: Row, *others: Row) -> bool:
+    """It has two cells, and its id alone has no digit."""
+    has_digit = [bool(re.search(r"\d", cells[0])) for _, cells in (first, *others)]
+    return len(trimmed(first[1])) == 2 and has_digit == [False] + [True] * len(others)
 
 
 def _from_json(path: Path, lines: Iterable[Line]) -> _Numbered:

@@ -26,6 +26,7 @@ def search_queries(
     reader: Reader, queries: Iterable[Query], k: int = 10, **options: Any
 ) -> Iterator[tuple[Query, Hits]]:
     """Streams each query with its hits. The options are `search_many`'s; a snapshot gives all from one commit."""
+    options = repeatable(options)
     reader.search_many([], k, **options)  # so that a wrong option is not blamed on a query
     for batch in batches(queries, k):
         try:
@@ -33,6 +34,11 @@ def search_queries(
         except InvalidArgument:
             answers = [_search_naming(reader, query, k, options) for query in batch]
         yield from zip(batch, answers, strict=True)
+
+
+def repeatable(options: dict[str, Any]) -> dict[str, Any]:
+    """The first search would use up a generator of ids."""
+    return {name: list(value) if isinstance(value, Iterator) else value for name, value in options.items()}
 
 
 def _search_naming(reader: Reader, query: Query, k: int, options: dict[str, Any]) -> Hits:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from diskbm25 import Index
-from diskbm25.evaluation import runs
+from diskbm25.evaluation import evaluate, read_queries, runs
 
 from .conftest import write_lines
 
@@ -23,6 +23,14 @@ def trees(cli, monkeypatch):
         index.add({"id": id, "text": text} for id, text in texts.items())
     Path("q.tsv").write_text("1\toak\n2\telm\n3\tpalm\nq 4\tfig\n")
     Path("qrels").write_text("1\tlong one\t1\n2\t2\t1\n3\tshort\t1\n")
+
+
+def test_a_generator_of_ids_serves_every_query(trees):
+    queries, judgments = list(read_queries("q.tsv")), {"1": {"short": 1}, "2": {"2": 1}, "3": {"2": 1}}
+    with Index.open("trees") as index:
+        assert [len(hits) for _, hits in runs.search_queries(index, queries, ids=index.ids())] == [2, 1, 0, 1]
+        found = evaluate(index, queries, judgments, measures="R@5", b=[0, 1], ids=index.ids())
+    assert [point.measures["R@5"] for point in found.grid] == pytest.approx([2 / 3] * 2)
 
 
 def test_a_run_has_six_columns_and_exact_scores(cli, trees):

@@ -59,6 +59,7 @@ def test_another_encoding_must_be_named(saved, encoding):
         ("q.jsonl", '{"_id": null, "text": "a"}', "line 1: a query needs"),
         ("q.tsv", "1\toak\n\n1\telm\n", "line 3: an earlier query has the id '1'"),
         ("q.tsv", "A title\t\n1\toak\n", "line 1: a row must be"),
+        ("q.tsv", "No.\tWords\n1\toak\nq2\telm\n", "line 1: 'No., Words' looks like a header"),
         ("q.tsv", "1\toak\nelm\n", "line 2: a row must be"),
         ("q.tsv", "1\toak\n\telm\n", "line 2: .* empty id"),
         ("q.csv", "id,text\n1,oak, elm\n", "line 2: .* and this row 3"),
