@@ -128,7 +128,7 @@ class Reader:
 
     def count(self, query: Query, **options: Unpack[Narrowing]) -> int:
         """How many hits the query has in all."""
-        plan, terms = self._plan(options), query_terms(self._analyzer, query)
+        plan, terms = self._plan(options, Narrowing), query_terms(self._analyzer, query)
         with self._reading() as view:
             return plan.count(view, terms)
 

@@ -67,11 +67,12 @@ def similar(path: str, id: str, k: int, offset: int, width: int, as_json: bool, 
 @click.command()
 @options.index_argument
 @_query_words
+@options.term_flag
 @options.narrowing_flags
 @options.json_flag
-def count(path: str, words: tuple[str, ...], as_json: bool, **flags: Any) -> None:
+def count(path: str, words: tuple[str, ...], terms: Terms, as_json: bool, **flags: Any) -> None:
     """Print how many hits a query has."""
-    query = make_query(words, ())
+    query = make_query(words, terms)
     with Index.open(path, readonly=True) as index:
         number = index.count(query, **given(flags))
     report(as_json, {"count": number}, str(number))

@@ -57,6 +57,10 @@ def test_score_and_explain(cli, index, flags, options):
     assert why["score"] == scores[1] == pytest.approx(sum(term["share"] for term in why["terms"]))
 
 
+def test_count_takes_weighted_terms(cli, index):
+    assert cli("count", index.path, "disk", "--term", "rare:2").out == f"{index.count('disk rare')}\n"
+
+
 def test_weighted_terms_add_to_the_query_or_stand_for_it(cli, index):
     assert cli("search", index.path, "disk", "--term", "disk:2", "--json").json == as_json(index.search({"disk": 3}))
     assert cli("search", index.path, "--term", "disk:.5", "--json").json == as_json(index.search({"disk": 0.5}))
