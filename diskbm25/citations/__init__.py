@@ -3,16 +3,23 @@
 from .files import read_labelled, read_paragraphs
 from .labels import Labelled
 from .matcher import Match, Matcher, Paper, available_methods
-from .measuring import Evaluation, evaluate
+from .measuring import Evaluation, Outcome, evaluate
 from .preparing import prepare
+from .recipes import Recipe
 from .training import train
+from .tuning import Tuned
+from .vectors import Prepared
 
 __all__ = [
     "Evaluation",
     "Labelled",
     "Match",
     "Matcher",
+    "Outcome",
     "Paper",
+    "Prepared",
+    "Recipe",
+    "Tuned",
     "available_methods",
     "evaluate",
     "prepare",

@@ -7,6 +7,7 @@ from ..evaluation import Judgments, Query, read_judgments, read_queries
 from ..evaluation.text import bad, find_keys, read_lines, read_table
 from .folder import PathLike
 from .labels import Labelled, label
+from .markers import parse
 
 _DESCRIPTION = ("descriptionid",), ("descriptiontext",)
 _PAPER = (("paperid",),)
@@ -17,6 +18,10 @@ def read_paragraphs(path: PathLike, *, encoding: str | None = None) -> Iterator[
     texts: dict[str, int] = {}
     for query in _rows(path, encoding):
         if query.id not in texts:
+            try:
+                parse(query.text)
+            except InvalidArgument as error:
+                raise InvalidArgument(f"{path}, paragraph {query.id!r:.80}: {error}") from None
             yield query
         if texts.setdefault(query.id, hash(query.text)) != hash(query.text):
             raise InvalidArgument(f"{path} has two texts for the description {query.id!r:.80}; give each its own id")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..errors import InvalidArgument
 
 MOST_MARKERS = 200  # in a paragraph
+_WIDEST_RANGE = 50  # a wider one, such as [1-255], is of values
 
 _NUMBER = r"[1-9][0-9]{0,2}"  # so that neither the interval [0, 1] nor the year [2018] is a citation
 _DASH = r"\s?[-‐-―−]{1,2}\s?"
@@ -59,7 +60,7 @@ def _mark_places(paragraph: str) -> tuple[str, list[list[str]]]:
     pieces: list[str] = []
     runs: list[list[str]] = []
     unnamed, end, total = (f"?{number}" for number in count(1)), 0, 0
-    for marker in _MARKER.finditer(paragraph):
+    for marker in filter(_cites, _MARKER.finditer(paragraph)):
         between, end = paragraph[end : marker.start()], marker.end()
         if not runs or not _JOINERS.fullmatch(between):
             pieces.append(between)
@@ -71,13 +72,21 @@ def _mark_places(paragraph: str) -> tuple[str, list[list[str]]]:
     return _PLACE.join([*pieces, paragraph[end:]]), runs
 
 
-def _names(marker: re.Match[str]) -> Iterator[str]:
+def _ranges(marker: re.Match[str]) -> Iterator[range]:
     if marker["first"] or marker["numbers"]:
         for item in re.split("[,;]", marker["numbers"] or marker[0]):
             ends = [int(number) for number in re.findall("[0-9]+", item)]
-            yield from map(str, range(min(ends), max(ends) + 1))
-    else:
-        yield from (key.strip(" ?\n") for key in (marker["keys"] or "").split(","))
+            yield range(min(ends), max(ends) + 1)
+
+
+def _cites(marker: re.Match[str]) -> bool:
+    return all(len(numbers) <= _WIDEST_RANGE for numbers in _ranges(marker))
+
+
+def _names(marker: re.Match[str]) -> Iterator[str]:
+    if marker["first"] or marker["numbers"]:
+        return (str(number) for numbers in _ranges(marker) for number in numbers)
+    return (key.strip(" ?\n") for key in (marker["keys"] or "").split(","))
 
 
 def _sentences(text: str) -> Iterator[str]:

@@ -11,7 +11,7 @@ from ..extras import needs
 from .averaging import WEIGHTINGS
 from .folder import Folder, PathLike
 from .markers import Paragraph, parse
-from .recipes import METHODS, MOST_CANDIDATES, TRAINED, Scores, choose, load_default
+from .recipes import METHODS, MOST_CANDIDATES, TRAINED, Scores, blend, choose, load_default, standard_blend
 from .signals import Signals
 
 _PARAGRAPHS_A_BATCH = 256
@@ -60,6 +60,7 @@ class Matcher:
     ) -> None:
         self._index, kept = index, Folder(index, folder)
         self.recipe = choose(kept, method, recall, rerank)
+        self._tops_up = method in ("default", "hybrid") and recall is None and kept.vectors.exists()
         self._signals = Signals(kept, models or {}, progress)
         with index.snapshot() as snapshot:
             self._signals.load(snapshot, [*self.recipe.recall, *self.recipe.rerank])
@@ -93,14 +94,24 @@ class Matcher:
 
     def _recall(self, index: Reader, paragraphs: list[Paragraph], k: int) -> list[dict[str, list[str]]]:
         """For each paragraph, the candidates of its whole text and of each context: enough for all its markers."""
+        batches: dict[int, list[str]] = {}  # by how many papers are needed; one scan of the vectors serves a batch
+        for whole, contexts in paragraphs:
+            batches.setdefault(max(k, len(contexts)), []).extend([whole, *contexts.values()])
+        found = {needed: self._candidates(index, list(dict.fromkeys(own)), needed) for needed, own in batches.items()}
         recalled = []
         for whole, contexts in paragraphs:
-            texts = list(dict.fromkeys([whole, *contexts.values()]))
-            depths, needed = dict(self.recipe.recall), max(k, len(contexts))
-            if max(depths.values()) < needed:
-                depths[max(depths, key=depths.__getitem__)] = needed
-            recalled.append(dict(zip(texts, self._signals.recall(index, depths, texts), strict=True)))
+            needed = max(k, len(contexts))
+            own = {text: found[needed][text] for text in (whole, *contexts.values())}
+            if self._tops_up and len(own[whole]) < needed:  # too few papers share a word with it
+                own[whole] = _union([own[whole], *self._signals.recall(index, {"sif": needed}, [whole])])
+            recalled.append(own)
         return recalled
+
+    def _candidates(self, index: Reader, texts: list[str], needed: int) -> dict[str, list[str]]:
+        depths = dict(self.recipe.recall)
+        if max(depths.values()) < needed:
+            depths[max(depths, key=depths.__getitem__)] = needed
+        return dict(zip(texts, self._signals.recall(index, depths, texts), strict=True))
 
     def _decide(
         self, index: Reader, paragraph: Paragraph, recalled: dict[str, list[str]], scored: dict[str, _Scored], k: int
@@ -109,10 +120,10 @@ class Matcher:
             return Paper(id, float(score), index.get(id) or {})
 
         whole, ids = scored[paragraph.text], recalled[paragraph.text]
-        ranked = sorted(zip(ids, self.recipe.blend(whole.of(ids)), strict=True), key=lambda pair: -pair[1])
+        ranked = sorted(zip(ids, blend(self.recipe, whole.of(ids)), strict=True), key=lambda pair: -pair[1])
         choices = []
         for context in map(scored.__getitem__, paragraph.contexts.values()):
-            own, shared = map(self.recipe.standard_blend, (context.signals, whole.of(context.ids)))
+            own, shared = (standard_blend(self.recipe, each) for each in (context.signals, whole.of(context.ids)))
             choices.append(dict(zip(context.ids, _CONTEXT_SHARE * own + (1 - _CONTEXT_SHARE) * shared, strict=True)))
         assigned = assign(choices)
         markers = {

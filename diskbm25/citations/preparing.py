@@ -6,7 +6,7 @@ from .. import Index, InvalidArgument
 from .averaging import Averager
 from .folder import Folder, PathLike, replacing
 from .papers import paper_texts, require_stored
-from .vectors import Changes, Vectors
+from .vectors import Prepared, Vectors
 from .words import read_words, train_words
 
 _DIMENSIONS = 100
@@ -22,7 +22,7 @@ def prepare(
     rebuild: bool = False,
     folder: PathLike | None = None,
     progress: bool = False,
-) -> Changes:
+) -> Prepared:
     """Make word vectors and the papers' vectors, or bring those that exist up to date.
 
     Giving `word_vectors`, `dimensions` or `seed` starts again, as `rebuild` does.
@@ -40,7 +40,7 @@ def prepare(
             return Vectors(path).follow(snapshot, progress)
         with replacing(path) as new:
             if word_vectors is None:
-                words = train_words(snapshot, dimensions or _DIMENSIONS, seed or 0, progress)
+                words = train_words(snapshot, dimensions or _DIMENSIONS, seed, progress)
             else:
                 words = read_words(snapshot, word_vectors)
             papers = tqdm(paper_texts(snapshot), "SIF", len(snapshot), unit=" papers", disable=not progress)

@@ -25,13 +25,15 @@ class Recipe(NamedTuple):
     recall: Mapping[str, int]  # how many candidates each gives
     rerank: Mapping[str, float]  # each signal's weight
 
-    def blend(self, signals: Scores) -> Scores:
-        """Of a row for each signal, and a column for each candidate. A lone signal keeps its own scale."""
-        return signals[0] if len(signals) == 1 else self.standard_blend(signals)
 
-    def standard_blend(self, signals: Scores) -> Scores:
-        weights = np.array(list(self.rerank.values()))
-        return np.asarray(weights @ standardised(signals) / weights.sum())
+def blend(recipe: Recipe, signals: Scores) -> Scores:
+    """Of a row for each signal, and a column for each candidate. A lone signal keeps its own scale."""
+    return signals[0] if len(signals) == 1 else standard_blend(recipe, signals)
+
+
+def standard_blend(recipe: Recipe, signals: Scores) -> Scores:
+    weights = np.array(list(recipe.rerank.values()))
+    return np.asarray(weights @ standardised(signals) / weights.sum())
 
 
 def standardised(signals: Scores) -> Scores:

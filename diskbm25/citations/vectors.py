@@ -15,6 +15,7 @@ from typing import NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
+from numpy.typing import NDArray
 from tqdm import tqdm
 
 from .. import Error, InvalidArgument, Reader, StorageError
@@ -27,11 +28,14 @@ _SCHEMA = """
     CREATE TABLE state (stamp TEXT);  -- of the commit that the rows describe
     INSERT INTO state VALUES ('');
 """
-_ROWS_A_SCAN = 1 << 14
+_ROWS_A_SCAN, _COSINES_A_SCAN = 1 << 15, 1 << 22
+_ROWS_A_PRODUCT = 1024  # BLAS copies a larger matrix before it multiplies it by a narrow one
 _PATIENCE = 3600  # seconds, for another process's update
 
+_Best = tuple[NDArray[np.intp], Matrix]  # rows and their cosines, the highest first
 
-class Changes(NamedTuple):
+
+class Prepared(NamedTuple):
     papers: int
     embedded: int
     removed: int
@@ -42,6 +46,7 @@ class Vectors:
         if not folder.exists():
             raise InvalidArgument(f"there are no word vectors in {folder}; run `diskbm25 cite prepare` first")
         self._folder = folder
+        self._maps: dict[str, Matrix] = {}
         with self._explained():
             self._identity = self._identify()
             self.averager = Averager.load(folder)
@@ -59,11 +64,11 @@ class Vectors:
         with self._explained():
             return self._identify() != self._identity
 
-    def follow(self, snapshot: Reader, progress: bool) -> Changes:
+    def follow(self, snapshot: Reader, progress: bool) -> Prepared:
         """Catch up with the index. Only papers whose text has changed are embedded."""
         with self._transaction() as catalogue:
             if catalogue.execute("SELECT 1 FROM state WHERE stamp = ?", [_stamp(snapshot)]).fetchone():
-                return Changes(len(snapshot), 0, 0)
+                return Prepared(len(snapshot), 0, 0)
         with self._transaction("IMMEDIATE") as catalogue:
             catalogue.execute("CREATE TEMP TABLE live (row INTEGER PRIMARY KEY)")
             catalogue.execute("CREATE TEMP TABLE free (row INTEGER PRIMARY KEY)")
@@ -71,7 +76,7 @@ class Vectors:
             embedded = self._embed_changed(catalogue, snapshot, progress)
             gone = catalogue.execute("UPDATE papers SET id = NULL WHERE id IS NOT NULL AND row NOT IN live")
             catalogue.execute("UPDATE state SET stamp = ?", [_stamp(snapshot)])
-            return Changes(len(snapshot), embedded, gone.rowcount)
+            return Prepared(len(snapshot), embedded, gone.rowcount)
 
     def _embed_changed(self, catalogue: sqlite3.Connection, snapshot: Reader, progress: bool) -> int:
         embedded = 0
@@ -96,17 +101,11 @@ class Vectors:
             matrix = self._matrix(catalogue, weighting)
             free = np.fromiter((row for [row] in catalogue.execute("SELECT row FROM papers WHERE id IS NULL")), np.intp)
             best = [(np.empty(0, np.intp), np.empty(0, np.float32))] * len(queries)
-            for start in range(0, len(matrix), _ROWS_A_SCAN):
-                block = matrix[start : start + _ROWS_A_SCAN]
-                dead = free[(start <= free) & (free < start + len(block))] - start
-                for number, query in enumerate(queries):
-                    cosines = block @ query
-                    cosines[dead] = -np.inf
-                    rows, scores = best[number]
-                    better = np.flatnonzero(cosines > (scores[-1] if len(scores) == k else -np.inf))
-                    rows, scores = np.append(rows, better + start), np.append(scores, cosines[better])
-                    order = np.argsort(-scores, kind="stable")[:k]
-                    best[number] = rows[order], scores[order]
+            step = max(1, min(_ROWS_A_SCAN, _COSINES_A_SCAN // len(queries)))
+            for start in range(0, len(matrix), step):
+                cosines = _products(matrix[start : start + step], queries)
+                cosines[:, free[(start <= free) & (free < start + step)] - start] = -np.inf
+                best = [_keep_best(so_far, own, start, k) for so_far, own in zip(best, cosines, strict=True)]
             return [
                 [_id_at(catalogue, int(row)) for row in rows] if query.any() else []
                 for query, (rows, _) in zip(queries, best, strict=True)
@@ -120,8 +119,12 @@ class Vectors:
             return [np.where(rows < 0, 0, matrix[rows] @ query) for query, rows in zip(queries, places, strict=True)]
 
     def _matrix(self, catalogue: sqlite3.Connection, weighting: str) -> Matrix:
-        shape = _row_count(catalogue), self.averager.dimensions
-        return np.asarray(np.memmap(self._folder / f"{weighting}.f32", np.float32, "r", shape=shape))
+        """The map is kept, since faulting its pages in again would cost as much as the scan."""
+        shape, matrix = (_row_count(catalogue), self.averager.dimensions), self._maps.get(weighting)
+        if matrix is None or matrix.shape != shape:
+            path = self._folder / f"{weighting}.f32"
+            matrix = self._maps[weighting] = np.asarray(np.memmap(path, np.float32, "r", shape=shape))
+        return matrix
 
     def _identify(self) -> tuple[int, int]:
         status = (self._folder / "words.npy").stat()
@@ -147,6 +150,24 @@ class Vectors:
                 f"cannot use the vectors in {self._folder} ({error}); see that it can be written to, "
                 "or run `diskbm25 cite prepare --rebuild`"
             ) from error
+
+
+def _products(papers: Matrix, queries: Matrix) -> Matrix:
+    """A row for each query."""
+    columns, products = queries.T.copy(), np.empty((len(queries), len(papers)), np.float32)
+    for start in range(0, len(papers), _ROWS_A_PRODUCT):
+        products[:, start : start + _ROWS_A_PRODUCT] = (papers[start : start + _ROWS_A_PRODUCT] @ columns).T
+    return products
+
+
+def _keep_best(so_far: _Best, cosines: Matrix, start: int, k: int) -> _Best:
+    """`cosines` are those of the rows from `start` on, and -inf for a free one."""
+    rows, scores = so_far
+    least = scores[-1] if len(scores) == k else np.sort(cosines)[-k:][0]
+    better = np.flatnonzero(cosines >= max(least, -2))
+    rows, scores = np.concatenate([rows, better + start]), np.concatenate([scores, cosines[better]])
+    order = np.argsort(-scores, kind="stable")[:k]
+    return rows[order], scores[order]
 
 
 def _bytes(text: str) -> bytes:

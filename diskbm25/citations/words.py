@@ -21,6 +21,7 @@ MOST_WORDS = 400_000
 _SMALL_LIBRARY = 1000  # papers; in a larger one, a term that only one of them has gets no vector
 _WORDS_TO_SEE = 10_000_000  # a small library is read several times, and a large one once
 _MOST_EPOCHS = 100
+_MOST_THREADS = 8  # about as many as the one that reads the papers can feed
 
 
 class Words(NamedTuple):
@@ -28,8 +29,8 @@ class Words(NamedTuple):
     vectors: Matrix
 
 
-def train_words(index: Reader, dimensions: int, seed: int, progress: bool) -> Words:
-    """Skip-gram Word2Vec, on one thread so that the seed decides the result."""
+def train_words(index: Reader, dimensions: int, seed: int | None, progress: bool) -> Words:
+    """Skip-gram Word2Vec."""
     with needs("citations"):
         from gensim.models import Word2Vec
 
@@ -37,8 +38,11 @@ def train_words(index: Reader, dimensions: int, seed: int, progress: bool) -> Wo
     common = heapq.nlargest(MOST_WORDS, ((papers, term) for term, papers in index.terms() if papers >= least))
     if not common:
         raise InvalidArgument(f"{index.path} has no words to learn from; add papers first")
-    epochs = max(1, min(_MOST_EPOCHS, round(_WORDS_TO_SEE / index.stats().total_length)))
-    model = Word2Vec(vector_size=dimensions, sg=1, window=8, sample=1e-4, min_count=1, workers=1, seed=seed)
+    length = index.stats().total_length
+    epochs = max(1, min(_MOST_EPOCHS, round(_WORDS_TO_SEE / length)))
+    # Threads race to update the vectors, so only with one does the seed decide the result.
+    threads = min(os.cpu_count() or 1, _MOST_THREADS) if seed is None and length > _WORDS_TO_SEE else 1
+    model = Word2Vec(vector_size=dimensions, sg=1, window=8, sample=1e-4, min_count=1, workers=threads, seed=seed or 0)
     model.build_vocab_from_freq({term: index.collection_frequency(term) for _, term in common})
     with tqdm(desc="Word2Vec", total=epochs * len(index), unit=" papers", disable=not progress) as bar:
         stream = _Stream(index, bar.update)

@@ -140,6 +140,7 @@ def match_paragraphs(
         raise click.UsageError("Give either a PARAGRAPH or --queries.")
     if queries is None and (output or encoding):
         raise click.UsageError("--output and --encoding go with --queries.")
+    output = None if output == "-" else output
     with Index.open(path, readonly=True) as index:
         if queries is None:
             found = _matcher(index, **flags).match(" ".join(words), k)
@@ -152,12 +153,12 @@ def match_paragraphs(
         with _destination(output) as file:
             matches = _matcher(index, **flags).match_many((query.text for query in for_texts), k)
             shown = tqdm(matches, "Matching", total, unit=" paragraphs", disable=not _watched())
-            as_row = partial(_ids_row, k) if output and output.lower().endswith(".csv") else _json_row
+            as_row = partial(_ids_row, k) if output and output.lower().endswith((".csv", ".csv.gz")) else _json_row
             for query, found in zip(for_ids, shown, strict=True):
                 file.write(as_row(query.id, _record(index, found)).encode(errors="backslashreplace"))
                 short += len(found.papers) < k
     if short:
-        advice = "after `cite prepare`, --recall bm25:50,sif:3 also finds papers that share no word"
+        advice = "after `cite prepare`, the default method also finds papers that share no word with a paragraph"
         note(f"Warning: {counted(short, 'paragraph')} got fewer than {counted(k, 'paper')}; {advice}")
     if output:
         report(as_json, {"paragraphs": total}, f"Matched {counted(total, 'paragraph')} into {output}.")
@@ -208,7 +209,10 @@ def _matcher(index: Index, method: str, bi_encoder: str | None, pair_classifier:
     from ..citations import Matcher
 
     models = options.given({"bi-encoder": bi_encoder, "pair-classifier": pair_classifier})
-    return Matcher(index, method.lower(), models=models, progress=_watched(), **flags)
+    matcher = Matcher(index, method.lower(), models=models, progress=_watched(), **flags)
+    for name in sorted(models.keys() - matcher.recipe.rerank.keys()):
+        note(f"Warning: --{name} is not used, as the method {method} ranks by {', '.join(matcher.recipe.rerank)}")
+    return matcher
 
 
 def _title(index: Index, paper: Paper) -> str:
@@ -255,9 +259,10 @@ def _destination(name: str | None) -> Iterator[IO[bytes]]:
         with new_file("-") as file:
             yield file
         return
-    if not os.path.isdir(os.path.dirname(name) or "."):
+    folder, file_name = os.path.split(name)
+    if not os.path.isdir(folder or "."):
         raise InvalidArgument(f"cannot write {name}: its folder does not exist")
-    unfinished = f"{name}.{os.getpid()}.partial"
+    unfinished = os.path.join(folder, f".partial-{os.getpid()}-{file_name}")  # its end says whether to gzip it
     with new_file(unfinished) as file:
         yield file
     os.replace(unfinished, name)

@@ -51,9 +51,14 @@ def test_a_marker_gets_its_own_words(text, first, second):
 
 
 def test_too_many_markers_are_refused():
-    assert len(parse("Oak [1-200]").contexts) == 200
+    most = "Oak [1-50, 51-100, 101-150, 151-200]"
+    assert len(parse(most).contexts) == 200
     with pytest.raises(InvalidArgument, match="in parts"):
-        parse("Oak [1-201]")
+        parse(f"{most} [201]")
+
+
+def test_a_wide_range_is_of_values():
+    assert parse("Pixels in [1-255] [7]") == ("Pixels in [1-255]", {"7": "Pixels in [1-255]"})
 
 
 @given(st.lists(st.sampled_from(["[1]", "[2-3]", r"\cite{?}", "[", "]", ". ", ".", ",", "and ", "Oak ", "\0", "\n"])))

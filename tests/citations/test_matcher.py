@@ -43,6 +43,18 @@ def test_markers_never_share_a_paper(library):
     assert by_marker(match) == {"5": "moses", "6": "bleu", "7": None}
 
 
+def test_the_default_makes_up_its_three_from_word_vectors(library):
+    def found(method="default", **arguments):
+        match = Matcher(library, method, rerank="bm25", **arguments).match("A molecule [1, 2]")
+        assert match.papers[0].id == by_marker(match)["1"] == "graphs"
+        return len(match.papers), match.markers["2"] is not None
+
+    assert found() == (1, False)
+    prepare(library, dimensions=8)
+    assert found() == found("hybrid") == (3, True)
+    assert found("bm25") == found(recall={"bm25": 50}) == (1, False)
+
+
 def test_the_assignment_has_the_best_sum():
     pytest.importorskip("scipy")
     rng = np.random.default_rng(0)

@@ -32,7 +32,8 @@ def assert_ranks_as_brute_force(index, matcher, weighting):
 
 @pytest.mark.parametrize("weighting", WEIGHTINGS)
 def test_vectors_follow_any_history(prepared, monkeypatch, weighting):
-    monkeypatch.setattr(vectors, "_ROWS_A_SCAN", 3)
+    monkeypatch.setattr(vectors, "_COSINES_A_SCAN", 5)
+    monkeypatch.setattr(vectors, "_ROWS_A_PRODUCT", 2)
     rng, matcher = random.Random(0), Matcher(prepared, weighting, recall={weighting: 4})
     for _ in range(15):
         prepared.add({"id": str(rng.randrange(8)), "text": " ".join(rng.sample(WORDS, 6))} for _ in range(3))

@@ -1,3 +1,4 @@
+import gzip
 import json
 from pathlib import Path
 
@@ -40,6 +41,15 @@ def test_a_file_of_paragraphs_gives_rows_like_the_json_of_one(cli, notes):
         {"id": "b", "papers": [], "markers": {"1": None}},
     ]
     assert cli("cite", "match", notes, "--queries", "q.jsonl", *flags).out == rows
+    assert cli("cite", "match", notes, "--queries", "q.jsonl", "--output", "-", *flags).out == rows
+    assert cli("cite", "match", notes, "--queries", "q.jsonl", "--output", "m.jsonl.gz", *flags).status == 0
+    assert gzip.decompress(Path("m.jsonl.gz").read_bytes()).decode() == rows
+
+
+def test_a_paragraph_with_too_many_markers_is_named_before_any_work(cli, notes):
+    write_lines("q.jsonl", {"_id": "a", "text": PARAGRAPH}, {"_id": "b", "text": "[1-50]" * 5})
+    done = cli("cite", "match", notes, "--queries", "q.jsonl", "--method", "bm25")
+    assert (done.out, "q.jsonl, paragraph 'b': " in done.err) == ("", True)
 
 
 @pytest.mark.parametrize("respell", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n").replace("n_id", "n ID")])
@@ -64,6 +74,11 @@ def test_eval_prints_a_row_a_method(cli, notes):
     Path("qrels.tsv").write_text("a\tbtree\t1\na\tzebra\t1\n")
     done = cli("cite", "eval", notes, "--queries", "q.jsonl", "--qrels", "qrels.tsv", "--method", "bm25")
     assert "lacks 1 cited paper, such as 'zebra'" in done.err
+
+
+def test_a_model_that_the_method_does_not_use_is_pointed_out(cli, notes):
+    done = cli("cite", "match", notes, PARAGRAPH, "--method", "bm25", "--bi-encoder", "mine")
+    assert (done.status, done.err) == (0, "Warning: --bi-encoder is not used, as the method bm25 ranks by bm25\n")
 
 
 def test_training_without_negatives_says_why(cli, notes):

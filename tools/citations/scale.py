@@ -1,7 +1,4 @@
-"""Times `cite prepare` and recall on a library of synthetic abstracts.
-
-Times are CPU times on one thread, which is all that either uses, so other work on the machine hardly moves them.
-"""
+"""Times `cite prepare` and recall on a library of synthetic abstracts."""
 
 import os
 import resource
@@ -9,9 +6,12 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
-os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy loads
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = (
+    "1"  # before NumPy loads, so that recall has one core
+)
 
 import numpy as np
 
@@ -50,18 +50,31 @@ def main() -> None:
     path = cached(given.work / f"abstracts-{given.papers}.idx", build)
     rows = []
     if not given.recall_only:
+        started = time.perf_counter()
         subprocess.run([sys.executable, "-m", "diskbm25", "cite", "prepare", path, "--rebuild"], check=True)
         used = resource.getrusage(resource.RUSAGE_CHILDREN)
-        rows += [("prepare, seconds", used.ru_utime + used.ru_stime), ("prepare, peak MB", used.ru_maxrss / 1024)]
+        rows += [
+            ("prepare, minutes", (time.perf_counter() - started) / 60),
+            ("prepare, CPU minutes", (used.ru_utime + used.ru_stime) / 60),
+            ("prepare, peak resident MB", used.ru_maxrss / 1024),
+        ]
     rows.append(("vectors on disk, MB", megabytes(path / "citations")))
+    print(markdown([f"{given.papers:,} papers", ""], [(name, figure(value)) for name, value in rows]), end="\n\n")
     with Index.open(path, readonly=True) as index:
-        for name, recall in _RECALLS.items():
-            matcher = Matcher(index, recall=recall, rerank=next(iter(recall)))
-            started = time.process_time()
-            for paragraph in texts(_PARAGRAPHS, _PARAGRAPH_TERMS, 1):
-                assert len(matcher.match(paragraph).papers) == 3
-            rows.append((f"{name} recall, ms a paragraph", 1000 * (time.process_time() - started) / _PARAGRAPHS))
-    print(markdown([f"{given.papers:,} papers", ""], [(name, figure(value)) for name, value in rows]))
+        times = [[name, *map(figure, milliseconds(index, recall))] for name, recall in _RECALLS.items()]
+    print(markdown(["Recall, ms a paragraph", "No markers", "Three markers", "Three, in a batch"], times))
+
+
+def milliseconds(index: Index, recall: dict[str, int]) -> Iterator[float]:
+    """Means, once the vectors are in the page cache. The candidates are ranked too, by the first signal."""
+    matcher = Matcher(index, recall=recall, rerank=next(iter(recall)))
+    plain, clauses = list(texts(_PARAGRAPHS, _PARAGRAPH_TERMS, 1)), texts(3 * _PARAGRAPHS, _PARAGRAPH_TERMS // 3, 2)
+    marked = ["{} [1], {} [2] and {} [3].".format(*islice(clauses, 3)) for _ in plain]
+    matcher.match(marked[0])  # which also imports SciPy
+    for matches in map(matcher.match, plain), map(matcher.match, marked), matcher.match_many(marked):
+        started = time.perf_counter()
+        assert [len(match.papers) for match in matches] == [3] * _PARAGRAPHS
+        yield 1000 * (time.perf_counter() - started) / _PARAGRAPHS
 
 
 if __name__ == "__main__":
