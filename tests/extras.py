@@ -15,7 +15,7 @@ NEEDS = {
     "tests/cli/test_sharding.py": ["distributed"],
     "tests/cluster": ["distributed"],
     "tests/integrations": ["langchain_classic", "langchain_tests"],
-    "tests/server": ["httpx", "starlette", "uvicorn", "watchfiles"],
+    "tests/server": ["httpx", "psutil", "starlette", "uvicorn", "watchfiles"],
     "tests/server/test_page.py": ["playwright"],
 }
 

@@ -19,6 +19,7 @@ from .output import note, report
 @click.option("--allow-host", "names", metavar="NAME", multiple=True, help="Another name that clients know it by.")
 @click.option("--writable", is_flag=True, help="Let requests add, replace and delete documents.")
 @click.option("--watch", type=click.Path(exists=True, file_okay=False), help="Keep INDEX in step with this folder.")
+@click.option("--workers", type=click.IntRange(1, 64), default=1, metavar="N", help="Processes to answer (default 1).")
 @options.json_flag
 def serve(
     path: str,
@@ -28,6 +29,7 @@ def serve(
     names: tuple[str, ...],
     writable: bool,
     watch: str | None,
+    workers: int,
     as_json: bool,
 ) -> None:
     """Serve a search page and a JSON API, and print their address."""
@@ -42,6 +44,7 @@ def serve(
         server.serve(
             index,
             listener,
+            workers=workers,
             writable=writable,
             watch=watch,
             on_ready=lambda: report(as_json, {"url": listener.url}, listener.url),

@@ -1,11 +1,11 @@
 """The listening socket, and the process's life from start to signal."""
 
 import re
-import signal
 import socket
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, nullcontext
+from functools import partial
 from ipaddress import ip_address
 
 import uvicorn
@@ -14,7 +14,8 @@ from .. import Index, InvalidArgument
 from .app import make_app
 from .guard import Guard, in_url
 from .lanes import Lanes
-from .watching import Warn, watching
+from .watching import Warn, catch_up, watching
+from .workers import forked, stopping_by
 
 # A search gives up the GIL several times, and behind a busy thread waits this long to get it back. Python's is 5 ms.
 _SWITCH_SECONDS = 0.0005
@@ -43,12 +44,30 @@ class Listener:
 
 
 def serve(
-    index: Index, listener: Listener, *, writable: bool, watch: str | None, on_ready: Callable[[], object], warn: Warn
+    index: Index,
+    listener: Listener,
+    *,
+    workers: int,
+    writable: bool,
+    watch: str | None,
+    on_ready: Callable[[], object],
+    warn: Warn,
 ) -> None:
     """Until SIGTERM or SIGINT, and then until the requests in flight have been answered. For the main thread."""
+    if watch is not None:
+        catch_up(index, watch, warn)
+    make_server = partial(_server, index, listener, writable)
+    with (
+        make_server() if workers == 1 else forked(workers, make_server, listener.socket) as run,
+        nullcontext() if watch is None else watching(index, watch, warn),  # whose thread must start after any fork
+    ):
+        on_ready()
+        run()
+
+
+@contextmanager
+def _server(index: Index, listener: Listener, writable: bool) -> Iterator[Callable[[], object]]:
     with ExitStack() as exits:
-        if watch is not None:
-            exits.enter_context(watching(index, watch, warn))
         app = make_app(index, exits.enter_context(closing(Lanes())), writable, listener.token is not None)
         config = uvicorn.Config(
             Guard(app, listener.names, listener.token),
@@ -62,10 +81,7 @@ def serve(
         )
         server = uvicorn.Server(config)
         # uvicorn hands a signal on to the earlier handler when it is done, and one may come before it has begun.
-        for number in signal.SIGTERM, signal.SIGINT:
-            earlier = signal.signal(number, lambda *_: setattr(server, "should_exit", True))
-            exits.callback(signal.signal, number, earlier)
+        exits.enter_context(stopping_by(lambda: setattr(server, "should_exit", True)))
         exits.callback(sys.setswitchinterval, sys.getswitchinterval())
         sys.setswitchinterval(_SWITCH_SECONDS)
-        on_ready()
-        server.run([listener.socket])
+        yield lambda: server.run([listener.socket])

@@ -19,10 +19,12 @@ _RETRY_SECONDS = 0.5
 _RESCAN_SECONDS = 60  # the system drops events when there are too many, and has none for network folders
 
 
+def catch_up(index: Index, folder: str, warn: Warn, changed: set[str] | None = None) -> None:
+    sync_folder(index, folder, changed, on_error=lambda bad: warn(f"skipped {bad}"))
+
+
 @contextmanager
 def watching(index: Index, folder: str, warn: Warn) -> Iterator[None]:
-    """Catches up before the body begins."""
-    sync_folder(index, folder, on_error=lambda bad: warn(f"skipped {bad}"))
     stop = threading.Event()
     thread = threading.Thread(target=_Watcher(index, folder, warn, stop).run, name="diskbm25-watch")
     thread.start()
@@ -64,7 +66,7 @@ class _Watcher:
         ):
             paths = {path for _, path in changes}
             if paths:
-                sync_folder(self._index, self._folder, paths, on_error=lambda bad: self._warn(f"skipped {bad}"))
+                catch_up(self._index, self._folder, self._warn, paths)
             if time.monotonic() >= rescan_at:  # the first time, for what changed before the watch began
                 sync_folder(self._index, self._folder, on_error=lambda bad: None)  # they have been reported
                 rescan_at, self._trouble = time.monotonic() + _RESCAN_SECONDS, ""

@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from .support import eventually, found, serving
 
 
@@ -9,10 +11,11 @@ def shows(client, query, *ids):
     eventually(lambda: found(client, query) == list(ids))
 
 
-def test_edits_renames_and_removals_show(tmp_path):
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_edits_renames_and_removals_show(tmp_path, workers):
     (notes := tmp_path / "notes").mkdir()
     (notes / "a.md").write_text("oak")
-    with serving(notes / "inside.idx", "--watch", notes) as client:
+    with serving(notes / "inside.idx", "--watch", notes, "--workers", workers) as client:
         assert found(client, "oak") == ["notes/a.md"]
         (notes / "a.md").write_text("elm")
         shows(client, "elm", "notes/a.md")

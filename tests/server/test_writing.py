@@ -1,10 +1,13 @@
 """A writable server behind a token, and how a server starts and stops."""
 
+import os
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
+from signal import SIGCONT, SIGKILL, SIGSTOP, SIGTERM
 
+import psutil
 import pytest
 
 from diskbm25 import Index
@@ -139,6 +142,27 @@ def test_sigterm_finishes_a_request_in_flight(index):
         assert status_of(waiting) == 200
         assert client.process.wait(30) == 0
     assert "last" in index
+
+
+@pytest.mark.parametrize(("victim", "number", "status"), [(0, SIGTERM, 0), (0, SIGKILL, -SIGKILL), (1, SIGKILL, 1)])
+def test_workers_share_the_index_and_end_together(forest, victim, number, status):
+    with serving(forest.path, "--writable", "--workers", "2") as client:
+        parent = client.process.pid
+        workers = [child.pid for child in psutil.Process(parent).children()]
+        assert len(workers) == 2
+        for paused in workers:  # so that the other must answer, and see what the first one wrote
+            os.kill(paused, SIGSTOP)
+            added = {"documents": [{"id": paused, "text": "auk"}]}
+            try:
+                ok(client.post("/api/documents", json=added, headers={"Connection": "close"}))
+                hits = ok(client.get("/api/search?q=auk", headers={"Connection": "close"}))["hits"]
+            finally:
+                os.kill(paused, SIGCONT)
+        assert [int(hit["id"]) for hit in hits] == workers
+        os.kill([parent, *workers][victim], number)
+        assert client.process.wait(30) == status
+        eventually(lambda: not is_listening(client))
+        assert ("a worker process ended" in client.process.stderr.read()) == bool(victim)
 
 
 def is_listening(client):

@@ -73,14 +73,18 @@ def main() -> None:
     parser = make_parser(__doc__)
     parser.add_argument("--corpus", type=corpus_name, default="prose")
     parser.add_argument("--seconds", type=int, default=5, help="of each of the four runs (default 5)")
+    parser.add_argument("--workers", type=int, default=2, help="the server's processes (default 2)")
     options = parser.parse_args()
     corpus = Corpus(options.work, options.corpus)
     paths = {query: f"/api/search?{urlencode({'q': query})}" for query in query_texts(corpus, "web")}
-    with scratch_index(corpus) as path, serving(path) as server, Index.open(path) as index:
+    flags = "--workers", str(options.workers)
+    with scratch_index(corpus) as path, serving(path, *flags) as server, Index.open(path) as index:
         warm(server, index, paths)
         listings = {name: path.with_name(f"width-{width}.txt") for name, width in WIDTHS.items()}
         for name, listing in listings.items():
             listing.write_text("\n".join(f"{each}&width={WIDTHS[name]}" for each in paths.values()))
+        for listing in listings.values():  # since each worker has pages to verify
+            drive(server, listing, 1, None)
         quiet, busy = (
             {name: drive(server, listing, options.seconds, committer) for name, listing in listings.items()}
             for committer in (None, Committer(index, corpus))

@@ -1,0 +1,63 @@
+"""Several processes behind one socket, since each is bound by one core of Python."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+from socket import socket
+
+from .. import Error
+
+Server = AbstractContextManager[Callable[[], object]]  # gives what runs it until it is signalled
+
+
+@contextmanager
+def stopping_by(stop: Callable[[], object]) -> Iterator[None]:
+    """In the body, SIGTERM and SIGINT call `stop`."""
+    with ExitStack() as exits:
+        for number in signal.SIGTERM, signal.SIGINT:
+            exits.callback(signal.signal, number, signal.signal(number, lambda *_: stop()))
+        yield
+
+
+@contextmanager
+def forked(count: int, make_server: Callable[[], Server], listening: socket) -> Iterator[Callable[[], object]]:
+    """A `Server` that runs `count` others. It ends when any of them does, and they end when this process does."""
+    workers: list[BaseProcess] = []
+
+    def stop() -> None:
+        for worker in workers:
+            worker.terminate()
+
+    with ExitStack() as exits:
+        try:
+            for _ in range(count):
+                worker = multiprocessing.get_context("fork").Process(target=_work, args=[make_server])
+                worker.start()
+                workers.append(worker)
+            listening.close()  # or connections would go on queueing after the workers had stopped taking them
+            exits.enter_context(stopping_by(stop))
+            yield lambda: wait([worker.sentinel for worker in workers])
+        finally:
+            stop()
+            for started in workers:
+                started.join()
+    if failed := [worker.exitcode for worker in workers if worker.exitcode not in (0, -signal.SIGTERM)]:
+        raise Error(f"a worker process ended with status {failed[0]}, so the server has stopped; start it again")
+
+
+def _work(make_server: Callable[[], Server]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # until it serves; the parent gets Ctrl-C too
+    threading.Thread(target=_stop_after_parent, name="diskbm25-orphan", daemon=True).start()
+    with make_server() as run:
+        run()
+
+
+def _stop_after_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)
