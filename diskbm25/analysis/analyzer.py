@@ -49,7 +49,7 @@ class Analyzer:
         stop_words = self._stop_words
         plain = [run if run.isascii() and len(run) <= _LONGEST_WORD and "'" not in run else "" for run in runs]
         return [
-            self._analyze(run) if not word else () if word in stop_words else (stem or word,)
+            self._analyze(run) if not word else () if word in stop_words else (strip_accents(stem or word),)
             for run, word, stem in zip(runs, plain, self._stemmers.stem_all(plain), strict=True)
         ]
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from diskbm25 import Tokens
+from diskbm25 import LANGUAGES, Tokens
 
 from ..support import numbered, scratch_index
 
@@ -56,6 +56,14 @@ def test_documents_queries_and_highlights_get_the_same_terms(language, texts):
 )
 def test_what_finds_what(make_index, texts, query, found):
     assert make_index(texts).search(query).ids == found
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_stem_may_gain_an_accent_that_its_word_lacks(make_index, language):
+    text = "sonucu agaci kitabi renge haeuser nacoes informacao ljudi djeca casas ideeen hazak 10th"
+    index = make_index([text], language=language)
+    assert {term for term, _ in index.terms()} == set(index.analyze(text))
+    assert all(term.isascii() for term in index.analyze(text))
 
 
 def test_unspaced_text_gives_characters_and_pairs(forest):
