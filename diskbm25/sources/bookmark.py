@@ -1,6 +1,7 @@
 """What an index remembers of the files that it was given: how far a run got, and which ones it numbered."""
 
 import os
+import re
 from typing import TYPE_CHECKING
 
 from ..index import Index
@@ -29,10 +30,12 @@ class Bookmark:
         self._flags = {name: value for name, value in given.items() if value not in (getattr(Options(), name), [])}
 
     def require_free_numbers(self) -> None:
-        first = f"{self._options.number_prefix}1"
-        if self._numbered and first in self._index and not self._numbers_given():
+        if not self._numbered or self._numbers_given():
+            return
+        like_ours = re.compile(f"{re.escape(self._options.number_prefix)}[1-9][0-9]*")
+        if taken := next(filter(like_ours.fullmatch, self._index.ids()), None):
             raise BadInput(
-                f"the index has a document {first!r} from other input, which --number would replace; "
+                f"the index has a document {taken!r} from other input, which --number could replace; "
                 "keep them apart with --number-prefix, such as b-"
             )
 
@@ -55,10 +58,11 @@ class Bookmark:
         """None says that the run is complete."""
         if self._numbered:
             given, count = self._numbers_given(), self._reading.numbered
-            if position is None and given > count:  # the files have lost records
-                writer.delete(f"{self._options.number_prefix}{number + 1}" for number in range(count, given))
-            highest = count if position is None else max(given, count)
-            writer.set_record(self._numbered, {"files": self._key, "count": highest})
+            # A bad record is not one that has gone, and an empty file is likelier an accident.
+            kept = min(given, count + self._reading.rejected) if position is None and count else given
+            if kept < given:
+                writer.delete(f"{self._options.number_prefix}{number + 1}" for number in range(kept, given))
+            writer.set_record(self._numbered, {"files": self._key, "count": max(kept, count)})
         if position is not None and self._paths:
             mark = {"stamps": self._stamps, "flags": self._flags, "records": position}
             writer.set_record(_RESUME + self._key, mark)

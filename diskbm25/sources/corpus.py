@@ -56,7 +56,7 @@ class Reading:
         if twice := [name for name, count in Counter(folder.name for folder in self.folders).items() if count > 1]:
             raise InvalidArgument(f"two folders are named {twice[0]!r}; give one through a link with another name")
         self.options, self.on_error, self.progress = options, on_error, progress
-        self.bytes_read = self.skipped = self.numbered = 0
+        self.bytes_read = self.skipped = self.numbered = self.rejected = 0
         self._input, self._line = Input("", "text"), 0
         self._text_keys: set[str] = set()
         self._begun: Iterator[Record] | None = None
@@ -135,7 +135,7 @@ class Reading:
                 raise self.blame(bad.cause) from None
 
     def _reject(self, line: int, cause: str) -> None:
-        self._line = line
+        self._line, self.rejected = line, self.rejected + 1
         self.fail(self.blame(cause))
 
     def _identify(self, record: Record) -> bool:

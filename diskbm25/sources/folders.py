@@ -43,12 +43,12 @@ class Folder:
         if not os.path.exists(self.root):
             raise BadInput(f"cannot read {self.given}: No such file or directory")
         parents = [top[:end] for end in range(len(self.name), len(top)) if top[end] == "/"]
-        if any(self.is_left_out(name, options) or self._is_barred(name) for name in parents):
+        if not all(self.enters(name, options) for name in parents):
             return
         pending = [top]
         while pending:
             name = pending.pop()
-            if self.is_left_out(name, options):
+            if self._is_left_out(name, options):
                 continue
             try:
                 status = os.lstat(self.path_of(name))
@@ -62,10 +62,16 @@ class Folder:
             if stat.S_ISREG(status.st_mode) and self._is_included(name, options):
                 yield name, status
 
-    def _is_barred(self, name: str) -> bool:
-        return os.path.islink(self.path_of(name)) or is_index(self.path_of(name))
+    def enters(self, name: str, options: Options) -> bool:
+        """Of a folder inside."""
+        path = self.path_of(name)
+        return not (self._is_left_out(name, options) or os.path.islink(path) or is_index(path))
 
-    def is_left_out(self, name: str, options: Options) -> bool:
+    def wants(self, name: str, options: Options) -> bool:
+        """Of a file in a folder that it enters."""
+        return not self._is_left_out(name, options) and self._is_included(name, options)
+
+    def _is_left_out(self, name: str, options: Options) -> bool:
         inside = name[len(self.name) + 1 :]
         unwanted = _HIDDEN_OR_BACKUP.fullmatch(os.path.basename(inside))
         return bool(inside) and bool(unwanted or _matches(inside, options.exclude or ()))

@@ -3,10 +3,10 @@
 import io
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 from . import pages
 from .folders import Folder, is_index
@@ -27,7 +27,7 @@ _RECORDS = {
 _TEXT = ".txt", ".text", ".rst", *pages.MARKDOWN, *pages.HTML
 _UNREAD = ".xlsx", ".xls", ".ods", ".pdf", ".docx", ".zip", ".bz2", ".xz", ".zst", ".tar"
 _BEIR = "corpus.jsonl", "corpus.jsonl.gz"
-_ABOUT_PARTS = re.compile(r"_[^.]*|(readme|licen[cs]e)(\.md|\.txt)?", re.IGNORECASE)  # Spark writes _SUCCESS
+_ABOUT_PARTS = re.compile(r"(.*/)?_[^./]*|(readme|licen[cs]e)(\.md|\.txt)?", re.IGNORECASE)  # Spark writes _SUCCESS
 _NOT_LINES = re.compile(r"[\s\ufeff]*(\[|\{[ \t]*[\r\n])")
 
 
@@ -54,7 +54,7 @@ def classify(given: Any, options: Options) -> list[Input | Folder]:
     if is_index(real) or (os.path.basename(real).endswith((".mdb", ".lock")) and is_index(os.path.dirname(real))):
         raise BadInput(f"{path} is an index, or part of one; the index comes first, and then the files to add")
     if os.path.isdir(path):
-        files = [] if options.format == "text" else _record_files(path, options)
+        files = [] if options.format == "text" else _record_files(Folder(path), options)
         return [each for name in files for each in classify(os.path.join(path, name), options)] or [Folder(path)]
     if options.format is None and suffix in _UNREAD:
         raise BadInput(f"{path} is a {suffix} file, which is not read; unpack it, or save it as CSV or text")
@@ -66,29 +66,27 @@ def _suffix(path: str) -> str:
     return os.path.splitext(path.lower().removesuffix(".gz"))[1]
 
 
-def _record_files(path: str, options: Options) -> list[str]:
+def _record_files(folder: Folder, options: Options) -> list[str]:
     """A BEIR folder's corpus, or the parts of a folder whose wanted files are nothing but records."""
-    folder = Folder(path)
-    if options.include:
-        names: Iterable[str] = (name for name, _ in folder.walk(folder.name, options, _refuse))
-    else:
-        try:
-            names = [f"{folder.name}/{entry}" for entry in sorted(os.listdir(path))]
-        except OSError as error:
-            _refuse(path, error)
-        names = [name for name in names if not folder.is_left_out(name, options)]
-        names = [name for name in names if name.removeprefix(f"{folder.name}/") in _BEIR][:1] or names
-    parts = []
-    for name in names:
-        if _suffix(name) in _RECORDS:
-            parts.append(name.removeprefix(f"{folder.name}/"))
-        elif not _ABOUT_PARTS.fullmatch(os.path.basename(name)):
-            return []
-    return parts
 
+    def wanted(inside: str) -> bool:
+        return folder.wants(f"{folder.name}/{inside}", options)
 
-def _refuse(name: str, error: OSError) -> NoReturn:
-    raise BadInput(f"cannot read {name}: {error.strerror}") from None
+    if corpus := [name for name in _BEIR if wanted(name) and os.path.exists(os.path.join(folder.root, name))]:
+        return corpus[:1]
+    parts: list[str] = []
+    errors: list[OSError] = []
+    for parent, children, files in os.walk(folder.root, onerror=errors.append):  # which lists links to files too
+        above = os.path.join(parent, "")[len(folder.root) + 1 :]
+        children[:] = [child for child in children if folder.enters(f"{folder.name}/{above}{child}", options)]
+        for inside in filter(wanted, (above + file for file in files)):
+            if _suffix(inside) in _RECORDS:
+                parts.append(inside)
+            elif not _ABOUT_PARTS.fullmatch(inside):
+                return []
+    if parts and errors:
+        raise BadInput(f"cannot read {errors[0].filename}: {errors[0].strerror}; leave it out with --exclude")
+    return sorted(parts)
 
 
 @contextmanager

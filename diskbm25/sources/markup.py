@@ -50,8 +50,9 @@ class _Page(HTMLParser):
                     self.lines.append((self.getpos()[0] + below, [text]))
 
     def parse_marked_section(self, i: int, report: int = 1) -> int:
-        """As browsers do. The parser's own raises at any <![name]> that it does not know."""
-        return self.parse_bogus_comment(i)
+        """The parser's own raises at any <![name]> that it does not know. Browsers take those for comments."""
+        is_data = self.rawdata.startswith("<![CDATA[", i)
+        return super().parse_marked_section(i, report) if is_data else self.parse_bogus_comment(i)
 
     def _part_at(self, tag: str) -> None:
         if tag not in _INLINE:

@@ -64,6 +64,18 @@ def test_numbering_a_shorter_file_again_leaves_no_stale_record(cli, flags):
     assert "Deleted 2 documents" in done.out
 
 
+@pytest.mark.parametrize("content", ["", "not json\n" * 3, '{"text": "fir"}\nnot json\nnot json\n'])
+def test_numbering_a_damaged_file_again_deletes_nothing(cli, content):
+    cli("index", "new", write_lines("in", *[{"text": "oak"}] * 3), "--number")
+    Path("in").write_text(content)
+    assert cli("index", "new", "in", "--number", "--skip-bad", "--json").json["documents"] == 3
+
+
+def test_numbering_minds_any_id_that_it_could_give(cli):
+    cli("index", "new", write_lines("own", {"id": 2, "text": "oak"}))
+    assert "a document '2' from other" in cli("index", "new", write_lines("in", *[{"text": "elm"}] * 2), "--number").err
+
+
 def test_numbering_never_replaces_another_files_records(cli):
     first, second = (write_lines(name, {"text": name}) for name in ("oak", "elm"))
     assert "--number" in cli("index", "new", first).err

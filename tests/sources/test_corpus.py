@@ -167,3 +167,13 @@ def test_a_folder_of_parts_may_hold_other_files(tmp_path, others, options):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(CLEAN)
     assert list(sources.read(tmp_path, **options)) == RECORDS
+
+
+@pytest.mark.parametrize("options", [{}, {"include": "*.jsonl"}])
+def test_parts_may_be_links_in_folders_below_and_a_beir_corpus_stands_alone(tmp_path, options):
+    (tmp_path / "blob").write_bytes(CLEAN)
+    (tmp_path / "set" / "data").mkdir(parents=True)
+    (tmp_path / "set" / "data" / "0.jsonl").symlink_to(tmp_path / "blob")
+    assert list(sources.read(tmp_path / "set", **options)) == RECORDS
+    (tmp_path / "set" / "corpus.jsonl").write_bytes(CLEAN)
+    assert list(sources.read(tmp_path / "set", **options)) == RECORDS

@@ -52,6 +52,10 @@ def test_labels_and_values_above_a_header_as_narrow(read, rest):
     assert [list(record.values()) for record in read(f"Report,Trees\nYear,2024\n{rest}")] == [["a", "oak"]]
 
 
+def test_a_title_padded_to_the_width_of_the_header(read):
+    assert read("Exported,2024,\nID,Name,Year\na,oak,1\n") == [{"id": "a", "name": "oak", "year": "1"}]
+
+
 def test_long_cells_and_quoted_line_breaks(read):
     text = "oak\n" * 50_000
     assert read(f'id,text\na,"{text}"\nb,elm') == [{"id": "a", "text": text}, {"id": "b", "text": "elm"}]
