@@ -67,6 +67,7 @@ def serve(
 
 @contextmanager
 def _server(index: Index, listener: Listener, writable: bool) -> Iterator[Callable[[], object]]:
+    len(index)  # a forked worker connects now, while the path surely names the same index as its parent's
     with ExitStack() as exits:
         app = make_app(index, exits.enter_context(closing(Lanes())), writable, listener.token is not None)
         config = uvicorn.Config(

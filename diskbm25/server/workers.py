@@ -28,10 +28,18 @@ def stopping_by(stop: Callable[[], object]) -> Iterator[None]:
 def forked(count: int, make_server: Callable[[], Server], listening: socket) -> Iterator[Callable[[], object]]:
     """A `Server` that runs `count` others. It ends when any of them does, and they end when this process does."""
     workers: list[BaseProcess] = []
+    stopping = False
 
     def stop() -> None:
+        nonlocal stopping
+        stopping = True
         for worker in workers:
             worker.terminate()
+
+    def run() -> None:
+        wait([worker.sentinel for worker in workers])
+        if not stopping:
+            raise Error("a worker process ended, so the server has stopped; start it again")
 
     with ExitStack() as exits:
         try:
@@ -41,13 +49,11 @@ def forked(count: int, make_server: Callable[[], Server], listening: socket) -> 
                 workers.append(worker)
             listening.close()  # or connections would go on queueing after the workers had stopped taking them
             exits.enter_context(stopping_by(stop))
-            yield lambda: wait([worker.sentinel for worker in workers])
+            yield run
         finally:
             stop()
             for started in workers:
                 started.join()
-    if failed := [worker.exitcode for worker in workers if worker.exitcode not in (0, -signal.SIGTERM)]:
-        raise Error(f"a worker process ended with status {failed[0]}, so the server has stopped; start it again")
 
 
 def _work(make_server: Callable[[], Server]) -> None:

@@ -144,7 +144,7 @@ def test_sigterm_finishes_a_request_in_flight(index):
     assert "last" in index
 
 
-@pytest.mark.parametrize(("victim", "number", "status"), [(0, SIGTERM, 0), (0, SIGKILL, -SIGKILL), (1, SIGKILL, 1)])
+@pytest.mark.parametrize(("victim", "number", "status"), [(0, SIGTERM, 0), (0, SIGKILL, -SIGKILL), (1, SIGTERM, 1)])
 def test_workers_share_the_index_and_end_together(forest, victim, number, status):
     with serving(forest.path, "--writable", "--workers", "2") as client:
         parent = client.process.pid
