@@ -97,6 +97,11 @@ class Vectors:
 
     def nearest(self, weighting: str, queries: Matrix, k: int) -> list[list[str]]:
         """The `k` papers with the highest cosine to each query, exactly. Equals are in the order of their rows."""
+        known = queries.any(axis=1)  # a query with no known word is near nothing
+        found = iter(self._scan(weighting, queries[known], k) if known.any() else ())
+        return [next(found) if each else [] for each in known]
+
+    def _scan(self, weighting: str, queries: Matrix, k: int) -> list[list[str]]:
         with self._transaction() as catalogue:
             matrix = self._matrix(catalogue, weighting)
             free = np.fromiter((row for [row] in catalogue.execute("SELECT row FROM papers WHERE id IS NULL")), np.intp)
@@ -106,10 +111,7 @@ class Vectors:
                 cosines = _products(matrix[start : start + step], queries)
                 cosines[:, free[(start <= free) & (free < start + step)] - start] = -np.inf
                 best = [_keep_best(so_far, own, start, k) for so_far, own in zip(best, cosines, strict=True)]
-            return [
-                [_id_at(catalogue, int(row)) for row in rows] if query.any() else []
-                for query, (rows, _) in zip(queries, best, strict=True)
-            ]
+            return [[_id_at(catalogue, int(row)) for row in rows] for rows, _ in best]
 
     def cosines(self, weighting: str, queries: Matrix, ids: Sequence[Sequence[str]]) -> list[Matrix]:
         """Of each query with its own papers."""
