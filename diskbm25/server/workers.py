@@ -12,6 +12,8 @@ from socket import socket
 
 from .. import Error
 
+_STOPS = signal.SIGTERM, signal.SIGINT
+
 Server = AbstractContextManager[Callable[[], object]]  # gives what runs it until it is signalled
 
 
@@ -19,7 +21,7 @@ Server = AbstractContextManager[Callable[[], object]]  # gives what runs it unti
 def stopping_by(stop: Callable[[], object]) -> Iterator[None]:
     """In the body, SIGTERM and SIGINT call `stop`."""
     with ExitStack() as exits:
-        for number in signal.SIGTERM, signal.SIGINT:
+        for number in _STOPS:
             exits.callback(signal.signal, number, signal.signal(number, lambda *_: stop()))
         yield
 
@@ -42,13 +44,15 @@ def forked(count: int, make_server: Callable[[], Server], listening: socket) -> 
             raise Error("a worker process ended, so the server has stopped; start it again")
 
     with ExitStack() as exits:
+        signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)  # in each process, until it has its own handlers
+        exits.enter_context(stopping_by(stop))
         try:
             for _ in range(count):
                 worker = multiprocessing.get_context("fork").Process(target=_work, args=[make_server])
                 worker.start()
                 workers.append(worker)
             listening.close()  # or connections would go on queueing after the workers had stopped taking them
-            exits.enter_context(stopping_by(stop))
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
             yield run
         finally:
             stop()
@@ -57,10 +61,11 @@ def forked(count: int, make_server: Callable[[], Server], listening: socket) -> 
 
 
 def _work(make_server: Callable[[], Server]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # until it serves; the parent gets Ctrl-C too
     threading.Thread(target=_stop_after_parent, name="diskbm25-orphan", daemon=True).start()
     with make_server() as run:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
         run()
+        signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
 
 
 def _stop_after_parent() -> None:

@@ -5,7 +5,7 @@ import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
-from signal import SIGCONT, SIGKILL, SIGSTOP, SIGTERM
+from signal import SIGCONT, SIGINT, SIGKILL, SIGSTOP, SIGTERM
 
 import psutil
 import pytest
@@ -163,6 +163,15 @@ def test_workers_share_the_index_and_end_together(forest, victim, number, status
         assert client.process.wait(30) == status
         eventually(lambda: not is_listening(client))
         assert ("a worker process ended" in client.process.stderr.read()) == bool(victim)
+
+
+@pytest.mark.parametrize("number", [SIGTERM, SIGINT])
+def test_workers_stop_cleanly_as_they_start(forest, number):
+    command = [*SERVE, forest.path, "--port", "0", "--workers", "4"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True) as process:
+        process.stdout.readline()
+        os.killpg(process.pid, number)
+        assert (process.communicate(timeout=30), process.returncode) == ((b"", b""), 0)
 
 
 def is_listening(client):
