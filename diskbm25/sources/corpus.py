@@ -69,6 +69,8 @@ class Reading:
     def pages(self) -> Iterator[Record]:
         """The documents of folders."""
         for folder in self.folders:
+            if folder.doubt:
+                raise folder.doubt
             for name, status in folder.walk(folder.name, self.options, self.unreadable):
                 try:
                     yield from self.page(folder, name, self.options) or ()

@@ -26,6 +26,7 @@ class Folder:
     def __init__(self, path: str) -> None:
         self.given, self.root = os.path.abspath(path), os.path.realpath(path)
         self.name = os.path.basename(self.given) if os.path.isdir(path) else os.path.normpath(path)
+        self.doubt: BadInput | None = None  # that it is of text; an index that has read it before has none
 
     def path_of(self, name: str) -> str:
         return self.root + name[len(self.name) :]

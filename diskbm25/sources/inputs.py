@@ -54,8 +54,9 @@ def classify(given: Any, options: Options) -> list[Input | Folder]:
     if is_index(real) or (os.path.basename(real).endswith((".mdb", ".lock")) and is_index(os.path.dirname(real))):
         raise BadInput(f"{path} is an index, or part of one; the index comes first, and then the files to add")
     if os.path.isdir(path):
-        files = [] if options.format == "text" else _record_files(Folder(path), options)
-        return [each for name in files for each in classify(os.path.join(path, name), options)] or [Folder(path)]
+        folder = Folder(path)
+        files = [] if options.format == "text" else _record_files(folder, options)
+        return [each for name in files for each in classify(os.path.join(path, name), options)] or [folder]
     if options.format is None and suffix in _UNREAD:
         raise BadInput(f"{path} is a {suffix} file, which is not read; unpack it, or save it as CSV or text")
     format = options.format or ("text" if path.lower().endswith(_TEXT) else _RECORDS.get(suffix, "json"))
@@ -75,15 +76,21 @@ def _record_files(folder: Folder, options: Options) -> list[str]:
     if corpus := [name for name in _BEIR if wanted(name) and os.path.exists(os.path.join(folder.root, name))]:
         return corpus[:1]
     parts: list[str] = []
+    others: list[str] = []
     errors: list[OSError] = []
     for parent, children, files in os.walk(folder.root, onerror=errors.append):  # which lists links to files too
         above = os.path.join(parent, "")[len(folder.root) + 1 :]
         children[:] = [child for child in children if folder.enters(f"{folder.name}/{above}{child}", options)]
         for inside in filter(wanted, (above + file for file in files)):
-            if _suffix(inside) in _RECORDS:
-                parts.append(inside)
-            elif not _ABOUT_PARTS.fullmatch(inside):
-                return []
+            if not _ABOUT_PARTS.fullmatch(inside):
+                (parts if options.format or _suffix(inside) in _RECORDS else others).append(inside)
+    if len(parts) > len(others) > 0:
+        folder.doubt = BadInput(
+            f"{folder.given} has records, as in {min(parts)}, and other files, such as {min(others)}; "
+            "choose with --include or --exclude, or give --format text to make each file a document"
+        )
+    if others:
+        return []
     if parts and errors:
         raise BadInput(f"cannot read {errors[0].filename}: {errors[0].strerror}; leave it out with --exclude")
     return sorted(parts)

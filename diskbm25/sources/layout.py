@@ -61,9 +61,11 @@ def _try(head: Sequence[str], separator: str, format: str, options: Options) -> 
 def _among_records(rows: Sequence[tuple[int, list[str]]], place: int, options: Options) -> bool:
     """Whether a row that has a column's name may be data, as ID,Idaho is, since the rows above are as full as it."""
     line, row = rows[place]
+    if {folded(name) for name in (*options.fields, options.id) if name}.intersection(map(folded, row)):
+        return False
     if not any(_filled(above) >= max(2, _filled(row)) for _, above in rows[:place]):
         return False
-    names = {folded(name) for name in (*options.id_keys, *options.fields, *options.filters, "title", "text")}
+    names = {folded(name) for name in (*options.id_keys, *options.filters, "title", "text")}
     set_apart = line - 1 > rows[place - 1][0] == rows[0][0] + place - 1  # by the first blank row
     return not set_apart and len(names.intersection(map(folded, row))) < 2
 

@@ -41,6 +41,8 @@ class FolderSync:
                 f"the index has another {folder.name!r}, {others[0]}, whose ids would clash; "
                 "give this one through a link with another name"
             )
+        if folder.doubt and not by_root:
+            raise folder.doubt
         given = {name: value for name in _REMEMBERED if (value := getattr(reading.options, name)) is not None}
         kept = {**by_root.get(folder.root, next(iter(by_root.values()), {})), **given}
         self._options = reading.options._replace(**kept)

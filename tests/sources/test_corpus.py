@@ -177,3 +177,12 @@ def test_parts_may_be_links_in_folders_below_and_a_beir_corpus_stands_alone(tmp_
     assert list(sources.read(tmp_path / "set", **options)) == RECORDS
     (tmp_path / "set" / "corpus.jsonl").write_bytes(CLEAN)
     assert list(sources.read(tmp_path / "set", **options)) == RECORDS
+
+
+def test_a_folder_that_is_mostly_parts_is_ambiguous(tmp_path):
+    for name in "a.jsonl", "b.jsonl", "c.txt":
+        (tmp_path / name).write_bytes(CLEAN)
+    with pytest.raises(BadInput, match=r"as in a\.jsonl, and other files, such as c\.txt"):
+        list(sources.read(tmp_path))
+    assert list(sources.read(tmp_path, format="json")) == RECORDS * 3
+    assert len(list(sources.read(tmp_path, format="text"))) == 3

@@ -52,6 +52,11 @@ def test_labels_and_values_above_a_header_as_narrow(read, rest):
     assert [list(record.values()) for record in read(f"Report,Trees\nYear,2024\n{rest}")] == [["a", "oak"]]
 
 
+@pytest.mark.parametrize("options", [{"id": "name"}, {"number": True, "fields": ["body"]}])
+def test_a_column_that_is_asked_for_marks_the_header(read, options):
+    assert [record["body"] for record in read("Trees, 2024\nname,body\noak,big\n", **options)] == ["big"]
+
+
 def test_a_title_padded_to_the_width_of_the_header(read):
     assert read("Exported,2024,\nID,Name,Year\na,oak,1\n") == [{"id": "a", "name": "oak", "year": "1"}]
 

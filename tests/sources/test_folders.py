@@ -132,6 +132,14 @@ def test_a_marked_section_is_a_comment(tmp_path, section):
     assert [page["text"] for page in read(file)] == ["oak elm"]
 
 
+def test_a_folder_that_is_mostly_records_is_text_once_it_has_been_read_so(notes, index):
+    for number in range(4):
+        (notes / f"{number}.csv").write_text("id,text\n")
+    with pytest.raises(BadInput, match="choose with --include"):
+        load(index, read(notes))
+    assert load(index, read(notes, include="*.md")).added == load(index, read(notes)).files_unchanged == 1
+
+
 def test_a_restart_brings_back_a_deleted_document(notes, index):
     load(index, read(notes))
     index.delete("notes/a.txt")
