@@ -1,5 +1,6 @@
 """Files of paragraphs and of the papers that they cite, the WSDM Cup 2020's among them."""
 
+import os
 from collections.abc import Iterator
 
 from .. import InvalidArgument
@@ -47,8 +48,8 @@ def _own_judgments(path: PathLike, encoding: str | None) -> Judgments:
 
 
 def _rows(path: PathLike, encoding: str | None) -> Iterator[Query]:
-    if path == "-":
-        raise InvalidArgument("paragraphs are read more than once, so give a file and not standard input")
+    if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):
+        raise InvalidArgument(f"paragraphs are read more than once, so {path} will not do; save them to a file")
     descriptions = read_table(path, *read_lines(path, encoding), _DESCRIPTION)
     if descriptions is None:
         yield from read_queries(path, encoding=encoding)

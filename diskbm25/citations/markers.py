@@ -13,10 +13,11 @@ _WIDEST_RANGE = 50  # a wider one, such as [1-255], is of values
 _NUMBER = r"[1-9][0-9]{0,2}"  # so that neither the interval [0, 1] nor the year [2018] is a citation
 _DASH = r"\s?[-‐-―−]{1,2}\s?"
 _ITEM = rf"{_NUMBER}(?:{_DASH}{_NUMBER})?"
+_LOCATOR = r"(?i:§|(?:pp?|ch|sec|fig|eq|thm)\.|page|chapter|section|figure|table|theorem)[^\[\]]{1,12}"
 _MARKER = re.compile(
     rf"""
       \[(?P<first>{_NUMBER})\]{_DASH}\[(?P<last>{_NUMBER})\]
-    | \[\s?(?P<numbers>{_ITEM}(?:\s?[,;]\s?{_ITEM})*)\s?\]
+    | \[\s?(?P<numbers>{_ITEM}(?:\s?[,;]\s?{_ITEM})*)(?:,\s?{_LOCATOR})?\s?\]
     | \[?\[?\*\*\#\#\*\*\]\]?
     | ~?\\[a-zA-Z]{{0,8}}[cC]ite[a-z]{{0,8}}\*?(?:\[[^\[\]]{{0,80}}\]){{0,2}}\{{(?P<keys>[^{{}}]*)\}}
     """,

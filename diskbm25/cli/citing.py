@@ -158,8 +158,8 @@ def match_paragraphs(
                 file.write(as_row(query.id, _record(index, found)).encode(errors="backslashreplace"))
                 short += len(found.papers) < k
     if short:
-        advice = "after `cite prepare`, the default method also finds papers that share no word with a paragraph"
-        note(f"Warning: {counted(short, 'paragraph')} got fewer than {counted(k, 'paper')}; {advice}")
+        cause = "too few papers have any of their words"
+        note(f"Warning: {counted(short, 'paragraph')} got fewer than {counted(k, 'paper')}, as {cause}")
     if output:
         report(as_json, {"paragraphs": total}, f"Matched {counted(total, 'paragraph')} into {output}.")
 
@@ -259,13 +259,17 @@ def _destination(name: str | None) -> Iterator[IO[bytes]]:
         with new_file("-") as file:
             yield file
         return
-    folder, file_name = os.path.split(name)
-    if not os.path.isdir(folder or "."):
+    if os.path.exists(name) and not os.path.isfile(name):  # a pipe or a device, which must stay one
+        with open(name, "wb") as file:
+            yield file
+        return
+    target = os.path.realpath(name)
+    if not os.path.isdir(folder := os.path.dirname(target)):
         raise InvalidArgument(f"cannot write {name}: its folder does not exist")
-    unfinished = os.path.join(folder, f".partial-{os.getpid()}-{file_name}")  # its end says whether to gzip it
+    unfinished = os.path.join(folder, f".partial-{os.getpid()}-{os.path.basename(name)}")  # it may end in .gz
     with new_file(unfinished) as file:
         yield file
-    os.replace(unfinished, name)
+    os.replace(unfinished, target)
 
 
 VERBS = (cite,)

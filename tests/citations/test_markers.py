@@ -57,6 +57,11 @@ def test_too_many_markers_are_refused():
         parse(f"{most} [201]")
 
 
+@pytest.mark.parametrize("place", ["p. 12", "pp. 12-14", "§2.1", "Theorem 4"])
+def test_a_marker_may_name_a_place_in_its_paper(place):
+    assert parse(f"Oak [3, {place}]") == ("Oak", {"3": "Oak"})
+
+
 def test_a_wide_range_is_of_values():
     assert parse("Pixels in [1-255] [7]") == ("Pixels in [1-255]", {"7": "Pixels in [1-255]"})
 

@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -44,6 +45,17 @@ def test_a_file_of_paragraphs_gives_rows_like_the_json_of_one(cli, notes):
     assert cli("cite", "match", notes, "--queries", "q.jsonl", "--output", "-", *flags).out == rows
     assert cli("cite", "match", notes, "--queries", "q.jsonl", "--output", "m.jsonl.gz", *flags).status == 0
     assert gzip.decompress(Path("m.jsonl.gz").read_bytes()).decode() == rows
+
+
+def test_links_and_pipes_are_written_through_and_pipes_not_read(cli, notes):
+    match = "cite", "match", notes, "--method", "bm25", "--queries"
+    rows = cli(*match, write_lines("q.jsonl", {"_id": "a", "text": PARAGRAPH})).out
+    os.symlink("real", "link")
+    os.mkfifo("pipe")
+    with open(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)) as pipe:
+        assert [cli(*match, "q.jsonl", "--output", name).status for name in ("link", "pipe")] == [0, 0]
+        assert pipe.read() == Path("real").read_text() == rows
+    assert "save them to a file" in cli(*match, "pipe").err
 
 
 def test_a_paragraph_with_too_many_markers_is_named_before_any_work(cli, notes):
