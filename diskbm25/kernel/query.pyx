@@ -15,6 +15,7 @@ from .postings cimport Cursor
 from .predicate cimport Predicate
 from .rows cimport GROUP, read_group, read_row
 from .segment cimport Segment
+from .streams cimport cell
 from .topk cimport PRESENT, document_of, score_of
 
 cdef enum:
@@ -117,11 +118,14 @@ cdef class Query:
             self.weights[j] = max(v.gain * weight, PRESENT)
 
     cdef int read_ids(self, Buffer* spill) except -1 nogil:
-        """The hits are far apart, so each one's group is asked for well before it is read."""
+        """The hits are far apart, so each one's index entry, and then its group, is asked for well before it is read."""
         cdef size_t rank
         cdef uint32_t number
         cdef Slice found
         for rank in range(self.offset, self.matches + LOOKAHEAD):
+            if rank + LOOKAHEAD < self.matches:
+                scope = place_of(self, rank + LOOKAHEAD, &number)
+                prefetch(cell(scope.segment.ids.index, number // GROUP, 8))
             if rank < self.matches:
                 scope = place_of(self, rank, &number)
                 read_group(&scope.segment.ids, number, &found, spill)

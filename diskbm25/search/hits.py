@@ -37,7 +37,8 @@ class Hits(Sequence[Hit]):
 
     @property
     def ids(self) -> list[str]:
-        return self._id_list().copy()
+        ids = self._ids
+        return _unpack(ids) if isinstance(ids, bytes) else ids.copy()
 
     @property
     def scores(self) -> list[float]:
@@ -46,9 +47,7 @@ class Hits(Sequence[Hit]):
     def _id_list(self) -> list[str]:
         ids = self._ids
         if isinstance(ids, bytes):
-            ids = decode(ids).split("\0")
-            ids.pop()
-            self._ids = ids
+            ids = self._ids = _unpack(ids)
         return ids
 
     def __len__(self) -> int:
@@ -76,3 +75,9 @@ class Hits(Sequence[Hit]):
     def __repr__(self) -> str:
         shown = [f"{hit.id!r}: {hit.score:.4f}" for hit in self[:5]]
         return f"Hits({', '.join(shown)}{f', and {len(self) - 5} more' if len(self) > 5 else ''})"
+
+
+def _unpack(packed: bytes) -> list[str]:
+    ids = decode(packed).split("\0")
+    ids.pop()
+    return ids
