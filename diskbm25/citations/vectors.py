@@ -97,7 +97,7 @@ class Vectors:
 
     def nearest(self, weighting: str, queries: Matrix, k: int) -> list[list[str]]:
         """The `k` papers with the highest cosine to each query, exactly. Equals are in the order of their rows."""
-        known = queries.any(axis=1)  # a query with no known word is near nothing
+        known = np.count_nonzero(queries, axis=1) > 0  # a query with no known word is near nothing
         found = iter(self._scan(weighting, queries[known], k) if known.any() else ())
         return [next(found) if each else [] for each in known]
 

@@ -49,7 +49,7 @@ class _Page(HTMLParser):
                 if self._in_line:
                     self.lines.append((self.getpos()[0] + below, [text]))
 
-    def parse_marked_section(self, i: int, report: int = 1) -> int:
+    def parse_marked_section(self, i: int, report: bool = True) -> int:
         """The parser's own raises at any <![name]> that it does not know. Browsers take those for comments."""
         is_data = self.rawdata.startswith("<![CDATA[", i)
         return super().parse_marked_section(i, report) if is_data else self.parse_bogus_comment(i)
