@@ -118,7 +118,7 @@ cdef class Query:
             self.weights[j] = max(v.gain * weight, PRESENT)
 
     cdef int read_ids(self, Buffer* spill) except -1 nogil:
-        """The hits are far apart, so each one's index entry, and then its group, is asked for well before it is read."""
+        """The hits are far apart, so each one's index entry and then its group are asked for well ahead."""
         cdef size_t rank
         cdef uint32_t number
         cdef Slice found
