@@ -1,6 +1,6 @@
 """Build the kernel with ASan and UBSan in a temporary copy, and run it on damaged indexes.
 
-Needs GCC and Cython, on Linux. Fails on a sanitizer's report, a signal, a hang or an error that is not ours.
+Needs GCC and the lint extra, on Linux. Fails on a sanitizer's report, a signal, a hang or an error that is not ours.
 """
 
 import argparse
@@ -26,12 +26,17 @@ SUFFIX, INCLUDE = sysconfig.get_config_var("EXT_SUFFIX"), sysconfig.get_path("in
 
 def copy_sources(copy: Path) -> None:
     for folder in ("diskbm25", "tools"):
-        shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("*.so", "*.c", "__pycache__"))
+        shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("*.so", "__pycache__"))
+
+
+def translate(copy: Path) -> None:
+    """C that an editable install left, and that is newer than its sources, is kept."""
+    script = f"from Cython.Build import cythonize; cythonize('diskbm25/kernel/*.pyx', nthreads={WORKERS}, quiet=True)"
+    subprocess.run([sys.executable, "-c", script], cwd=copy, check=True)
 
 
 def compile_module(source: Path) -> None:
     translated, library = source.with_suffix(".c"), source.with_suffix(SUFFIX)
-    subprocess.run([sys.executable, "-m", "cython", "-3", source], cwd=source.parents[2], check=True)
     subprocess.run(["gcc", "-shared", "-fPIC", *FLAGS, "-I", INCLUDE, translated, "-o", library], check=True)
 
 
@@ -66,6 +71,7 @@ def main() -> None:
         copy = Path(folder)
         copy_sources(copy)
         note("building the kernel with sanitizers")
+        translate(copy)
         list(pool.map(compile_module, copy.glob("diskbm25/kernel/*.pyx")))
         passed = list(pool.map(partial(run_trials, copy), shares))
     sys.exit(not all(passed))
