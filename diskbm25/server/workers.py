@@ -43,9 +43,8 @@ def forked(count: int, make_server: Callable[[], Server], listening: socket) -> 
         if not stopping:
             raise Error("a worker process ended, so the server has stopped; start it again")
 
-    with ExitStack() as exits:
-        signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)  # in each process, until it has its own handlers
-        exits.enter_context(stopping_by(stop))
+    signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)  # in each process, until it has its own handlers
+    with stopping_by(stop):
         try:
             for _ in range(count):
                 worker = multiprocessing.get_context("fork").Process(target=_work, args=[make_server])
