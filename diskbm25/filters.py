@@ -1,28 +1,37 @@
 """Filter values as bytes that sort as the values do, and `where=` as ranges of such bytes."""
 
 import struct
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from datetime import date, datetime, timedelta, timezone
 from typing import Any
 
 from . import limits
 from .errors import InvalidArgument
 from .kernel.predicate import Predicate
+from .values import brief, is_decimal, is_missing, is_path, is_uuid, parse_time, plain, whole
 
 Where = Mapping[str, Any]
 _Tree = tuple[object, object]
 _LISTS = (list, tuple, range, Set)
 
 
+def _string(value: Any) -> bytes:
+    if not isinstance(value, str) and (is_path(value) or is_uuid(value)):
+        value = str(value)
+    return str.encode(value, "utf-8", "surrogatepass")
+
+
 def _integer(value: Any) -> bytes:
-    if isinstance(value, float) and value.is_integer():  # as tables with gaps give them
-        value = int(value)
-    if isinstance(value, bool) or not isinstance(value, int):
+    if not isinstance(value, int):
+        value = whole(value)  # A table with gaps gives its integers as floats.
+    if value is None or isinstance(value, bool):
         raise TypeError
-    return (value + 2**63).to_bytes(8, "big")
+    return int(value + 2**63).to_bytes(8, "big")
 
 
 def _real(value: Any) -> bytes:
+    if not isinstance(value, float) and is_decimal(value):
+        value = float(value)
     if isinstance(value, bool) or not isinstance(value, int | float) or value != value:
         raise TypeError
     bits = int.from_bytes(struct.pack(">d", value + 0.0), "big")  # adding 0.0 makes -0.0 positive
@@ -37,7 +46,7 @@ def _boolean(value: Any) -> bytes:
 
 def _as_datetime(value: Any) -> datetime:
     if isinstance(value, str):
-        return datetime.fromisoformat(value.replace("Z", "+00:00"))
+        return parse_time(value)
     return value if isinstance(value, datetime) else datetime.combine(value, datetime.min.time())
 
 
@@ -48,7 +57,7 @@ def _moment(value: Any) -> bytes:
 
 
 _ENCODERS: dict[type, tuple[Callable[[Any], bytes], str]] = {
-    str: (lambda value: str.encode(value, "utf-8", "surrogatepass"), "a string"),
+    str: (_string, "a string"),
     int: (_integer, "a whole number of at most 64 bits"),
     float: (_real, "a number"),
     bool: (_boolean, "true or false"),
@@ -58,21 +67,19 @@ _ENCODERS: dict[type, tuple[Callable[[Any], bytes], str]] = {
 TYPES = {kind.__name__: kind for kind in _ENCODERS}
 
 
-def _plain(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else value  # NumPy's scalars and arrays
-
-
-def _is_missing(value: Any) -> bool:
-    """Tables mark a gap with NaN, or with pandas' NaT, which is a date."""
-    return value is None or (isinstance(value, float | date) and value != value)
+def _plain(key: str, value: Any) -> Any:
+    try:
+        return plain(value)
+    except ValueError as error:
+        raise InvalidArgument(f"filter {key!r}: {error}") from None
 
 
 def _encode(key: str, kind: type, value: Any) -> bytes:
     encode, expected = _ENCODERS[kind]
     try:
-        return encode(_plain(value))
+        return encode(plain(value))
     except (TypeError, ValueError, OverflowError):
-        raise InvalidArgument(f"filter {key!r} takes {expected}, not {value!r:.80}") from None
+        raise InvalidArgument(f"filter {key!r} takes {expected}, not {brief(value)}") from None
 
 
 def _varint(number: int) -> bytes:
@@ -80,12 +87,12 @@ def _varint(number: int) -> bytes:
 
 
 def encode_row(declared: Mapping[str, type], document: Mapping[str, Any]) -> bytes:
-    """A document's filter values. None, NaN and an empty list all leave a key without any."""
+    """A document's filter values. None, NaN, NaT, NA and an empty list all leave a key without any."""
     row = bytearray()
     for number, (key, kind) in enumerate(declared.items()):
-        values = _plain(document.get(key))
-        for value in map(_plain, values) if isinstance(values, _LISTS) else [values]:
-            if not _is_missing(value):
+        values = _plain(key, document.get(key))
+        for value in [_plain(key, each) for each in values] if isinstance(values, _LISTS) else [values]:
+            if not is_missing(value):
                 encoded = _encode(key, kind, value)
                 row += _varint(number) + _varint(len(encoded)) + encoded
     if len(row) > limits.FILTER_ROW_BYTES:
@@ -96,7 +103,7 @@ def encode_row(declared: Mapping[str, type], document: Mapping[str, Any]) -> byt
 def compile_where(declared: Mapping[str, type], where: Where) -> Predicate:
     if not declared:
         raise InvalidArgument(
-            f"this index was created with no filters, so {where!r:.80} cannot be tested; "
+            f"this index was created with no filters, so {brief(where)} cannot be tested; "
             'rebuild it with some, such as filters={"year": int}'
         )
     return Predicate(_Compiler(declared).clauses(where, depth=1))
@@ -119,7 +126,7 @@ class _Compiler:
 
     def clauses(self, where: Where, depth: int) -> _Tree:
         if not isinstance(where, Mapping):
-            raise InvalidArgument(f'a filter is a mapping, such as {{"year": 2020}}, not {where!r:.80}')
+            raise InvalidArgument(f'a filter is a mapping, such as {{"year": 2020}}, not {brief(where)}')
         if depth > limits.FILTER_DEPTH:
             raise InvalidArgument(f"the filter is nested over {limits.FILTER_DEPTH} deep; flatten it")
         self.spend(conditions=not where)
@@ -128,13 +135,13 @@ class _Compiler:
     def clause(self, key: str, test: Any, depth: int) -> _Tree:
         if key in ("$and", "$or"):
             if not isinstance(test, list | tuple) or not test:
-                raise InvalidArgument(f"{key} takes a list of one or more filters, not {test!r:.80}")
+                raise InvalidArgument(f"{key} takes a list of one or more filters, not {brief(test)}")
             return "all" if key == "$and" else "any", [self.clauses(part, depth + 1) for part in test]
         if key not in self.declared:
             allowed = ", ".join(f"{name} ({kind.__name__})" for name, kind in self.declared.items())
             raise InvalidArgument(f"{key!r:.80} is not a declared filter; use {allowed}, $and or $or")
         if isinstance(test, _LISTS):
-            raise InvalidArgument(f'filter {key!r} takes one value; for any of several, use {{"$in": {test!r:.80}}}')
+            raise InvalidArgument(f'filter {key!r} takes one value; for any of several, use {{"$in": {brief(test)}}}')
         tests = test if isinstance(test, Mapping) and test else {"$eq": test}
         return "all", [self.condition(key, operator, operand) for operator, operand in tests.items()]
 
@@ -145,19 +152,20 @@ class _Compiler:
             raise InvalidArgument(f"{operator!r:.80} is not an operator; use {', '.join(self.OPERATORS)}")
         if operator == "$exists":
             if not isinstance(operand, bool):
-                raise InvalidArgument(f"$exists takes true or false, not {operand!r:.80}")
+                raise InvalidArgument(f"$exists takes true or false, not {brief(operand)}")
             return "all" if operand else "none", [(number, [b""])]
         if operator in ("$eq", "$ne", "$in", "$nin"):
-            values = [operand] if operator in ("$eq", "$ne") else _plain(operand)
+            values = [operand] if operator in ("$eq", "$ne") else _plain(key, operand)
             if not isinstance(values, _LISTS):
-                raise InvalidArgument(f"{operator} takes a list, not {operand!r:.80}")
+                raise InvalidArgument(f"{operator} takes a list, not {brief(operand)}")
             self.spend(values=len(values))
-            return "any" if operator in ("$eq", "$in") else "none", self.one_of(key, number, list(values))
+            return "any" if operator in ("$eq", "$in") else "none", self.one_of(key, number, values)
         edge = _encode(key, self.declared[key], operand) + (b"\0" if operator in ("$gt", "$lte") else b"")
         return number, [edge] if operator in ("$gt", "$gte") else [b"", edge]
 
-    def one_of(self, key: str, number: int, values: list[Any]) -> list[_Tree]:
-        """None among them stands for having no value."""
+    def one_of(self, key: str, number: int, given: Iterable[Any]) -> list[_Tree]:
+        """None, NaT or NA among the values stands for having no value."""
+        values = [_plain(key, value) for value in given]
         encoded = sorted({_encode(key, self.declared[key], value) for value in values if value is not None})
         tests: list[_Tree] = [(number, [edge for value in encoded for edge in (value, value + b"\0")])]
         if any(value is None for value in values):

@@ -2,18 +2,35 @@
 
 import operator
 from collections.abc import Iterable
+from typing import Any
 
 from .errors import CorruptIndex, InvalidArgument
+from .values import brief, is_path, is_uuid, whole
 
 Id = str | int
+_FLOAT_BITS = {2: 11, 4: 24}  # The precision of NumPy's narrow floats, by their size in bytes.
 
 
 def encode_id(id: Id) -> bytes:
+    """An integer stands for its digits, and a UUID or a path for its text."""
     if isinstance(id, str):
         return id.encode("utf-8", "surrogatepass")
-    if isinstance(id, bool) or not hasattr(id, "__index__"):
-        raise InvalidArgument(f"an id is a string or an integer, not {id!r:.80}")
-    return b"%d" % operator.index(id)
+    if hasattr(id, "__index__") and not isinstance(id, bool):
+        return b"%d" % operator.index(id)
+    if is_uuid(id) or is_path(id):
+        return encode_id(str(id))
+    return b"%d" % _exact_integer(id)
+
+
+def _exact_integer(id: Any) -> int:
+    """A table with gaps gives its integers as floats. A large one may have been rounded from another id."""
+    is_float = isinstance(id, float) or (getattr(id, "shape", None) == () and id.dtype.kind == "f")
+    number = whole(float(id) if is_float else id)
+    if number is None or number != id:
+        raise InvalidArgument(f"an id is a string or an integer, not {brief(id)}")
+    if is_float and abs(number) >> _FLOAT_BITS.get(getattr(id, "itemsize", 8), 53):
+        raise InvalidArgument(f"the id {id} is a float too large to be exact; give ids as integers or strings")
+    return number
 
 
 def encode_ids(ids: Id | Iterable[Id]) -> list[bytes]:

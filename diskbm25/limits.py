@@ -3,6 +3,7 @@
 DOCUMENTS = 2**31 - 1
 DOCUMENT_CHARACTERS = 32 << 20  # of searched text
 STORED_BYTES = 128 << 20
+STORED_DEPTH = 100  # levels of containers, counting the document or the record itself
 ID_BYTES = 1024
 FIELD_WEIGHT = 100
 FILTER_ROW_BYTES = 1 << 20  # all of one document's filter values

@@ -1,7 +1,6 @@
 """What is fixed when an index is created."""
 
 from collections.abc import Iterable, Mapping
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from . import limits
@@ -10,6 +9,7 @@ from .analysis.languages import LANGUAGES, default_stop_words, stemmer_identity
 from .analysis.words import fold
 from .errors import InvalidArgument
 from .filters import TYPES
+from .frozen import FrozenDict
 from .scoring import formula
 
 
@@ -32,8 +32,8 @@ def to_record(settings: Settings) -> dict[str, Any]:
 
 def from_record(record: dict[str, Any]) -> Settings:
     return Settings(**record)._replace(
-        fields=MappingProxyType(record["fields"]),
-        filters=MappingProxyType({key: TYPES[name] for key, name in record["filters"].items()}),
+        fields=FrozenDict(record["fields"]),
+        filters=FrozenDict({key: TYPES[name] for key, name in record["filters"].items()}),
         stop_words=tuple(record["stop_words"]),
     )
 

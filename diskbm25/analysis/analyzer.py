@@ -7,6 +7,7 @@ from operator import add
 
 from ..errors import InvalidArgument
 from ..kernel.runs import Runs
+from .fields import field_texts
 from .languages import ENGLISH, Stemmers
 from .words import characters, find_words, fold, fold_characters, grams, strip_accents
 
@@ -43,6 +44,10 @@ class Analyzer:
         if self.function is not None:
             return self._call(self.function, text)
         return self._runs.terms(text)
+
+    def field_terms(self, value: object) -> Iterable[str]:
+        """The terms that a field with this value is indexed by, whether it is as given or as stored."""
+        return value if isinstance(value, Tokens) else self.terms(field_texts(value))
 
     def terms_of_runs(self, runs: list[str]) -> list[Sequence[str]]:
         """Each run's terms, given runs as the kernel cuts them: with ASCII in lower case."""

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from .. import limits
-from ..analysis import Analyzer, Tokens
+from ..analysis import Analyzer, Tokens, field_texts
 from ..errors import InvalidArgument, InvalidDocument
 from ..filters import encode_row
 from ..ids import encode_id
 from ..settings import Settings
 from ..storage.packing import new_packer
+from ..values import brief
 
 Document = Mapping[str, Any]
 _OVERHEAD = 128  # bytes that a waiting document takes beyond its text
@@ -35,10 +36,10 @@ class Intake:
 
     def take(self, document: Document) -> None:
         if type(document) is not dict and not isinstance(document, Mapping):
-            raise InvalidDocument(f'a document is a mapping like {{"id": ..., "text": ...}}, not {document!r:.80}')
+            raise InvalidDocument(f'a document is a mapping like {{"id": ..., "text": ...}}, not {brief(document)}')
         id = document.get("id")
         if id is None:
-            raise InvalidDocument(f'a document has no "id"; give it one: {document!r:.120}')
+            raise InvalidDocument(f'a document has no "id"; give it one: {brief(document)}')
         try:
             key = id.encode() if type(id) is str and id.isascii() else encode_id(id)
             if not 0 < len(key) <= limits.ID_BYTES or 0 in key:
@@ -57,7 +58,7 @@ class Intake:
                 size = max(size, self._store(self._pack, document))
         except InvalidArgument as error:
             del self.values[len(self.ids) * len(self._fields) :]
-            raise InvalidDocument(f"document {id!r:.80}: {error}") from None
+            raise InvalidDocument(f"document {brief(id)}: {error}") from None
         self.rows.append(row)
         self.ids.append(key)
         self.size += size + len(row) + _OVERHEAD
@@ -76,16 +77,17 @@ class Intake:
         if value is None:
             return ""
         if not isinstance(value, Tokens):
-            parts = [part for part in value if part is not None] if isinstance(value, list | tuple) else [value]
-            if not all(isinstance(part, str) for part in parts):
-                raise InvalidArgument(f"field {field!r} must be a string or a list of them, not {value!r:.80}")
+            try:
+                parts = field_texts(value)
+            except InvalidArgument as error:
+                raise InvalidArgument(f"field {field!r}: {error}") from None
             if self._analyzer.function is None:
                 return "\n".join(parts)
             value = self._analyzer.terms(parts)
         try:
             return b"\xff".join([b"", *(str.encode(term, "utf-8", "surrogatepass") for term in value)])
         except TypeError:
-            raise InvalidArgument(f"the tokens of field {field!r} must be strings: {value!r:.80}") from None
+            raise InvalidArgument(f"the tokens of field {field!r} must be strings: {brief(value)}") from None
 
     def _store(self, pack: Any, document: Document) -> int:
         try:

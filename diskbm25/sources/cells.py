@@ -10,6 +10,7 @@ from functools import lru_cache, partial
 from itertools import product
 from typing import Any
 
+from ..values import parse_time
 from .options import Options
 
 _GAPS = {"", "-", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"}
@@ -109,7 +110,7 @@ def _moments(cell: str, pattern: str | None) -> set[datetime]:
         with suppress(ValueError, re.error):
             return {datetime.strptime(cell, pattern)}
     with suppress(ValueError):
-        return {datetime.fromisoformat(cell.replace("Z", "+00:00"))}
+        return {parse_time(cell)}
     readings = set()
     if pattern is None:
         day, *time = _TIME.split(cell, maxsplit=1)

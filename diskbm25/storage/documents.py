@@ -109,6 +109,6 @@ def _inflate(compressed: bytes, count: int) -> list[bytes]:
 def _document(packed: list[bytes], position: int) -> dict[str, Any]:
     try:
         document: dict[str, Any] = unpack(packed[position])
-    except (IndexError, TypeError, ValueError) as error:
+    except (ArithmeticError, IndexError, TypeError, ValueError) as error:
         raise CorruptIndex(f"a stored document does not decode ({error})") from error
     return document

@@ -38,7 +38,7 @@ def test_long_ids_and_tokens(make_index):
     "bad, named",
     [
         ({"id": "bad", "text": "oak", "extra": object()}, "'bad'"),
-        ({"id": "bad", "text": 7}, "'bad'"),
+        ({"id": "bad", "text": {"oak": 7}}, "'bad'"),
         ({"id": "bad", "body": "oak"}, "'bad'"),
         ({"id": 1.5, "text": "oak"}, "1.5"),
         ({"text": "nameless"}, "nameless"),
