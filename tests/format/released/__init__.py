@@ -1,0 +1,1 @@
+"""Indexes and pickles that release 0.1.0 wrote, with its answers."""
