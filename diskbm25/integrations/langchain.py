@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
 from itertools import zip_longest
 from typing import Any, TypeVar
 
-from .. import Index, IndexNotFound, InvalidArgument, InvalidDocument, NotAnIndex
+from .. import Index, IndexExists, IndexNotFound, InvalidArgument, InvalidDocument, NotAnIndex
 from ..extras import needs
+from ..provisional import provisional_index
 from .metadata import flatten, infer_filters, unflatten
 
 with needs("langchain"):
@@ -53,7 +55,11 @@ class DiskBM25Retriever(BaseRetriever):
     def from_documents(
         cls, documents: Iterable[Document], *, path: str | os.PathLike[str], ids: _Ids | None = None, **options: Any
     ) -> Self:
-        """Add to the index at `path`, creating it if need be. Options are the retriever's or `Index.create`'s."""
+        """Add to the index at `path`, creating it if need be, and return a retriever over it.
+
+        Options are the retriever's or `Index.create`'s. A bad document raises `InvalidDocument`, and other settings
+        than an existing index's raise `SettingsMismatch`. After any error, `path` is as it was.
+        """
         own = {name: options.pop(name) for name in cls.model_fields.keys() & options.keys()}
         content_key = own.get("content_key", "text")
         if options.get("filters") is None:
@@ -63,8 +69,15 @@ class DiskBM25Retriever(BaseRetriever):
             except (IndexNotFound, NotAnIndex):  # an empty folder will do, and `create` refuses any other
                 documents = list(map(_checked, documents))
                 options["filters"] = infer_filters((document.metadata for document in documents), content_key)
-        retriever = cls(index=Index.create(path, **{"fields": [content_key], "exist_ok": True, **options}), **own)
-        retriever.add_documents(documents, ids=ids)
+        settings = {"fields": [content_key], "exist_ok": True, **options}
+        with ExitStack() as undoing:
+            try:
+                index = undoing.enter_context(provisional_index(path, **{**settings, "exist_ok": False}))
+            except IndexExists:
+                index = Index.create(path, **settings)
+                undoing.push(lambda failure, *_: index.close() if failure else None)
+            retriever = cls(index=index, **own)
+            retriever.add_documents(documents, ids=ids)
         return retriever
 
     @classmethod
@@ -114,8 +127,8 @@ class DiskBM25Retriever(BaseRetriever):
 
     def search_with_scores(self, query: str, **options: Any) -> list[tuple[Document, float]]:
         """The best documents and their BM25 scores. `k`, `filter` and other options replace the retriever's."""
-        options = {"k": self.k, "filter": self.filter, **self.search_kwargs, **options}
-        hits = self.index.search(query, where=options.pop("filter"), documents=True, **options)
+        options = {"k": self.k, "where": self.filter, **_search_options(self.search_kwargs), **_search_options(options)}
+        hits = self.index.search(query, **options)
         return [(self._document(hit.document or {}), hit.score) for hit in hits]
 
     def _document(self, stored: Mapping[str, Any]) -> Document:
@@ -156,6 +169,15 @@ class DiskBM25Retriever(BaseRetriever):
 
     async def adelete(self, ids: Iterable[str] | None = None, *, filter: Mapping[str, Any] | None = None) -> int:
         return await run_in_executor(None, self.delete, ids, filter=filter)
+
+
+def _search_options(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The options as `Index.search` names them: LangChain's `filter` is its `where`."""
+    if "filter" in given and "where" in given:
+        raise InvalidArgument("filter and where are two names for one option; give only one")
+    if not given.get("documents", True):
+        raise InvalidArgument("a retriever always returns documents; for ids alone, use retriever.index.search")
+    return {"where" if name == "filter" else name: value for name, value in given.items()}
 
 
 def _checked(document: object) -> Document:

@@ -170,3 +170,54 @@ def test_without_the_extra_the_error_gives_the_command():
         'pip install ".[langchain]"'
         in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
     )
+
+
+@pytest.mark.parametrize("own", ["filter", "where"])
+@pytest.mark.parametrize("given", ["filter", "where"])
+def test_where_is_another_name_for_filter(trees, own, given):
+    options = {own: {"year": 2021}, "documents": True, "k": 1}
+    retriever = DiskBM25Retriever(index=trees.index, filter={"year": 2023}, search_kwargs=options)
+    assert ids(retriever.invoke("tree")) == ids(asyncio.run(retriever.ainvoke("tree"))) == ["ash"]
+    assert ids(retriever.invoke("tree", **{given: {"year": 2018}})) == ["oak"]
+    assert len(retriever.search_with_scores("tree", k=5, **{given: None})) == 3
+
+
+def test_options_that_a_retriever_cannot_obey_are_named(trees):
+    with pytest.raises(InvalidArgument, match="only one"):
+        trees.invoke("tree", filter={"year": 2018}, where={"year": 2021})
+    with pytest.raises(InvalidArgument, match="always returns documents"):
+        trees.invoke("tree", documents=False)
+
+
+def interrupted():
+    yield "oak"
+    raise KeyboardInterrupt
+
+
+FAILURES = [
+    (InvalidArgument, lambda: {"texts": ["oak", "ash"], "ids": ["oak"]}),
+    (InvalidDocument, lambda: {"texts": ["oak"], "metadatas": [{"value": object()}]}),
+    (ValueError, lambda: {"texts": ["oak"], "k": "many"}),
+    (KeyboardInterrupt, lambda: {"texts": interrupted(), "filters": {}}),
+]
+
+
+@pytest.mark.parametrize(("error", "arguments"), [*FAILURES, (InvalidArgument, lambda: {"texts": [], "store": False})])
+@pytest.mark.parametrize("place", ["empty", "empty/new/deeper"])
+def test_a_failed_first_load_leaves_nothing(tmp_path, place, error, arguments):
+    (tmp_path / "empty").mkdir()
+    with pytest.raises(error):
+        DiskBM25Retriever.from_texts(path=tmp_path / place, **arguments())
+    assert list(tmp_path.rglob("*")) == [tmp_path / "empty"]
+    retriever = DiskBM25Retriever.from_documents(TREES, path=tmp_path / place)
+    with retriever.index:
+        assert ids(retriever.invoke("tree", filter={"year": 2021})) == ["ash"]
+
+
+@pytest.mark.parametrize(("error", "arguments"), FAILURES)
+def test_a_failed_load_keeps_an_index_that_was_there_even_if_empty(tmp_path, error, arguments):
+    Index.create(tmp_path).close()
+    with pytest.raises(error):
+        DiskBM25Retriever.from_texts(path=tmp_path, **arguments())
+    with Index.open(tmp_path) as index:
+        assert index.commit == 0
