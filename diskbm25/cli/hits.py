@@ -2,37 +2,46 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import click
 
-from .. import Hits, Index
-from .output import harmless, note, on_terminal, say_json
+from .. import Hit, Hits, Reader, Snapshot, Tokens
+from .output import harmless, note, on_terminal, say_json_list
 
 _SPACE = re.compile(r"[ \t\r\n]+")
 
 
-def show_hits(index: Index, hits: Hits, query: Mapping[str, float], offset: int, width: int, as_json: bool) -> None:
+def with_documents(snapshot: Snapshot, hits: Hits) -> Iterator[Hit]:
+    """Fetches each document only when its hit is reached, so that memory does not grow with their number."""
+    for id, score, _ in hits:
+        yield Hit(id, score, snapshot.get(id) if snapshot.settings.store else None)
+
+
+def show_hits(
+    reader: Reader, hits: Iterable[Hit], query: Mapping[str, float], offset: int, width: int, as_json: bool
+) -> None:
     if as_json:
-        say_json({"hits": [hit._asdict() for hit in hits]})
+        say_json_list({}, "hits", (hit._asdict() for hit in hits))
         return
-    if not hits:
-        note("No hits.")
+    terms, rank = Tokens(dict.fromkeys(reader.analyze(list(query)))), offset
     colour = on_terminal() and not os.environ.get("NO_COLOR")
     for rank, hit in enumerate(hits, offset + 1):
-        id, snippet = harmless(hit.id), "".join(_snippet(index, hit.document or {}, query, width))
+        id, snippet = harmless(hit.id), "".join(_snippet(reader, hit.document or {}, terms, width))
         if on_terminal():
             heading = f"{rank:>2}. {click.style(id, bold=True)}  {click.style(f'{hit.score:.4f}', dim=True)}"
             click.echo(f"{heading}\n    {snippet}" if snippet else heading, color=colour)
         else:
             click.echo(f"{rank}\t{id}\t{hit.score:.4f}\t{snippet}", color=False)
+    if rank == offset:
+        note("No hits.")
 
 
-def _snippet(index: Index, document: Mapping[str, Any], query: Mapping[str, float], width: int) -> Iterator[str]:
-    fields = (_one_line(document.get(field)) for field in index.settings.fields)
+def _snippet(reader: Reader, document: Mapping[str, Any], terms: Tokens, width: int) -> Iterator[str]:
+    fields = (_one_line(document.get(field)) for field in reader.settings.fields)
     text = " | ".join(filter(None, fields))
-    found, at = index.highlight(text, query, width=width), 0
+    found, at = reader.highlight(text, terms, width=width), 0
     yield "…" if found.snippet_start > 0 else ""
     for start, end in found.snippet_spans:
         yield harmless(found.snippet[at:start])

@@ -6,7 +6,7 @@ import math
 import os
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from typing import IO, Any
@@ -52,6 +52,14 @@ def say_table(rows: Sequence[Sequence[object]]) -> None:
 def say_json(value: object, indent: int | None = None) -> None:
     """Strict JSON in UTF-8, whatever the locale."""
     click.echo(json_text(plain(value), indent).encode())
+
+
+def say_json_list(facts: Mapping[str, object], name: str, items: Iterable[object]) -> None:
+    """What `say_json` prints for the facts and then a list under `name`, holding only one item at a time."""
+    click.echo(json_text(plain({**facts, name: []})).removesuffix("]}").encode(), nl=False)
+    for position, item in enumerate(items):
+        click.echo(f"{', ' if position else ''}{json_text(plain(item))}".encode(), nl=False)
+    click.echo(b"]}")
 
 
 def json_text(value: object, indent: int | None = None) -> str:

@@ -6,10 +6,11 @@ import click
 
 from .. import Index
 from . import options
-from .evaluating import RUN_FLAGS, print_run, run_flags
-from .hits import show_hits
+from .evaluating import RUN_FLAGS, run_flags
+from .hits import show_hits, with_documents
 from .options import given, make_query
 from .output import counted, report, say, say_json, say_table
+from .runs import print_run
 
 Terms = tuple[tuple[str, float], ...]
 
@@ -46,8 +47,9 @@ def search(
     if misplaced := flags.keys() & RUN_FLAGS:
         raise click.UsageError(f"--{min(misplaced)} goes with --queries")
     query = make_query(words, terms)
-    with Index.open(path, readonly=True) as index:
-        show_hits(index, index.search(query, k, offset=offset, **flags), query, offset, width, as_json)
+    with Index.open(path, readonly=True) as index, index.snapshot() as snapshot:
+        hits = snapshot.search(query, k, offset=offset, documents=False, **flags)
+        show_hits(snapshot, with_documents(snapshot, hits), query, offset, width, as_json)
 
 
 @click.command()
@@ -60,8 +62,9 @@ def search(
 @options.json_flag
 def similar(path: str, id: str, k: int, offset: int, width: int, as_json: bool, **flags: Any) -> None:
     """Print the documents most like a given one."""
-    with Index.open(path, readonly=True) as index:
-        show_hits(index, index.similar(id, k, offset=offset, **given(flags)), {}, offset, width, as_json)
+    with Index.open(path, readonly=True) as index, index.snapshot() as snapshot:
+        hits = snapshot.similar(id, k, offset=offset, documents=False, **given(flags))
+        show_hits(snapshot, with_documents(snapshot, hits), {}, offset, width, as_json)
 
 
 @click.command()

@@ -1,10 +1,15 @@
+import json
 import shlex
+from contextlib import redirect_stdout
 from datetime import date
 
 import pytest
 
 from diskbm25 import VARIANTS, Index
+from diskbm25.analysis import Analyzer
+from diskbm25.cli import main
 
+from ..memory import peak_memory
 from .conftest import write_lines
 
 QUERY = "sorted trees on disk"
@@ -127,3 +132,33 @@ def test_json_is_strict_whatever_python_stored(cli):
     with Index.create("new") as index:
         index.add([{"id": 1, "text": "é", "x": [float("nan"), date(2020, 1, 2), b"ab", {3}, {(1,): 2**70}]}])
     assert cli("get", "new", 1).json == {"id": 1, "text": "é", "x": [None, "2020-01-02", "YWI=", [3], {"[1]": 2**70}]}
+
+
+@pytest.mark.parametrize(
+    "command", ["search i oak", "search i oak --json", "similar i 0 --json", "search i --queries q --documents --json"]
+)
+def test_few_documents_are_held_at_a_time(cli, command):
+    padding = "x" * 100_000
+    with Index.create("i") as index:
+        index.add({"id": number, "text": "oak", "padding": padding} for number in range(51))
+    write_lines("q", *({"id": number, "text": "oak"} for number in range(2)))
+    cli(*command.split(), "-k", 1)  # So that imports are not counted.
+    with open("out", "w") as out, redirect_stdout(out), peak_memory() as peak, pytest.raises(SystemExit, match="0"):
+        main([*command.split(), "-k", "50"])
+    assert peak.bytes < 25 * len(padding)
+    with open("out") as out:
+        if "--json" in command:
+            assert {tuple(hit["document"]["padding"] for hit in json.loads(line)["hits"]) for line in out} == {
+                (padding,) * 50
+            }
+        else:
+            assert len(list(out)) == 50
+
+
+def test_a_query_is_not_analysed_for_each_hit(cli, monkeypatch):
+    with Index.create("i") as index:
+        index.add({"id": number, "text": "an oak"} for number in range(200))
+    analysed, terms = [], Analyzer.terms
+    monkeypatch.setattr(Analyzer, "terms", lambda self, text: analysed.append(text) or terms(self, text))
+    assert cli("search", "i", "oaks and elms", "-k", 200).out.count("an oak") == 200
+    assert analysed.count("oaks and elms") == 2  # Once to rank, and once for all of the snippets.
