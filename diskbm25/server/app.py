@@ -1,7 +1,7 @@
 """The routes: the API, its description and the page."""
 
-import asyncio
 from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -12,10 +12,11 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from .. import Busy, DocumentNotFound, Error, Index, InvalidArgument, InvalidDocument, ReadOnly, SnapshotExpired
-from . import wire
+from . import messages, wire
 from .description import describe
 from .lanes import Lanes
 from .operations import OPERATIONS, Operation
+from .streaming import Pieces, Replies
 
 _STATUSES = {
     InvalidArgument: 400,
@@ -30,6 +31,7 @@ _STATUSES = {
 class _Api:
     def __init__(self, index: Index, lanes: Lanes, writable: bool) -> None:
         self._index, self._lanes, self._writable = index, lanes, writable
+        self._replies = Replies(lanes.slow)
         self._request_types = {operation: operation.request_type for operation in OPERATIONS}
 
     def route(self, path: str) -> Route:
@@ -49,8 +51,11 @@ class _Api:
             sent, decode = await wire.read_body(http), wire.from_body
         request = decode(sent, self._request_types[operation])
         lane = self._lanes.writing if operation.writes else self._lanes.reading(len(sent), request.depth)
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(lane, lambda: wire.reply(operation.run(self._index, request)))
+        return await self._replies.start(self._run(operation, request), lane)
+
+    def _run(self, operation: Operation, request: messages.Request) -> Pieces:
+        with self._index.snapshot() if operation.gives_hits else nullcontext(self._index) as reader:
+            yield from wire.pieces(operation.run(reader, request))
 
     def _admit_write(self, headers: Mapping[str, str]) -> None:
         if not self._writable:

@@ -11,13 +11,13 @@ class Lanes:
     def __init__(self) -> None:
         # Two, so that one held up by a cold disk does not stop the rest. More only contend for the GIL.
         self._quick = ThreadPoolExecutor(2, "diskbm25-quick")
-        self._slow = ThreadPoolExecutor(2, "diskbm25-slow")
+        self.slow = ThreadPoolExecutor(2, "diskbm25-slow")
         self.writing = ThreadPoolExecutor(1, "diskbm25-write")  # an index has one writer at a time
 
     def reading(self, request_bytes: int, depth: int) -> Executor:
-        return self._quick if request_bytes <= _QUICK_BYTES and depth <= _QUICK_DEPTH else self._slow
+        return self._quick if request_bytes <= _QUICK_BYTES and depth <= _QUICK_DEPTH else self.slow
 
     def close(self) -> None:
         """Waits for the work that has begun."""
-        for lane in self._quick, self._slow, self.writing:
+        for lane in self._quick, self.slow, self.writing:
             lane.shutdown(cancel_futures=True)

@@ -1,5 +1,6 @@
-"""The sizes past which a request is refused, beside the library's own. docs/server.md lists them."""
+"""The sizes and times that a request may not pass, beside the library's own. docs/server.md lists them."""
 
+HEADER_BYTES = 1 << 20
 BODY_BYTES = 16 << 20
 HITS = 1000  # k
 OFFSET = 100_000
@@ -8,3 +9,10 @@ BATCH_HITS = 100_000  # queries times k
 BATCH_DOCUMENTS = 10_000  # added, or deleted by id, in one request
 SNIPPET_WIDTH = 10_000
 SNIPPET_SOURCE = 100_000  # characters of a document in which its snippet is sought
+CHUNK_BYTES = 1 << 20  # A longer reply is streamed.
+STREAMS = 128  # This many replies may be streamed at once.
+
+STALL_SECONDS = 30  # The server waits this long for a client to send or to read.
+BYTES_A_SECOND = 1000  # Moving this many earns the client one of those seconds back.
+IDLE_SECONDS = 5  # A connection is kept this long for another request.
+GRACE_SECONDS = 60  # Requests may finish after a signal, even a write that waits for another writer.

@@ -1,11 +1,18 @@
 """What requests and replies hold. These types both check the requests and make the OpenAPI description."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from .. import InvalidArgument
 from . import limits
+
+# A list to clients, whose items are made one at a time as the reply is written.
+if TYPE_CHECKING:
+    Lazy = Iterable
+else:
+    Lazy = list
 
 Text = Annotated[str, Meta(description="Plain text, with no syntax.")]
 Where = Annotated[dict[str, Any], Meta(description='A filter, such as {"year": {"$gte": 2018}}.')]
@@ -93,7 +100,7 @@ class Hit(Struct):
 
 
 class Result(Struct):
-    hits: list[Hit]
+    hits: Lazy[Hit]
     total: int | UnsetType = UNSET
 
 
@@ -102,7 +109,7 @@ class Found(Result, kw_only=True):
 
 
 class FoundMany(Struct):
-    results: list[Result]
+    results: Lazy[Result]
     took_ms: float
 
 

@@ -1,58 +1,57 @@
 """What the API does. Each function runs on a worker thread; its annotations and docstring describe it to clients."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from time import perf_counter
 from typing import Any, NamedTuple, get_type_hints
 
 from msgspec import UNSET
 
-from .. import DocumentNotFound, Index, Reader
+from .. import DocumentNotFound, Index, Snapshot
 from . import messages
-from .snippets import with_snippet
+from .snippets import distinct_terms, shown
 
 
-def search(index: Index, request: messages.Search) -> messages.Found:
+def search(snapshot: Snapshot, request: messages.Search) -> messages.Found:
     """The best documents for a query."""
-    return _search_one(index, request.q, request)
+    return _search_one(snapshot, request.q, request)
 
 
-def search_many(index: Index, request: messages.Searches) -> messages.Found | messages.FoundMany:
+def search_many(snapshot: Snapshot, request: messages.Searches) -> messages.Found | messages.FoundMany:
     """The best documents for a query, or for each of a batch, all from one commit."""
     if request.q is not UNSET:
-        return _search_one(index, request.q, request)
+        return _search_one(snapshot, request.q, request)
     start = perf_counter()
-    with index.snapshot() as snapshot:
-        results = [_result(snapshot, query, request) for query in request.queries or ()]
-    return messages.FoundMany(results, _milliseconds_since(start))
+    return messages.FoundMany(_results(snapshot, request.queries or (), request), _milliseconds_since(start))
 
 
-def _search_one(index: Index, query: str, request: messages.Narrowed) -> messages.Found:
+def _search_one(snapshot: Snapshot, query: str, request: messages.Narrowed) -> messages.Found:
     start = perf_counter()
-    if request.count:  # which must be of the same commit as the hits
-        with index.snapshot() as snapshot:
-            result = _result(snapshot, query, request)
-    else:
-        result = _result(index, query, request)
+    [result] = _results(snapshot, [query], request)
     return messages.Found(result.hits, result.total, took_ms=_milliseconds_since(start))
 
 
-def _result(reader: Reader, query: str, request: messages.Narrowed) -> messages.Result:
+def _results(snapshot: Snapshot, queries: Sequence[str], request: messages.Narrowed) -> Iterator[messages.Result]:
+    """Ranks every query at once, so that a bad one is refused before the reply begins."""
     narrowing: dict[str, Any] = {"where": request.where, "match": request.match, "exclude": request.exclude}
-    hits = reader.search(query, request.k, offset=request.offset, documents=request.documents, **narrowing)
-    shown = [with_snippet(reader, hit, query, request.width) for hit in hits]
-    return messages.Result(shown, reader.count(query, **narrowing) if request.count else UNSET)
+    ranked = snapshot.search_many(queries, request.k, offset=request.offset, documents=False, **narrowing)
+    if request.count and request.exclude:
+        narrowing["exclude"] = distinct_terms(snapshot, request.exclude)
+    totals = [snapshot.count(query, **narrowing) if request.count else UNSET for query in queries]
+    return (
+        messages.Result(shown(snapshot, hits, query, request), total)
+        for query, hits, total in zip(queries, ranked, totals, strict=True)
+    )
 
 
 def _milliseconds_since(start: float) -> float:
     return round(1000 * (perf_counter() - start), 3)
 
 
-def similar(index: Index, request: messages.Similar) -> messages.Found:
+def similar(snapshot: Snapshot, request: messages.Similar) -> messages.Found:
     """The documents most like a given one."""
     start = perf_counter()
-    hits = index.similar(request.id, request.k, offset=request.offset, documents=request.documents, where=request.where)
-    shown = [with_snippet(index, hit, "", request.width) for hit in hits]
-    return messages.Found(shown, took_ms=_milliseconds_since(start))
+    hits = snapshot.similar(request.id, request.k, offset=request.offset, documents=False, where=request.where)
+    return messages.Found(shown(snapshot, hits, "", request), took_ms=_milliseconds_since(start))
 
 
 def explain(index: Index, request: messages.Explain) -> messages.Explanation:
@@ -96,8 +95,9 @@ def delete(index: Index, request: messages.Deletion) -> messages.Deleted:
 class Operation(NamedTuple):
     method: str  # a GET takes its request from the URL, and a POST from its body
     path: str
-    run: Callable[[Index, Any], Any]
+    run: Callable[[Any, Any], Any]
     writes: bool = False
+    gives_hits: bool = False  # It is then run on a snapshot, which stays open until the reply has been made.
 
     @property
     def request_type(self) -> Any:
@@ -109,9 +109,9 @@ class Operation(NamedTuple):
 
 
 OPERATIONS = (
-    Operation("GET", "/api/search", search),
-    Operation("POST", "/api/search", search_many),
-    Operation("GET", "/api/similar", similar),
+    Operation("GET", "/api/search", search, gives_hits=True),
+    Operation("POST", "/api/search", search_many, gives_hits=True),
+    Operation("GET", "/api/similar", similar, gives_hits=True),
     Operation("GET", "/api/explain", explain),
     Operation("GET", "/api/document", get_document),
     Operation("GET", "/api/stats", stats),

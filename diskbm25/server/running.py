@@ -4,22 +4,24 @@ import re
 import socket
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import partial
 from ipaddress import ip_address
 
 import uvicorn
 
 from .. import Index, InvalidArgument
+from . import limits
 from .app import make_app
+from .connections import Connection
 from .guard import Guard, in_url
 from .lanes import Lanes
+from .stopping import stopping_by
 from .watching import Warn, catch_up, watching
-from .workers import forked, stopping_by
+from .workers import forked
 
 # A search gives up the GIL several times, and behind a busy thread waits this long to get it back. Python's is 5 ms.
 _SWITCH_SECONDS = 0.0005
-_GRACE_SECONDS = 60  # longer than a write waits for another writer
 
 
 class Listener:
@@ -65,24 +67,32 @@ def serve(
         run()
 
 
+class _Server(uvicorn.Server):
+    def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
+        """uvicorn's own handlers would cancel each request at a second Ctrl-C, and log its traceback."""
+        return nullcontext()
+
+
 @contextmanager
 def _server(index: Index, listener: Listener, writable: bool) -> Iterator[Callable[[], object]]:
     len(index)  # a forked worker connects now, while the path surely names the same index as its parent's
     with ExitStack() as exits:
-        app = make_app(index, exits.enter_context(closing(Lanes())), writable, listener.token is not None)
+        lanes = Lanes()
+        app = make_app(index, lanes, writable, listener.token is not None)
         config = uvicorn.Config(
             Guard(app, listener.names, listener.token),
+            http=Connection,
             lifespan="off",
             ws="none",
             log_level="error",
             access_log=False,
             proxy_headers=False,
             server_header=False,
-            timeout_graceful_shutdown=_GRACE_SECONDS,
+            timeout_keep_alive=limits.IDLE_SECONDS,
         )
-        server = uvicorn.Server(config)
-        # uvicorn hands a signal on to the earlier handler when it is done, and one may come before it has begun.
+        server = _Server(config)
         exits.enter_context(stopping_by(lambda: setattr(server, "should_exit", True)))
+        exits.callback(lanes.close)
         exits.callback(sys.setswitchinterval, sys.getswitchinterval())
         sys.setswitchinterval(_SWITCH_SECONDS)
         yield lambda: server.run([listener.socket])

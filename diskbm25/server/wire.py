@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import PurePath
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl
 
@@ -16,6 +17,7 @@ from . import limits, messages
 
 _Request = TypeVar("_Request", bound=messages.Request)
 _TEXTS = "q", "id"  # any other parameter, left empty as forms leave them, is taken as absent
+_ENCODER = msgspec.json.Encoder(enc_hook=str)  # A value that JSON lacks, such as a path, is written as its text.
 
 
 def from_url(sent: bytes, kind: type[_Request]) -> _Request:
@@ -62,23 +64,48 @@ async def read_body(request: Request) -> bytes:
 
 
 def reply(message: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
-    try:
-        body = msgspec.json.encode(message)
-    except (TypeError, UnicodeEncodeError):
-        body = msgspec.json.encode(_encodable(message))
-    return Response(body, status, headers, "application/json")
+    return Response(_encode(message), status, headers, "application/json")
+
+
+def pieces(message: object) -> Iterator[bytes]:
+    """The message's JSON, in which no piece has more than one hit."""
+    if isinstance(message, messages.Result | messages.FoundMany):
+        for position, (name, field) in enumerate(_fields(message).items()):
+            yield (b',"%s":' if position else b'{"%s":') % name.encode()
+            yield from pieces(field)
+        yield b"}"
+    elif isinstance(message, Iterator):
+        yield b"["
+        for position, item in enumerate(message):
+            if position:
+                yield b","
+            yield from pieces(item)
+        yield b"]"
+    else:
+        yield _encode(message)
 
 
 def failure(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
     return reply(messages.Failure(message), status, headers)
 
 
+def _encode(value: object) -> bytes:
+    try:
+        return _ENCODER.encode(value)
+    except (TypeError, UnicodeEncodeError):
+        return _ENCODER.encode(_encodable(value))
+
+
+def _fields(message: msgspec.Struct) -> dict[str, Any]:
+    return {name: field for name, field in msgspec.structs.asdict(message).items() if field is not msgspec.UNSET}
+
+
 def _encodable(value: Any) -> Any:
     """Python programs can store what msgspec will not write: lone surrogates, and keys of any type."""
-    if isinstance(value, str):
-        return msgspec.Raw(json.dumps(value))
+    if isinstance(value, str | PurePath):
+        return msgspec.Raw(json.dumps(str(value)))
     if isinstance(value, msgspec.Struct):
-        value = {name: field for name, field in msgspec.structs.asdict(value).items() if field is not msgspec.UNSET}
+        value = _fields(value)
     if isinstance(value, dict):
         return {str(key).encode(errors="backslashreplace").decode(): _encodable(item) for key, item in value.items()}
     return [_encodable(item) for item in value] if isinstance(value, list | tuple | frozenset) else value

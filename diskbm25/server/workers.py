@@ -5,25 +5,15 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from socket import socket
 
 from .. import Error
-
-_STOPS = signal.SIGTERM, signal.SIGINT
+from .stopping import STOPS, stopping_by
 
 Server = AbstractContextManager[Callable[[], object]]  # gives what runs it until it is signalled
-
-
-@contextmanager
-def stopping_by(stop: Callable[[], object]) -> Iterator[None]:
-    """In the body, SIGTERM and SIGINT call `stop`."""
-    with ExitStack() as exits:
-        for number in _STOPS:
-            exits.callback(signal.signal, number, signal.signal(number, lambda *_: stop()))
-        yield
 
 
 @contextmanager
@@ -43,7 +33,7 @@ def forked(count: int, make_server: Callable[[], Server], listening: socket) -> 
         if not stopping:
             raise Error("a worker process ended, so the server has stopped; start it again")
 
-    signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)  # in each process, until it has its own handlers
+    signal.pthread_sigmask(signal.SIG_BLOCK, STOPS)  # in each process, until it has its own handlers
     with stopping_by(stop):
         try:
             for _ in range(count):
@@ -51,7 +41,7 @@ def forked(count: int, make_server: Callable[[], Server], listening: socket) -> 
                 worker.start()
                 workers.append(worker)
             listening.close()  # or connections would go on queueing after the workers had stopped taking them
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, STOPS)
             yield run
         finally:
             stop()
@@ -62,9 +52,9 @@ def forked(count: int, make_server: Callable[[], Server], listening: socket) -> 
 def _work(make_server: Callable[[], Server]) -> None:
     threading.Thread(target=_stop_after_parent, name="diskbm25-orphan", daemon=True).start()
     with make_server() as run:
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
+        # A terminal sends Ctrl-C to every process. It stays blocked here, so that the parent alone counts them.
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
         run()
-        signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
 
 
 def _stop_after_parent() -> None:

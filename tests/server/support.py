@@ -20,10 +20,14 @@ def sample_index(path):
 
 
 @contextmanager
-def serving(path, *flags):
-    """A client of a real server, with its `process`. The server must log no traceback."""
-    command = [*SERVE, path, "--port", "0", *flags]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+def serving(path, *flags, limits=None):
+    """A client of a real server, with its `process`, which leads a group. The server must log no traceback."""
+    program = SERVE
+    if limits:
+        script = f"from diskbm25 import cli, server; vars(server.limits).update({limits}); cli.main()"
+        program = [sys.executable, "-c", script, "serve"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*program, path, "--port", "0", *flags], **pipes, start_new_session=True) as process:
         try:
             url = process.stdout.readline().strip()
             assert url.startswith("http://127.0.0.1:"), process.stderr.read()
@@ -32,7 +36,8 @@ def serving(path, *flags):
                 yield client
         finally:
             process.kill()
-        assert "Traceback" not in process.stderr.read()
+        logged = process.stderr.read()
+        assert "Traceback" not in logged, logged
 
 
 def ok(response):

@@ -4,7 +4,8 @@ import os
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from http.client import HTTPConnection
+from contextlib import closing
+from http.client import HTTPConnection, IncompleteRead
 from signal import SIGCONT, SIGINT, SIGKILL, SIGSTOP, SIGTERM
 
 import psutil
@@ -43,6 +44,7 @@ def begin(client, path, body):
 
 def status_of(connection):
     with connection.sock, connection.getresponse() as response:
+        response.read()
         return response.status
 
 
@@ -119,7 +121,7 @@ def test_quick_searches_pass_slow_ones(tmp_path):
             slow = [begin(client, "/api/search", batch) for _ in range(10)]
             assert all(found(client, "elm") == [] for _ in range(10))
     for connection in slow:
-        with pytest.raises(ConnectionError):  # the server was killed before it had answered any
+        with pytest.raises((ConnectionError, IncompleteRead)):  # The server was killed before it had finished any.
             status_of(connection)
 
 
@@ -142,6 +144,47 @@ def test_sigterm_finishes_a_request_in_flight(index):
         assert status_of(waiting) == 200
         assert client.process.wait(30) == 0
     assert "last" in index
+
+
+@pytest.mark.parametrize("flags", ["", "--workers 2", "--watch .", "--workers 2 --watch ."])
+def test_a_second_ctrl_c_quits_at_once_and_quietly(tmp_path, monkeypatch, flags):
+    (tmp_path / "notes").mkdir()
+    monkeypatch.chdir(tmp_path / "notes")
+    with (
+        Index.create(tmp_path / "i", fields=["title", "text"]) as index,
+        serving(index.path, "--writable", *flags.split()) as client,
+        index.writer(),
+        closing(begin_write(client)),
+    ):
+        processes = psutil.Process(client.process.pid).children()
+        os.killpg(client.process.pid, SIGINT)  # A terminal signals the whole group.
+        eventually(lambda: not is_listening(client))
+        assert client.process.poll() is None
+        os.killpg(client.process.pid, SIGINT)
+        assert client.process.wait(20) == 130
+        assert client.process.stderr.read() == "Interrupted.\n"
+        assert not any(process.is_running() for process in processes)
+
+
+def test_a_request_that_outlasts_the_grace_is_given_up_quietly(index):
+    with (
+        serving(index.path, "--writable", limits={"GRACE_SECONDS": 1}) as client,
+        index.writer(),
+        closing(begin_write(client)),
+    ):
+        client.process.terminate()
+        assert client.process.wait(20) == 0
+        assert client.process.stderr.read() == "Warning: stopped before all of the work was finished\n"
+
+
+def begin_write(client):
+    """Returns once the server has begun on the request, as it shows by asking for the body."""
+    body = b'{"documents": [{"id": "late", "text": "auk"}]}'
+    connection = HTTPConnection(client.base_url.host, client.base_url.port, timeout=30)
+    connection.request("POST", "/api/documents", None, {**JSON, "Content-Length": len(body), "Expect": "100-continue"})
+    assert b"100 Continue" in connection.sock.recv(100)
+    connection.send(body)
+    return connection
 
 
 @pytest.mark.parametrize(("victim", "number", "status"), [(0, SIGTERM, 0), (0, SIGKILL, -SIGKILL), (1, SIGTERM, 1)])

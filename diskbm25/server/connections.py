@@ -1,0 +1,90 @@
+"""A client's connection, which is closed if the client keeps the server waiting."""
+
+import asyncio
+import socket
+from collections import deque
+from contextlib import suppress
+
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
+
+from . import limits
+
+_CHECKS_A_STALL = 30
+
+
+class Connection(HttpToolsProtocol):
+    """uvicorn's protocol, which by itself limits only the wait between two requests.
+
+    A client has some seconds in hand. They run down while the server waits for it to send or to read, and the bytes
+    that it moves earn them back. So a long upload goes through, and a trickle ends as silence does.
+    """
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._seconds_left: float = limits.STALL_SECONDS
+        self._unsent_bytes = self._header_bytes = 0
+        self._unanswered: deque[RequestResponseCycle] = deque()
+        self._schedule_check()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._next_check.cancel()
+        for request in self._unanswered:  # uvicorn tells only the last of several pipelined ones.
+            request.disconnected = True
+            request.message_event.set()
+        super().connection_lost(exc)
+
+    def data_received(self, data: bytes) -> None:
+        self._credit(len(data))
+        self._header_bytes += len(data)  # The parser holds all that is not body, so only those bytes stay counted.
+        super().data_received(data)
+        if self._header_bytes > limits.HEADER_BYTES:
+            self._drop()
+
+    def on_headers_complete(self) -> None:
+        super().on_headers_complete()
+        self._unanswered.append(self.cycle)
+
+    def on_body(self, body: bytes) -> None:
+        self._header_bytes = 0
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        self._header_bytes = 0
+        super().on_message_complete()
+
+    def on_response_complete(self) -> None:
+        self._seconds_left = limits.STALL_SECONDS
+        self._unanswered.popleft()
+        super().on_response_complete()
+
+    def resume_writing(self) -> None:
+        self._seconds_left = limits.STALL_SECONDS
+        super().resume_writing()
+
+    def _credit(self, moved_bytes: int) -> None:
+        self._seconds_left = min(limits.STALL_SECONDS, self._seconds_left + moved_bytes / limits.BYTES_A_SECOND)
+
+    def _schedule_check(self) -> None:
+        interval = limits.STALL_SECONDS / _CHECKS_A_STALL
+        self._next_check = self.loop.call_later(interval, self._check, interval)
+
+    def _check(self, interval: float) -> None:
+        """Charges the interval and not the clock's time, so that a client never pays for a busy event loop."""
+        unsent = self.transport.get_write_buffer_size()
+        self._credit(max(0, self._unsent_bytes - unsent))
+        self._unsent_bytes = unsent
+        if unsent or self._awaits_request():
+            self._seconds_left -= interval
+        if self._seconds_left > 0:
+            self._schedule_check()
+        else:
+            self._drop()
+
+    def _awaits_request(self) -> bool:
+        return not self._unanswered or self._unanswered[0].more_body
+
+    def _drop(self) -> None:
+        # uvloop ignores `abort` while it is flushing a closed transport. Shutting the socket down fails that flush.
+        with suppress(OSError), self.transport.get_extra_info("socket").dup() as duplicate:
+            duplicate.shutdown(socket.SHUT_RDWR)
+        self.transport.abort()
