@@ -147,9 +147,9 @@ class Reader:
         """A document's score, term by term."""
         from .search.explain import explain
 
-        plan, terms = self._plan(options, Ranking, ids=[id]), query_terms(self._analyzer, query)
+        plan, terms, key = self._plan(options, Ranking, ids=[id]), query_terms(self._analyzer, query), encode_id(id)
         with self._reading() as view:
-            return explain(view, plan, terms, encode_id(id))
+            return explain(view, plan, terms, key)
 
     def similar(
         self,
@@ -163,9 +163,8 @@ class Reader:
     ) -> Hits:
         """Other documents like this one: a search for its `terms` highest-scoring terms that others share."""
         k, offset, most = whole_number("k", k), whole_number("offset", offset), whole_number("terms", terms, 1)
-        plan, own = self._plan(options), encode_id(id)
+        plan, own, counts = self._plan(options), encode_id(id), self.term_counts(id)
         with self._reading() as view:
-            counts = lookup.term_counts(view, self._analyzer, self._settings.fields, own)
             query = telling_terms(view, plan.formula, counts, min(most, limits.QUERY_TERMS))
             [hits] = plan.search(view, [query], offset + k + 1, 0, documents)
         return Hits.of([hit for hit in hits if hit.id != decode(own)][offset : offset + k])
@@ -205,20 +204,22 @@ class Reader:
             return view.documents
 
     def __contains__(self, id: Id) -> bool:
+        key = encode_id(id)
         with self._reading() as view:
-            return view.finder()(encode_id(id)) is not None
+            return view.finder()(key) is not None
 
     def __iter__(self) -> Iterator[str]:
         return self.ids()
 
     def get(self, id: Id) -> dict[str, Any] | None:
         """The stored document, or None if there is none with this id. Without `store`, just its id."""
+        key = encode_id(id)
         with self._reading() as view:
-            place = view.finder()(encode_id(id))
+            place = view.finder()(key)
             if place is None:
                 return None
             documents = view.segments[place[0]].documents
-            return {"id": decode(encode_id(id))} if documents is None else documents.get(place[1])
+            return {"id": decode(key)} if documents is None else documents.get(place[1])
 
     def ids(self, where: Where | None = None) -> Iterator[str]:
         """One commit's ids, in the order of adding."""
@@ -275,8 +276,12 @@ class Reader:
 
     def term_counts(self, id: Id) -> dict[str, int]:
         """A document's terms and their frequencies. Without `store`, this reads a segment's whole lexicon."""
+        key = encode_id(id)
         with self._reading() as view:
-            return lookup.term_counts(view, self._analyzer, self._settings.fields, encode_id(id))
+            if not self._settings.store:
+                return lookup.indexed_counts(view, key)
+            document = lookup.stored_document(view, key)
+        return lookup.analyzed_counts(document, self._analyzer, self._settings.fields)
 
     def stats(self) -> Stats:
         with self._reading() as view, files.translated(self.path):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from array import array
 from collections import Counter
 from collections.abc import Mapping
+from typing import Any
 
 from ..analysis import Analyzer
 from ..errors import DocumentNotFound
@@ -45,13 +46,21 @@ def lengths(view: View) -> array[int]:
     return found
 
 
-def term_counts(view: View, analyzer: Analyzer, fields: Mapping[str, int], id: bytes) -> dict[str, int]:
-    """There is no forward index, so this analyses the stored document, or else asks every posting list."""
+def stored_document(view: View, id: bytes) -> dict[str, Any]:
+    """Of an index that stores them."""
     position, number = place(view, id)
-    segment = view.segments[position]
-    if segment.documents is None:
-        return {decode(term): count for term, count in segment.reader().term_counts(number).items()}
-    document = segment.documents.get(number)
+    documents = view.segments[position].documents
+    assert documents is not None
+    return documents.get(number)
+
+
+def indexed_counts(view: View, id: bytes) -> dict[str, int]:
+    """There is no forward index, so this asks every posting list of the document's segment."""
+    position, number = place(view, id)
+    return {decode(term): count for term, count in view.segments[position].reader().term_counts(number).items()}
+
+
+def analyzed_counts(document: Mapping[str, Any], analyzer: Analyzer, fields: Mapping[str, int]) -> dict[str, int]:
     counts: Counter[str] = Counter()
     for field, weight in fields.items():
         if document.get(field) is not None:

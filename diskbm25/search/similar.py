@@ -13,7 +13,7 @@ def telling_terms(view: View, formula: Formula, counts: dict[str, int], most: in
     Each is weighted by its saturated frequency there. The search itself brings the idf.
     """
     documents, total_length, frequencies = lookup.statistics(view, dict(counts))
-    length, average_length = sum(counts.values()), total_length / documents
+    length, average_length = sum(counts.values()), total_length / (documents or 1)
     weights = {term: formula.part(f, length, average_length) for term, f in counts.items() if frequencies[term] > 1}
     ranked = sorted(weights, key=lambda term: (-weights[term] * formula.idf(documents, frequencies[term]), term))
     return {term: max(weights[term], limits.QUERY_WEIGHTS[0]) for term in ranked[:most]}

@@ -284,3 +284,30 @@ def test_a_fork_holds_no_lock_of_a_killed_parent(live):
             assert writer.delete(0) == 1
     finally:
         os.kill(orphan, signal.SIGKILL)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda index: index.similar(0),
+        lambda index: index.term_counts(0),
+        lambda index: index.search("oak", exclude="elm"),
+        lambda index: index.explain("oak", 0),
+    ],
+)
+def test_a_users_analyzer_runs_with_nothing_held(make_index, call):
+    freed, meddling = [], threading.Event()
+
+    def meddle(text):
+        if meddling.is_set():  # A compaction waits for every read, and refuses to run beside a snapshot.
+            thread = threading.Thread(target=lambda: freed.append(index.compact()), daemon=True)
+            thread.start()
+            thread.join(PATIENCE)
+            assert freed
+        return text.split()
+
+    index = make_index(["oak elm", "oak"], analyzer=meddle)
+    expected = call(index)
+    meddling.set()
+    assert call(index) == expected
+    assert freed
