@@ -9,6 +9,7 @@ batch_characters = 4 << 20  # text handed to the inverter at a time; each handin
 flush_documents = 1 << 23  # with one more batch, still within the inverter's 25-bit numbers
 transaction_bytes = 16 << 20  # LMDB holds a transaction's pages on the heap
 merge_ratio = 4
+most_dead = 0.3  # of a segment's documents or bytes; past that, it is rewritten
 recent_deletes = 1024  # a cached document frequency can catch up with this many deletes
 least_map_bytes = 64 << 30
 snapshot_grace_seconds = 2.0

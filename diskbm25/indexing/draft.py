@@ -61,7 +61,7 @@ class Draft:
 
     def merge_as_needed(self) -> None:
         self.segments = [segment for segment in self.segments if segment.info.live]
-        while chosen := next_merge([segment.info for segment in self.segments]):
+        while chosen := next_merge(self.segments):
             self.merge(chosen)
 
     def merge(self, chosen: slice) -> None:

@@ -7,23 +7,22 @@ from ..kernel.merger import Merger
 from ..storage.manifest import SegmentInfo
 from ..storage.segment import OpenSegment
 from .output import SegmentOutput
+from .tombstones import EditedSegment
 
-_MOST_DEAD = 0.3
 
-
-def next_merge(segments: Sequence[SegmentInfo]) -> slice | None:
+def next_merge(segments: Sequence[EditedSegment]) -> slice | None:
     """Only neighbours merge, since ties go by the order of adding.
 
     A segment is merged with all that follow it once together they are `merge_ratio` times its size. So
     sizes fall geometrically, and a document is rewritten a logarithmic number of times.
     """
-    following = sum(info.live for info in segments)
-    for position, info in enumerate(segments):
-        if following >= tuning.merge_ratio * info.live:
+    following = sum(segment.info.live for segment in segments)
+    for position, segment in enumerate(segments):
+        if following >= tuning.merge_ratio * segment.info.live:
             return slice(position, len(segments))
-        if info.dead > _MOST_DEAD * info.documents:
+        if segment.dead_share > tuning.most_dead:
             return slice(position, position + 1)
-        following -= info.live
+        following -= segment.info.live
     return None
 
 

@@ -3,11 +3,13 @@
 import struct
 from collections import deque
 from collections.abc import Iterable
+from itertools import count, groupby
 
 from .. import tuning
 from ..storage import keys
 from ..storage.manifest import SegmentInfo
 from ..storage.segment import Get, OpenSegment, fetch_tombstones
+from .waste import WASTE, Waste, in_steps, read_waste
 
 _DEATH = struct.Struct("<II")  # a document, and how many of the segment's died before it
 
@@ -20,6 +22,7 @@ class EditedSegment:
         # Not through self: a cycle would keep pages alive.
         self._get: Get = lambda key, ahead=0: changed.get(key) or get(key, ahead)
         self._opened = opened
+        self._waste: Waste | None = None
 
     def open(self) -> OpenSegment:
         if self._opened is None or self._opened.info != self.info:
@@ -30,25 +33,35 @@ class EditedSegment:
         """Let go of every pointer into the map."""
         self._opened = None
 
+    @property
+    def dead_share(self) -> float:
+        """Of its documents or of its bytes, whichever is more. Bytes count only once this commit has deleted some."""
+        return max(self.info.dead / self.info.documents, self._waste.share_of(self.info) if self._waste else 0)
+
     def delete(self, documents: Iterable[int]) -> int:
         """They are live, and distinct. Returns how many there were."""
-        before, reader = self.info, self.open().reader()
-        dead, length = before.dead, before.live_length
-        pages: dict[int, bytearray] = {}
-        deaths: deque[tuple[int, int]] = deque(maxlen=tuning.recent_deletes)
-        for document in documents:
-            number, within = divmod(document // 8, before.page_size)
-            if number not in pages:
-                pages[number] = bytearray(fetch_tombstones(self._get, before, number)[: before.page_size])
-            pages[number][within] |= 1 << document % 8
-            deaths.append((document, dead))
-            dead += 1
-            length -= reader.length(document)
-        if deaths:
-            for number, page in pages.items():
-                self._change("tombstones", number, bytes(page))
-            self.info = before._replace(dead=dead, live_length=length, recent=self._list_recent(deaths, dead))
-        return dead - before.dead
+        before = self.info.dead
+        for step in in_steps(documents):
+            self._count_waste(step)
+            self._bury(step)
+        return self.info.dead - before
+
+    def _count_waste(self, documents: list[int]) -> None:
+        if self.dead_share <= tuning.most_dead:  # Otherwise it is about to be merged away.
+            self._waste = (self._waste or read_waste(self._get, self.open())).plus(self.open(), documents)
+            self._change(WASTE, 0, self._waste.pack())
+
+    def _bury(self, documents: list[int]) -> None:
+        before = self.info
+        for number, together in groupby(documents, lambda document: document // 8 // before.page_size):
+            page = bytearray(fetch_tombstones(self._get, before, number)[: before.page_size])
+            for document in together:
+                page[document // 8 % before.page_size] |= 1 << document % 8
+            self._change("tombstones", number, bytes(page))
+        dead = before.dead + len(documents)
+        deaths = deque(zip(documents, count(before.dead)), maxlen=tuning.recent_deletes)
+        length = before.live_length - sum(map(self.open().reader().length, documents))
+        self.info = before._replace(dead=dead, live_length=length, recent=self._list_recent(deaths, dead))
 
     def _list_recent(self, deaths: Iterable[tuple[int, int]], dead: int) -> int:
         """Add to the list of the latest deletes, and return its length."""

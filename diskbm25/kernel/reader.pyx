@@ -73,6 +73,14 @@ cdef class SegmentReader:
         read_row(&self.parts.ids, document, &row, &self.spill)
         return row.data[:row.size]
 
+    def row_bytes(self, uint32_t document):
+        """The size of a document's id and filter values."""
+        cdef Slice id, values = Slice(NULL, 0)
+        read_row(&self.parts.ids, document, &id, &self.spill)
+        if self.parts.filters.index.size:
+            read_row(&self.parts.filters, document, &values, &self.spill)
+        return id.size + values.size
+
     def length(self, uint32_t document):
         return length_at(self.parts, document)
 

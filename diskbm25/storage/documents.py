@@ -80,6 +80,17 @@ class DocumentReader:
             packed = _inflate(*self.frame(offset))
             yield from (_document(packed, position) for position in positions)
 
+    def stored_bytes(self, numbers: Iterable[int]) -> int:
+        """About what these documents take: a frame's bytes are shared out by their sizes before compression."""
+        total = 0
+        for offset, positions in self.by_frame(numbers):
+            size, count = _HEADER.unpack(self._frames.read(offset, _HEADER.size))
+            if len(positions) < count:
+                sizes = dict(enumerate(map(len, _inflate(*self.frame(offset)))))
+                size = size * sum(sizes.get(position, 0) for position in positions) // (sum(sizes.values()) or 1)
+            total += size
+        return total
+
     def by_frame(self, numbers: Iterable[int]) -> Iterator[tuple[int, list[int]]]:
         places = (_PLACE.unpack(self._places.read(8 * number, 8))[0] for number in numbers)
         for offset, together in groupby(places, lambda place: place >> 8):

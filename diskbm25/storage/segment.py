@@ -63,6 +63,12 @@ class OpenSegment:
         for start in range(0, self.info.documents, _SCAN):
             yield from reader.live(start, start + _SCAN, where)
 
+    def dead(self) -> Iterator[int]:
+        reader = self.reader()
+        for start in range(0, self.info.documents if self.info.dead else 0, _SCAN):
+            end = min(start + _SCAN, self.info.documents)
+            yield from set(range(start, end)).difference(reader.live(start, end))
+
 
 class View:
     """One commit's segments and statistics."""

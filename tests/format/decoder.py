@@ -61,6 +61,8 @@ def read_streams(values, shape):
             page = values.get(page_key(shape["id"], name, number), bytes(length) if name == "tombstones" else None)
             assert page[length:] == bytes(44 if length == 16320 else 0)
             streams[name] += page[:length]
+    if waste := values.get(page_key(shape["id"], "waste", 0)):
+        streams["waste"] = waste
     return streams
 
 
