@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from ..errors import CorruptIndex
 from ..kernel.verify import verify
-from ..storage import keys
 from ..storage.environment import Environment, Pin
 from ..storage.manifest import Manifest, read_manifest
 from ..storage.segment import OpenSegment, View
+from .pages import check_pages
 
 
 class CheckReport(NamedTuple):
@@ -22,7 +22,8 @@ class CheckReport(NamedTuple):
 
 
 def check(environment: Environment, pin: Pin) -> CheckReport:
-    values = _check_checksums(environment, pin)
+    check_pages(environment, pin, free_list=True)
+    values = sum(1 for _ in environment.values(pin))  # which verifies their checksums
     with pin:
         view = View(read_manifest(environment.get), environment.get, None)  # trusting nothing fetched before
     _check_manifest(view.manifest)
@@ -38,14 +39,6 @@ def check(environment: Environment, pin: Pin) -> CheckReport:
             if older.reader().replaced_by(newer.reader()):
                 raise CorruptIndex(f"an id is live in both segment {older.info.id} and {newer.info.id}")
     return CheckReport(view.documents, len(view.segments), postings, values)
-
-
-def _check_checksums(environment: Environment, pin: Pin) -> int:
-    count = 0
-    for key, value in environment.values(pin):
-        keys.unseal(key, value)
-        count += 1
-    return count
 
 
 def _check_manifest(manifest: Manifest) -> None:

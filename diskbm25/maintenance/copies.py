@@ -6,21 +6,26 @@ from contextlib import closing, suppress
 
 from ..storage import files, keys, registry
 from ..storage.environment import Environment
+from .pages import check_pages
 
 
 def backup(environment: Environment, destination: str) -> None:
-    with registry.sharing(environment), closing(_live_values(environment)) as values:
+    """It needs no free list, so it rescues an index whose free list is damaged."""
+    with registry.sharing(environment), closing(_live_values(environment, free_list=False)) as values:
         files.create(destination, values)
 
 
 def compact(environment: Environment, timeout: float | None) -> int:
-    """Returns the bytes given back."""
+    """Returns the bytes given back.
+
+    It replaces the only copy, so it refuses a free list that disagrees with the tree: the tree may be the wrong one.
+    """
     data, unfinished = (os.path.join(environment.path, name) for name in (files.DATA, files.UNFINISHED))
     with registry.sharing(environment), environment.locked(timeout), files.translated(environment.path):
         with environment.alone():  # refuse before the long part, and again after it
             before = os.stat(data)
         try:
-            with closing(_live_values(environment)) as values:
+            with closing(_live_values(environment, free_list=True)) as values:
                 files.write_unfinished(environment.path, values)
             os.chmod(unfinished, before.st_mode)
             with suppress(PermissionError):  # so that the same users can write it, where we may see to that
@@ -32,12 +37,12 @@ def compact(environment: Environment, timeout: float | None) -> int:
         return max(0, before.st_size - os.path.getsize(data))
 
 
-def _live_values(environment: Environment) -> Generator[tuple[bytes, bytes], None, None]:
+def _live_values(environment: Environment, *, free_list: bool) -> Generator[tuple[bytes, bytes], None, None]:
     """The latest commit's, verified. LMDB's own copy would take damage along, and a writer's unpublished pages."""
     with environment.pinned() as pin:
+        check_pages(environment, pin, free_list=free_list)
         with pin as view:
             published = view.manifest.segment_ids
         for key, value in environment.values(pin):
             if not key.startswith(keys.SEGMENTS) or keys.segment_of(key) in published:
-                keys.unseal(key, value)
                 yield key, value

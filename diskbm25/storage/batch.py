@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from .. import tuning
-from ..errors import StorageError
+from ..errors import CorruptIndex, StorageError
 from ..kernel.streams import Sink
 from . import keys
 from .environment import Environment
@@ -43,7 +43,7 @@ class Batch:
         retired = self._strays(live)
         self._write({**retired, **values, keys.MANIFEST: pack_manifest(manifest)})
         if len(retired) == _SWEPT_A_TRANSACTION:
-            with suppress(StorageError):  # the commit stands, and the next writer sweeps
+            with suppress(StorageError, CorruptIndex):  # the commit stands, and the next writer sweeps
                 self.sweep(live)
 
     def sweep(self, keep: Collection[int]) -> None:
@@ -70,7 +70,12 @@ class Batch:
         with self._environment.connected() as connection:
             while (room := _SWEPT_A_TRANSACTION - len(strays)) and (first := connection.scan(start, keys.SEGMENTS, 1)):
                 segment = keys.segment_of(first[0])
-                if segment not in keep:
-                    strays += connection.scan(first[0], keys.segment_prefix(segment), room)
+                prefix = keys.segment_prefix(segment)
+                if segment not in keep or not first[0].startswith(prefix):
+                    run = connection.scan(first[0], prefix, room)
+                    # A kept page whose key is damaged can pass for a stray. Keys are in order, so it is at an end.
+                    for key in {*first, *run[-1:]}:
+                        keys.unseal(key, connection.get(key))
+                    strays += run
                 start = keys.segment_prefix(segment + 1)
         return dict.fromkeys(strays)

@@ -4,20 +4,21 @@ import errno
 import fcntl
 import os
 import resource
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, suppress
-from itertools import islice
 from typing import Any
 
 import lmdb
 
 from .. import tuning
 from ..errors import Busy, CorruptIndex, IndexNotFound
-from ..kernel.streams import bytes_after, file_size
+from ..kernel.streams import file_size
 from . import files, keys
+from .headers import latest_header, read_headers
 from .locks import WRITER_LOCK, try_lock
-from .manifest import read_settings
+from .manifest import not_an_index, read_settings
+from .transaction import Transaction
+from .tree import Tree
 
 _SPARE_BYTES = 256 << 10
 _META_BYTES = 2 * 4096  # LMDB would take a shorter file for a new database
@@ -46,11 +47,15 @@ class Connection:
             opened.callback(os.close, self._data)
             self._used = _META_BYTES
             self.require_whole()
+            if latest_header(self._data).main.flags and peeking:  # we never set one
+                raise not_an_index(path)
+            self._tree: Tree | None = None  # of the last transaction that was begun
             self._lmdb = opened.enter_context(_open(path, file_size(self._data) + extra, self.writable, locking))
             self._page_size, self._map_size = self._lmdb.stat()["psize"], self._lmdb.info()["map_size"]
             self._cramped = self._map_size < 2 * (self.measure() + extra)
             self.free_dead_readers()
-            self.settings = read_settings(lambda key: self._lmdb.begin().get(key), path)  # copies, not views
+            self.settings = read_settings(lambda key: self.begin().copy(key), path)
+            self.begin().require_own_header()
             self._opened = opened.pop_all()
 
     def close(self) -> None:
@@ -120,13 +125,39 @@ class Connection:
 
     # Transactions
 
-    def begin(self) -> Any:
+    def begin(self) -> Transaction:
+        """LMDB does not tell where a transaction's tree is, so a new one is matched with a header in the file.
+
+        The headers are read just before it begins. Read after, they could already be those of later commits.
+        """
         self.require_whole()
+        tree, headers, previous = self._tree, None, None
+        try:
+            while True:
+                transaction = self._begin()
+                number = transaction.id()
+                if headers and (header := headers[number % 2]).transaction == number:
+                    self._tree = tree = Tree(self._data, header, header.main)
+                if tree and tree.header.transaction == number:
+                    return Transaction(transaction, tree)
+                if number == previous:
+                    raise CorruptIndex("neither of LMDB's headers is that of its last commit")
+                transaction = None
+                headers, previous = read_headers(self._data), number
+        finally:
+            transaction = None
+
+    def _begin(self) -> Any:
         try:
             return self._lmdb.begin(buffers=True)
         except lmdb.ReadersFullError:
             self.free_dead_readers()
             return self._lmdb.begin(buffers=True)
+
+    def latest_tree(self) -> Tree:
+        """With nothing cached. The caller must hold a transaction while it reads."""
+        header = latest_header(self._data)
+        return Tree(self._data, header, header.main)
 
     def get(self, key: bytes) -> Any:
         """The view outlives its transaction, so it is good only while nothing frees the value."""
@@ -139,7 +170,7 @@ class Connection:
         """
         if count and hasattr(os, "posix_fadvise"):
             try:
-                start = _overflow_page(self.begin(), key) * self._page_size
+                start = self.begin().overflow_page(key) * self._page_size
             except (lmdb.MapResizedError, lmdb.ReadersFullError):  # a pinned read goes on without the hint
                 return
             size = count * keys.FULL_VALUE * 33 // 32  # LMDB's own pages lie among them
@@ -147,11 +178,12 @@ class Connection:
                 os.posix_fadvise(self._data, start, size if count > 1 else keys.FULL_VALUE, os.POSIX_FADV_WILLNEED)
 
     def scan(self, start: bytes, prefix: bytes, most: int) -> list[bytes]:
-        return scan_keys(self.begin(), start, prefix, most)
+        return self.begin().scan(start, prefix, most)
 
     def write(self, values: Mapping[bytes, bytes | None]) -> None:
         """One durable transaction, for the holder of the writer lock. None removes a value."""
         self.require_in_place()
+        self.begin().require_writable(values)
         # LMDB may count pages at the file's end that it never wrote. Keeping the file longer than it
         # needs is what lets a shorter one be known for truncated.
         self._lengthen(self.measure() + payload_bytes(values) * 5 // 4 + _SPARE_BYTES)
@@ -180,25 +212,11 @@ def payload_bytes(values: Mapping[bytes, bytes | None]) -> int:
     return sum(len(key) + len(value or b"") for key, value in values.items())
 
 
-def scan_keys(transaction: Any, start: bytes, prefix: bytes, most: int) -> list[bytes]:
-    """The first keys from `start` on that begin with `prefix`."""
-    cursor = None
+def scan_keys(transaction: Transaction, start: bytes, prefix: bytes, most: int) -> list[bytes]:
     try:
-        cursor = transaction.cursor()
-        following = list(map(bytes, islice(cursor.iternext(values=False), most))) if cursor.set_range(start) else []
+        return transaction.scan(start, prefix, most)
     finally:
-        del transaction, cursor
-    return [key for key in following if key.startswith(prefix)]
-
-
-def _overflow_page(transaction: Any, key: bytes) -> int:
-    """Where a large value starts. Asking for it would read it all, but LMDB keeps that number right after the key."""
-    cursor = None
-    try:
-        cursor = transaction.cursor()
-        return int.from_bytes(bytes_after(cursor.key(), 8), sys.byteorder) if cursor.set_key(key) else 0
-    finally:
-        del transaction, cursor
+        del transaction
 
 
 def _map_sizes(needed: int) -> Iterator[int]:

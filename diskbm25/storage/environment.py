@@ -11,7 +11,7 @@ from typing import Any
 import lmdb
 
 from ..errors import Busy, Closed, Error, IndexNotFound, ReadOnly, SnapshotExpired
-from . import files
+from . import files, keys
 from .connection import Connection, gone
 from .gate import Gate
 from .locks import writer_lock
@@ -81,7 +81,9 @@ class Environment:
         try:
             self._connect().read_ahead(key, ahead)
             return self.gate.inside[get_ident()].get(key)
-        except lmdb.Error as error:
+        except Error:
+            raise
+        except (lmdb.Error, OSError) as error:
             raise files.translate(error, self.path) from error
 
     def pin(self) -> Pin:
@@ -98,16 +100,24 @@ class Environment:
             pin.end(Closed("the read has ended; start another"))
 
     def values(self, pin: Pin, prefix: bytes = b"") -> Iterator[tuple[bytes, bytes]]:
-        """Each key that begins with `prefix`, and its sealed value. The caller's code runs between reads."""
+        """Each key that begins with `prefix`, and its sealed value, verified. The caller's code runs between reads.
+
+        A damaged key may have moved just outside the range. Asking for the key at each end finds that, since
+        `get` verifies the neighbours of a key that is absent.
+        """
         start = prefix or b"\0"
+        with pin:
+            self.get(start)
         while True:
             with pin, files.translated(self.path):
                 batch = self.gate.inside[get_ident()].scan(start, prefix, _KEYS_A_READ)
-            if not batch:
-                return
+                if not batch:
+                    self.get(start)
+                    return
             for key in batch:
                 with pin:
-                    value = bytes(self.get(key) or b"")
+                    keys.unseal(key, value := self.get(key))
+                    value = bytes(value)
                 yield key, value
             start = batch[-1] + b"\0"
 

@@ -63,10 +63,14 @@ def seal_page(key: bytes, page: bytes) -> bytes:
     return seal(key, page.ljust(FULL_VALUE - 4, b"\0") if len(page) == FULL_PAGE else page)
 
 
+def is_sealed(key: bytes, value: bytes | memoryview) -> bool:
+    return len(value) >= 4 and crc32(value[:-4], crc32(key)) == int.from_bytes(value[-4:], "little")
+
+
 def unseal(key: bytes, value: bytes | memoryview | None) -> bytes | memoryview:
     if value is None:
         raise CorruptIndex(f"{describe(key)} is missing")
-    if len(value) < 4 or crc32(value[:-4], crc32(key)) != int.from_bytes(value[-4:], "little"):
+    if not is_sealed(key, value):
         raise CorruptIndex(f"{describe(key)} fails its checksum")
     return value[:-4]
 

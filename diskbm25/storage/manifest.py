@@ -65,8 +65,9 @@ def first_values(settings: Settings) -> list[tuple[bytes, bytes]]:
 def read_settings(get: Get, path: str) -> Settings:
     """Checks the format first."""
     marker = get(keys.FORMAT)
-    if marker is None or (marker[: len(keys.FORMAT_NAME)] != keys.FORMAT_NAME and get(keys.MANIFEST) is None):
-        raise NotAnIndex(f"{path} holds an LMDB database that is not a diskbm25 index; check the path")
+    is_marked = marker is not None and marker[: len(keys.FORMAT_NAME)] == keys.FORMAT_NAME
+    if not is_marked and not keys.is_sealed(keys.MANIFEST, get(keys.MANIFEST) or b""):
+        raise not_an_index(path)
     version = bytes(keys.unseal(keys.FORMAT, marker)).removeprefix(keys.FORMAT_NAME)
     if not version.isdigit():
         raise CorruptIndex("its format marker is unreadable")
@@ -75,3 +76,7 @@ def read_settings(get: Get, path: str) -> Settings:
             f"{path} has format {int(version)}, and this release reads up to {keys.FORMAT_VERSION}; upgrade diskbm25"
         )
     return from_record(msgpack.unpackb(keys.unseal(keys.SETTINGS, get(keys.SETTINGS)), unicode_errors="surrogatepass"))
+
+
+def not_an_index(path: str) -> NotAnIndex:
+    return NotAnIndex(f"{path} holds an LMDB database that is not a diskbm25 index; check the path")

@@ -34,7 +34,8 @@ def fetch_tombstones(get: Get, info: SegmentInfo, number: int, _ahead: int = 0) 
     """A page with no dead document is not stored."""
     key = keys.page_key(info.id, "tombstones", number)
     value = get(key) if info.dead else None
-    if value is None:
+    is_only_page = tombstone_size(info.documents) <= info.page_size
+    if value is None and not (info.dead and is_only_page):
         return bytes(min(info.page_size, tombstone_size(info.documents) - number * info.page_size))
     return keys.unseal(key, value)
 

@@ -1,0 +1,90 @@
+"""A read of one commit, which asks LMDB only for what the file's bytes show to be safe."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice, takewhile
+from typing import Any
+
+from ..errors import CorruptIndex
+from . import keys
+from .freelist import FreeList
+from .tree import Entry, Tree
+
+
+class Transaction:
+    """It ends when its last reference goes, so each method that may raise first drops `self` from its frame."""
+
+    __slots__ = ("_lmdb", "tree")
+
+    def __init__(self, transaction: Any, tree: Tree) -> None:
+        self._lmdb, self.tree = transaction, tree
+
+    def id(self) -> int:
+        return self.tree.header.transaction
+
+    def get(self, key: bytes) -> Any:
+        """A sealed value, or None if the key is truly absent. A large value is a view of LMDB's map."""
+        try:
+            entry = _find(self.tree, key)
+            if entry is None:
+                return _require_sound_neighbours(self.tree, key)
+            return entry.place if isinstance(entry.place, bytes) else self._lmdb.get(key)
+        finally:
+            del self
+
+    def copy(self, key: bytes) -> bytes | None:
+        """A value of a database that may not be ours, and so may have no checksums."""
+        try:
+            entry = self.tree.find(key)
+            return entry and self.tree.read(entry)
+        finally:
+            del self
+
+    def overflow_page(self, key: bytes) -> int:
+        """Where a large value starts, or 0."""
+        try:
+            entry = self.tree.find(key)
+            return entry.place if entry and isinstance(entry.place, int) else 0
+        finally:
+            del self
+
+    def scan(self, start: bytes, prefix: bytes, most: int) -> list[bytes]:
+        """The first keys from `start` on that begin with `prefix`, in strict order."""
+        try:
+            return list(islice(_keys(self.tree, start, prefix), most))
+        finally:
+            del self
+
+    def require_own_header(self) -> None:
+        try:
+            FreeList(self.tree.descriptor, self.tree.header).require_own_header()
+        finally:
+            del self
+
+    def require_writable(self, changed: Iterable[bytes]) -> None:
+        """Checks the pages that LMDB will copy or free when these keys change."""
+        try:
+            FreeList(self.tree.descriptor, self.tree.header).require_sound_ends()
+            for key in changed:
+                self.tree.require_sound_around(key)
+                if entry := _find(self.tree, key):
+                    self.tree.overflow(entry)
+        finally:
+            del self
+
+
+def _find(tree: Tree, key: bytes) -> Entry | None:
+    if tree.shape.flags:  # LMDB would sort the keys in another way
+        raise CorruptIndex("LMDB's header has flags that we never set")
+    return tree.find(key)
+
+
+def _keys(tree: Tree, start: bytes, prefix: bytes) -> Iterator[bytes]:
+    return takewhile(lambda key: key.startswith(prefix), (entry.key for entry in tree.entries(start)))
+
+
+def _require_sound_neighbours(tree: Tree, key: bytes) -> None:
+    """A damaged key that is still in order lies next to where it should be, and fails its value's checksum."""
+    for backwards in False, True:
+        for entry in islice(tree.entries(key, backwards=backwards), 1):
+            tree.overflow(entry)  # so that a damaged size is not read
+            keys.unseal(entry.key, tree.read(entry))
