@@ -1,18 +1,18 @@
 """api.txt lists what programs may rely on, so that no change to it is an accident.
 
-A line may be added or extended, and never removed. `python -m tests.test_api > tests/api.txt` writes it anew.
+`python -m tests.test_api > tests/api.txt` writes it anew. Each api-VERSION.txt is that file as a release had it, and
+is never edited: a line may be added or extended, and never removed.
 """
 
-import inspect
-from importlib import import_module
 from pathlib import Path
 
 import pytest
 
+from . import surface
 from .extras import why_skipped
 
 # Each with the tests that need the same extra.
-MODULES = {
+PARTS = {
     "diskbm25": "",
     "diskbm25.citations": "tests/citations",
     "diskbm25.cluster": "tests/cluster",
@@ -20,45 +20,50 @@ MODULES = {
     "diskbm25.evaluation": "",
     "diskbm25.integrations.langchain": "tests/integrations",
     "diskbm25.sources": "",
+    "cli": "",
+    "http": "tests/server",
 }
-MADE_BY_US = {"Corpus", "Hits", "Index", "Reader", "Snapshot", "Writer"}  # so their constructors are not public
+RELEASES = ["0.1.0"]
 
 
-def spelt(name, value):
-    if not inspect.isroutine(value):
-        return name
-    signature = inspect.signature(value)
-    bare = [each.replace(annotation=each.empty) for each in signature.parameters.values()]
-    return f"{name}{inspect.Signature([each for each in bare if each.name not in ('self', 'cls')])}"
+def found(part):
+    return {"cli": surface.of_command, "http": surface.of_server}.get(part, lambda: surface.of_module(part))()
 
 
-def members(kind):
-    """Its own and those of our private bases."""
-    bases = [base for base in kind.__mro__ if base.__module__.startswith("diskbm25")]
-    names = {name for base in bases if base is kind or base.__name__ != "Reader" for name in vars(base)}
-    wanted = set() if kind.__name__ in MADE_BY_US else {"__init__"}
-    return sorted(name for name in names if name in wanted or not name.startswith(("_", "model_")))
+def listed(name="api.txt"):
+    return Path(__file__).with_name(name).read_text().splitlines()
 
 
-def surface(module_name):
-    module = import_module(module_name)
-    for name in sorted(module.__all__):
-        value, prefix = getattr(module, name), f"{module_name} {name}"
-        fields = getattr(value, "_fields", ())
-        yield f"{prefix}: {', '.join(fields)}" if fields else spelt(prefix, value)
-        if inspect.isclass(value):
-            yield from (
-                spelt(f"{prefix}.{each}", getattr(value, each)) for each in members(value) if each not in fields
-            )
-
-
-@pytest.mark.parametrize("module", MODULES)
-def test_the_public_names_are_those_listed(module):
-    if reason := why_skipped(MODULES[module]):
+@pytest.mark.parametrize("part", PARTS)
+def test_the_public_names_are_those_listed(part):
+    if reason := why_skipped(PARTS[part]):
         pytest.skip(reason)
-    listed = Path(__file__).with_name("api.txt").read_text().splitlines()
-    assert list(surface(module)) == [line for line in listed if line.startswith(f"{module} ")]
+    assert list(found(part)) == [line for line in listed() if line.startswith(f"{part} ")]
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_the_list_covers_that_of_each_release(release):
+    released = listed(f"api-{release}.txt")
+    assert {line.split()[0] for line in released} <= {line.split()[0] for line in listed()} == set(PARTS)
+    assert surface.broken(released, listed()) == []
+
+
+@pytest.mark.parametrize(
+    ("was", "extended", "breaks"),
+    [
+        ("m name", ["m name(a)"], ["m other"]),
+        ("m f(a, b=1)", ["m f(a=0, b=1)", "m f(a, b=1, c=2, *, d=3, **e)"], ["m f", "m f(a)", "m f(a, b=2)"]),
+        ("m f(a, b=1)", [], ["m f(a, b)", "m f(x, b=1)", "m f(a, c=2, b=1)", "m f(a, *, b=1)", "m f(a, b=1, *, c)"]),
+        ("m f(*, a=1, b=2)", ["m f(b=2, *, c=3, a=1)"], ["m f(*, a=1, **rest)"]),
+        ("m f(*a, **b)", ["m f(*a, c=1, **b)"], ["m f(*a)", "m f(**b)", "m f(c=1, *a, **b)"]),
+        ("m T: a, b", ["m T: a, b, c"], ["m T: a", "m T: a, bc", "m T: b, a", "m T"]),
+        ("diskbm25 Hit: a, b", [], ["diskbm25 Hit: a, b, c"]),
+        ("m f ** {a; c}", ["m f ** {a; b; c}"], ["m f ** {a}", "m f ** {a; cd}"]),
+    ],
+)
+def test_a_line_may_only_be_extended(was, extended, breaks):
+    assert [line for line in extended + breaks if surface.broken([was], [line])] == breaks
 
 
 if __name__ == "__main__":
-    print(*(line for module in MODULES for line in surface(module)), sep="\n")
+    print(*(line for part in PARTS for line in found(part)), sep="\n")
