@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from diskbm25 import Index
 
+from . import skips
 from .extras import NEEDS, why_skipped
 from .support import numbered
 
@@ -20,9 +21,12 @@ settings.load_profile("seeded")
 collect_ignore = [path.removeprefix("tests/") for path in NEEDS if path.startswith("tests/") and why_skipped(path)]
 
 
-def pytest_terminal_summary(terminalreporter):
-    for path in collect_ignore:
-        terminalreporter.write_line(f"SKIPPED {why_skipped(f'tests/{path}')}")
+def pytest_addoption(pluginmanager):
+    pluginmanager.register(skips)
+
+
+def pytest_configure(config):
+    config.stash[skips.IGNORED] = [why_skipped(f"tests/{path}") or f"tests/{path}: ignored" for path in collect_ignore]
 
 
 def pytest_runtest_setup(item):

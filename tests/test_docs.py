@@ -46,7 +46,7 @@ def run_console(code, page, line, namespace):
     for command, shown in commands:
         script = f'diskbm25() {{ "$0" -m diskbm25 "$@"; }}\n{command}'
         done = subprocess.run(
-            ["bash", "-c", script, sys.executable],
+            ["bash", "-o", "pipefail", "-c", script, sys.executable],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -92,12 +92,23 @@ def test_examples_run(run_page, page):
 
 @pytest.mark.parametrize(
     "block",
-    ["python\nassert 1 == 2", "pycon\n>>> 1\n2", "console\n$ echo 1\n2", "console\n$ false", "console\necho 1"],
+    [
+        "python\nassert 1 == 2",
+        "pycon\n>>> 1\n2",
+        *("console\n$ echo 1\n2", "console\n$ false", "console\n$ false | cat", "console\necho 1"),
+    ],
 )
 def test_a_wrong_example_fails(run_page, tmp_path, block):
     (page := tmp_path / "page.md").write_text(f"```{block}\n```\n")
     with pytest.raises(AssertionError):
         run_page(page)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=os.path.basename)
+def test_no_example_escapes_by_the_way_it_is_fenced(page):
+    rest = BLOCK.sub("", page.read_text(encoding="utf-8"))
+    rest = re.sub(r"(?ms)^( *)```(sh|text|json|toml)\n.*?^\1```$", "", rest)  # these are shown, and not run
+    assert re.findall(r"(?m)^ *(?:```|~~~).*", rest) == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=os.path.basename)
