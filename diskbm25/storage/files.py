@@ -18,6 +18,7 @@ READER_SLOTS = 2048
 
 Values = Iterable[tuple[bytes, bytes]]  # in key order
 
+_ADVICE = "Check the free disk space, quotas and permissions"
 _SLOT_BYTES = 64
 _LOCK_HEADER_BYTES = 128
 _DAMAGE = (
@@ -37,10 +38,7 @@ def translate(error: Exception, path: str) -> Error:
         return NotAnIndex(f"{path} holds an LMDB database that is not a diskbm25 index; check the path")
     if isinstance(error, lmdb.ReadersFullError):
         return Busy(f"{path} has {READER_SLOTS:,} reads open at once; close some snapshots, or their processes")
-    return StorageError(
-        f"cannot use {path}: {error}. Check the free disk space, quotas and permissions; "
-        "the index is as its last commit left it"
-    )
+    return StorageError(f"cannot use {path}: {error}. {_ADVICE}; the index is as its last commit left it")
 
 
 @contextmanager
@@ -80,7 +78,7 @@ def create(path: str, values: Values) -> None:
 @contextmanager
 def creating(path: str) -> Iterator[None]:
     """The body makes the `UNFINISHED` file. The folder then becomes an index in one step, or not at all."""
-    with translated(path):
+    with _explaining_creation(path), translated(path):
         _require_vacant(path)
         made = not os.path.exists(path)
         os.makedirs(path, exist_ok=True)
@@ -90,12 +88,12 @@ def creating(path: str) -> Iterator[None]:
                 yield
                 _discard_parts(path)
                 _write_reader_table(path)
-                install(path)
+                _sync_upwards(path)
+                _install_or_withdraw(path)
             except BaseException:
                 if not os.path.exists(os.path.join(path, DATA)):
                     _remove_traces(path, made)
                 raise
-        _sync(os.path.dirname(path))
 
 
 def write_unfinished(path: str, values: Values) -> None:
@@ -110,11 +108,12 @@ def write_unfinished(path: str, values: Values) -> None:
                 if not all(transaction.put(key, value, append=True) for key, value in batch):
                     raise CorruptIndex("its keys are out of order")
         os.truncate(file, used_bytes(new, page_size))
-    _sync(file)
+    _sync(file)  # The long wait comes here, and not in `install`, during which a compaction holds readers back.
 
 
 def install(path: str) -> None:
-    """Make the folder's new data file the real one, durably."""
+    """Make the folder's new data file the real one, durably, with the permissions that it has now."""
+    _sync(os.path.join(path, UNFINISHED))
     os.replace(os.path.join(path, UNFINISHED), os.path.join(path, DATA))
     _sync(path)
 
@@ -122,6 +121,27 @@ def install(path: str) -> None:
 def discard(file: str) -> None:
     if os.path.exists(file):
         os.remove(file)
+
+
+def _install_or_withdraw(path: str) -> None:
+    """A creation that reports a failure leaves no index, so that it can be run again."""
+    try:
+        install(path)
+    except OSError:
+        discard(os.path.join(path, DATA))
+        raise
+
+
+@contextmanager
+def _explaining_creation(path: str) -> Iterator[None]:
+    """The usual message speaks of a last commit, and may name a part of a merge that has since been removed."""
+    try:
+        yield
+    except StorageError as error:
+        if os.path.exists(os.path.join(path, DATA)):
+            raise
+        cause = error.__cause__ or error
+        raise StorageError(f"cannot create {path}: {cause}. {_ADVICE}; no index was made there") from cause
 
 
 def _discard_parts(path: str) -> None:
@@ -180,6 +200,15 @@ def _remove_traces(path: str, folder_too: bool) -> None:
             discard(os.path.join(path, name))
         if folder_too:
             os.rmdir(path)
+
+
+def _sync_upwards(folder: str) -> None:
+    """A power cut can undo any name on the way to an index, and a folder that is there already may be just as new."""
+    _sync(folder)
+    while not os.path.ismount(folder):
+        folder = os.path.dirname(os.path.abspath(folder))
+        if os.access(folder, os.R_OK | os.W_OK):
+            _sync(folder)
 
 
 def _sync(path: str) -> None:
