@@ -7,16 +7,11 @@ from typing import Any
 
 import click
 
-from .. import Hit, Hits, Reader, Snapshot, Tokens
+from .. import Hit, Reader, Tokens
+from ..display import distinct_terms, field_text
 from .output import harmless, note, on_terminal, say_json_list
 
 _SPACE = re.compile(r"[ \t\r\n]+")
-
-
-def with_documents(snapshot: Snapshot, hits: Hits) -> Iterator[Hit]:
-    """Fetches each document only when its hit is reached, so that memory does not grow with their number."""
-    for id, score, _ in hits:
-        yield Hit(id, score, snapshot.get(id) if snapshot.settings.store else None)
 
 
 def show_hits(
@@ -25,7 +20,7 @@ def show_hits(
     if as_json:
         say_json_list({}, "hits", (hit._asdict() for hit in hits))
         return
-    terms, rank = Tokens(dict.fromkeys(reader.analyze(list(query)))), offset
+    terms, rank = distinct_terms(reader, list(query)), offset
     colour = on_terminal() and not os.environ.get("NO_COLOR")
     for rank, hit in enumerate(hits, offset + 1):
         id, snippet = harmless(hit.id), "".join(_snippet(reader, hit.document or {}, terms, width))
@@ -39,7 +34,7 @@ def show_hits(
 
 
 def _snippet(reader: Reader, document: Mapping[str, Any], terms: Tokens, width: int) -> Iterator[str]:
-    fields = (_one_line(document.get(field)) for field in reader.settings.fields)
+    fields = (_SPACE.sub(" ", field_text(document.get(field))).strip() for field in reader.settings.fields)
     text = " | ".join(filter(None, fields))
     found, at = reader.highlight(text, terms, width=width), 0
     yield "…" if found.snippet_start > 0 else ""
@@ -49,8 +44,3 @@ def _snippet(reader: Reader, document: Mapping[str, Any], terms: Tokens, width: 
         at = end
     yield harmless(found.snippet[at:])
     yield "…" if found.snippet_end < len(text) else ""
-
-
-def _one_line(value: Any) -> str:
-    text = value if isinstance(value, str) else ", ".join(filter(None, value or ()))
-    return _SPACE.sub(" ", text).strip()

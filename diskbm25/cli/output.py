@@ -8,7 +8,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import date
+from datetime import date, timedelta
 from typing import IO, Any
 
 import click
@@ -109,4 +109,8 @@ def plain(value: Any) -> Any:
         return list(map(plain, value))
     if isinstance(value, bytes):
         return base64.b64encode(value).decode()
+    if isinstance(value, timedelta):
+        import msgspec
+
+        return msgspec.to_builtins(value)  # It writes an ISO 8601 duration, as the server does.
     return value.isoformat() if isinstance(value, date) else str(value)

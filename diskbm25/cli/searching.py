@@ -5,9 +5,10 @@ from typing import Any
 import click
 
 from .. import Index
+from ..display import with_documents
 from . import options
 from .evaluating import RUN_FLAGS, run_flags
-from .hits import show_hits, with_documents
+from .hits import show_hits
 from .options import given, make_query
 from .output import counted, report, say, say_json, say_table
 from .runs import print_run

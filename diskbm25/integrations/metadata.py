@@ -7,6 +7,7 @@ from hashlib import blake2b
 from typing import Any
 
 from .. import InvalidDocument
+from ..display import field_text
 
 _ASIDE = "_metadata"  # holds the metadata whose keys the id and the text have taken
 _FILTER_TYPES = (str, int, float, bool, date, datetime)
@@ -35,8 +36,7 @@ def unflatten(document: Mapping[str, Any], content_key: str) -> tuple[str, dict[
     metadata = {key: value for key, value in document.items() if key not in ("id", content_key)}
     if isinstance(metadata.get(_ASIDE), dict):
         metadata.update(metadata.pop(_ASIDE))
-    content = document.get(content_key) or ""
-    return content if isinstance(content, str) else "\n".join(filter(None, content)), metadata
+    return field_text(document.get(content_key), "\n"), metadata
 
 
 def infer_filters(metadatas: Iterable[Mapping[str, Any]], content_key: str) -> dict[str, type]:

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple, get_type_hints
 from msgspec import UNSET
 
 from .. import DocumentNotFound, Index, Snapshot
+from ..display import distinct_terms
 from . import messages
-from .snippets import distinct_terms, shown
+from .snippets import shown
 
 
 def search(snapshot: Snapshot, request: messages.Search) -> messages.Found:

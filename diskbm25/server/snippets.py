@@ -2,21 +2,16 @@
 
 from collections.abc import Iterator
 
-from .. import Hit, Hits, Reader, Tokens
+from .. import Hit, Hits, Reader, Snapshot, Tokens
+from ..display import distinct_terms, field_text, with_documents
 from . import limits, messages
 
 
-def shown(reader: Reader, hits: Hits, query: str, page: messages.Page) -> Iterator[messages.Hit]:
-    """Fetches each document only when its hit is reached, so the reader must be the snapshot that ranked them."""
-    fetching = page.documents and reader.settings.store
-    terms = distinct_terms(reader, query if fetching and page.width and hits else "")
-    for id, score, _ in hits:
-        yield _with_snippet(reader, Hit(id, score, reader.get(id) if fetching else None), terms, page.width)
-
-
-def distinct_terms(reader: Reader, text: str) -> Tokens:
-    """A query that costs little each time that it is used, however long its text."""
-    return Tokens(dict.fromkeys(reader.analyze(text)))
+def shown(snapshot: Snapshot, hits: Hits, query: str, page: messages.Page) -> Iterator[messages.Hit]:
+    """The hits that the snapshot ranked, each made only when it is reached."""
+    terms = distinct_terms(snapshot, query if page.documents and page.width and hits else "")
+    for hit in with_documents(snapshot, hits) if page.documents else hits:
+        yield _with_snippet(snapshot, hit, terms, page.width)
 
 
 def _with_snippet(reader: Reader, hit: Hit, terms: Tokens, width: int) -> messages.Hit:
@@ -32,7 +27,5 @@ def _with_snippet(reader: Reader, hit: Hit, terms: Tokens, width: int) -> messag
 def _fields(reader: Reader, document: messages.Document) -> Iterator[str]:
     """Each searched field that has text, on one line."""
     for field in reader.settings.fields:
-        value = document.get(field)
-        text = value if isinstance(value, str) else ", ".join(filter(None, value or ()))
-        if words := text[: 2 * limits.SNIPPET_SOURCE].split():
+        if words := field_text(document.get(field))[: 2 * limits.SNIPPET_SOURCE].split():
             yield " ".join(words)

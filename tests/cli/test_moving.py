@@ -9,6 +9,8 @@ import pytest
 
 from diskbm25 import Index, Tokens
 
+from ..strings import AS_STRINGS, STRINGS
+
 
 def test_merge_reports_what_gave_way(cli, notes):
     assert cli("merge", "all", notes, notes, "--json").json == {"documents": 16, "replaced": 16}
@@ -56,3 +58,11 @@ def test_export_overwrites_nothing_and_leaves_no_part(cli, notes):
     data.write_bytes(data.read_bytes().replace(b"\x28\xb5\x2f\xfd", b"\x28\xb5\x2f\xfe"))  # zstd's mark
     assert "damaged" in cli("export", notes, "out").err
     assert not Path("out").exists()
+
+
+def test_values_that_json_lacks_are_exported_and_shown_as_strings(cli):
+    with Index.create("i") as index:
+        index.add([{"id": "a", "text": [1999.0, float("nan"), Path("oak")], "value": AS_STRINGS}])
+    assert cli("export", "i").json["value"] == STRINGS
+    assert cli("search", "i", "oak", "--json").json["hits"][0]["document"]["value"] == STRINGS
+    assert cli("search", "i", "oak").out.endswith("\t1999, oak\n")

@@ -221,3 +221,8 @@ def test_a_failed_load_keeps_an_index_that_was_there_even_if_empty(tmp_path, err
         DiskBM25Retriever.from_texts(path=tmp_path, **arguments())
     with Index.open(tmp_path) as index:
         assert index.commit == 0
+
+
+def test_a_number_in_the_content_field_is_returned_as_text(trees):
+    trees.index.add([{"id": "year", "text": 1999}])
+    assert [document.page_content for document in trees.invoke("1999")] == ["1999"]

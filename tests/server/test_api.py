@@ -11,6 +11,7 @@ import pytest
 from diskbm25 import Index
 from diskbm25.server import limits
 
+from ..strings import AS_STRINGS, STRINGS
 from .support import found, ok, refusal, sample_index, search, serving
 
 
@@ -94,13 +95,21 @@ def test_another_processs_commit_shows_in_the_next_request(client, index):
     [
         ([float("nan"), b"hi", date(2024, 5, 31), {1}, 2**70], [None, "aGk=", "2024-05-31", [1], 2**70]),
         (["\ud800", float("inf"), b"hi", {None: 1, (1, 2): 2}], ["\ud800", None, "aGk=", {"None": 1, "(1, 2)": 2}]),
+        (AS_STRINGS, STRINGS),
+        ([Path("\udce9"), {Path("a"): 1, (1,): 2}, AS_STRINGS], ["\udce9", {"a": 1, "(1,)": 2}, STRINGS]),
     ],
-    ids=["types", "surrogates and keys"],
+    ids=["types", "surrogates and keys", "strings", "strings beside surrogates"],
 )
 def test_whatever_python_stored_is_served_as_json(client, index, stored, served):
     index.add([{"id": "odd", "text": "axolotl", "value": stored}])
     assert ok(client.get("/api/document?id=odd"))["value"] == served
     assert search(client, "axolotl")["hits"][0]["document"]["value"] == served
+
+
+def test_a_snippet_shows_fields_that_are_not_strings(client, index):
+    index.add([{"id": "odd", "title": 8675309.0, "text": [0, float("nan"), Path("a/b"), date(2024, 5, 31)]}])
+    [hit] = search(client, "8675309")["hits"]
+    assert (hit["snippet"], hit["highlights"]) == ("8675309 | 0, a/b, 2024-05-31", [[0, 7]])
 
 
 def test_an_index_without_documents_gives_ids(tmp_path):

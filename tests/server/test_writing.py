@@ -60,7 +60,7 @@ def test_add_replace_and_delete(client):
 
 def test_a_bad_write_changes_nothing(client, index):
     before = index.commit
-    assert "'b'" in refusal(add(client, {"id": "a", "text": "fine"}, {"id": "b", "text": 5}), 400)
+    assert "'b'" in refusal(add(client, {"id": "a", "text": "fine"}, {"id": "b", "text": {"a": 5}}), 400)
     assert '"id"' in refusal(add(client, {"text": "no id"}), 400)
     assert "10000" in refusal(add(client, *[{"id": "a", "text": ""}] * 10_001), 400)
     for body in {}, {"where": {}}, {"ids": ["bm25"], "where": {"year": 1}}:
