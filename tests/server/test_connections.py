@@ -12,7 +12,7 @@ from diskbm25 import Index
 
 from .support import eventually, ok, serving
 
-STALL = 0.5
+STALL = 1
 POST = b"POST /api/%s HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n"
 GET = b"GET %s HTTP/1.1\r\nHost: localhost\r\n"
 
@@ -93,15 +93,15 @@ def test_a_slow_upload_and_a_slow_answer_are_waited_for(client, index):
         with index.writer():
             for start in range(0, len(body), 1000):
                 connection.sendall(body[start : start + 1000])
-                time.sleep(STALL / 12)
-            time.sleep(1.5 * STALL)
+                time.sleep(STALL / 16)
+            time.sleep(1.2 * STALL)
         assert status_of(connection) == 200
 
 
 def test_a_slow_download_is_waited_for(client):
     size = 0
     with client.stream("GET", "/api/document?id=large") as response:
-        for chunk in response.iter_raw(1 << 19):
+        for chunk in response.iter_raw(1 << 20):
             size += len(chunk)
-            time.sleep(STALL / 16)
+            time.sleep(STALL / 10)
     assert size > 16 << 20
