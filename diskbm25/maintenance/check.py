@@ -22,7 +22,7 @@ class CheckReport(NamedTuple):
 
 
 def check(environment: Environment, pin: Pin) -> CheckReport:
-    check_pages(environment, pin, free_list=True)
+    check_pages(environment, pin)
     values = sum(1 for _ in environment.values(pin))  # which verifies their checksums
     with pin:
         view = View(read_manifest(environment.get), environment.get, None)  # trusting nothing fetched before

@@ -1,17 +1,17 @@
 """Compact copies: beside the index as a backup, or in its place to give space back."""
 
 import os
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing, suppress
 
 from ..storage import files, keys, registry
-from ..storage.environment import Environment
-from .pages import check_pages
+from ..storage.environment import Environment, Pin
+from .pages import check_pages, check_readable_pages
 
 
 def backup(environment: Environment, destination: str) -> None:
     """It needs no free list, so it rescues an index whose free list is damaged."""
-    with registry.sharing(environment), closing(_live_values(environment, free_list=False)) as values:
+    with registry.sharing(environment), closing(_live_values(environment, check_readable_pages)) as values:
         files.create(destination, values)
 
 
@@ -25,7 +25,7 @@ def compact(environment: Environment, timeout: float | None) -> int:
         with environment.alone():  # refuse before the long part, and again after it
             before = os.stat(data)
         try:
-            with closing(_live_values(environment, free_list=True)) as values:
+            with closing(_live_values(environment, check_pages)) as values:
                 files.write_unfinished(environment.path, values)
             os.chmod(unfinished, before.st_mode)
             with suppress(PermissionError):  # so that the same users can write it, where we may see to that
@@ -37,10 +37,12 @@ def compact(environment: Environment, timeout: float | None) -> int:
         return max(0, before.st_size - os.path.getsize(data))
 
 
-def _live_values(environment: Environment, *, free_list: bool) -> Generator[tuple[bytes, bytes], None, None]:
+def _live_values(
+    environment: Environment, check: Callable[[Environment, Pin], None]
+) -> Generator[tuple[bytes, bytes], None, None]:
     """The latest commit's, verified. LMDB's own copy would take damage along, and a writer's unpublished pages."""
     with environment.pinned() as pin:
-        check_pages(environment, pin, free_list=free_list)
+        check(environment, pin)
         with pin as view:
             published = view.manifest.segment_ids
         for key, value in environment.values(pin):

@@ -1,7 +1,7 @@
 """Accounts for the pages of LMDB's file from its bytes: each is in use once, or else free."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from ..errors import CorruptIndex
 from ..storage import files
@@ -26,26 +26,43 @@ class _Claims:
             self.unclaimed -= 1
 
 
-def check_pages(environment: Environment, pin: Pin, *, free_list: bool) -> None:
-    """Walks the latest commit's tree, and its free list if asked. Raises `CorruptIndex` at the first damage.
+def check_pages(environment: Environment, pin: Pin) -> None:
+    """Walks the latest commit's tree and free list. Raises `CorruptIndex` at the first damage.
 
     Writers may go on meanwhile: a pin keeps the pages of its own commit, and of every later one, from being reused.
     """
-    with environment.connected() as connection:
-        tree = connection.latest_tree()
-    claims = _Claims(tree.header)
+    tree = _latest_tree(environment)
+    free, claims = FreeList(tree.descriptor, tree.header), _Claims(tree.header)
+
+    def with_listed_pages(entry: Entry) -> range:
+        claims.add(free.listed(entry), free)
+        return free.overflow(entry)
+
     with files.translated(environment.path):
-        _walk(tree, pin, claims)
-        if free_list:
-            free = FreeList(tree.descriptor, tree.header)
+        _walk(tree, pin, claims, tree.overflow)
+        try:
             with pin:
                 free.require_sound_ends()
-            _walk(free, pin, claims)
+            _walk(free, pin, claims, with_listed_pages)
             if claims.unclaimed:
                 raise CorruptIndex(f"{claims.unclaimed:,} of LMDB's pages are neither in use nor free")
+        except CorruptIndex as error:
+            raise CorruptIndex(f"{error.args[0]} (write no more to it; `backup` can still copy it)") from None
 
 
-def _walk(tree: Tree, pin: Pin, claims: _Claims) -> None:
+def check_readable_pages(environment: Environment, pin: Pin) -> None:
+    """As `check_pages`, but it passes over what only a writer needs: the free list, and overflow pages' heads."""
+    tree = _latest_tree(environment)
+    with files.translated(environment.path):
+        _walk(tree, pin, _Claims(tree.header), tree.span)
+
+
+def _latest_tree(environment: Environment) -> Tree:
+    with environment.connected() as connection:
+        return connection.latest_tree()
+
+
+def _walk(tree: Tree, pin: Pin, claims: _Claims, overflow_of: Callable[[Entry], range]) -> None:
     """The pin is entered for one page at a time, so that a fork or a new map need not wait for the whole walk."""
     found: Counter[str] = Counter()
     pages = tree.pages(tree.first_key)
@@ -57,19 +74,13 @@ def _walk(tree: Tree, pin: Pin, claims: _Claims) -> None:
             claims.add([number], tree)
             found["leaf_pages" if nodes.is_leaf else "branch_pages"] += 1
             for position in range(len(nodes) if nodes.is_leaf else 0):
+                entry = tree.entry(nodes, position)
+                if entry.flags != isinstance(entry.place, int):  # the only flag that we cause is 1, for overflow
+                    raise tree.damage(number, "has a node of an unknown kind")
+                claims.add(overflow := overflow_of(entry), tree)
                 found["entries"] += 1
-                found["overflow_pages"] += _claim_entry(tree, tree.entry(nodes, position), claims)
+                found["overflow_pages"] += len(overflow)
     for name in "branch_pages", "leaf_pages", "overflow_pages", "entries":
         if found[name] != (said := getattr(tree.shape, name)):
             counted = f"{found[name]:,} {name.replace('_', ' ')}"
             raise CorruptIndex(f"LMDB's {tree.name} has {counted}, and its header says {said:,}")
-
-
-def _claim_entry(tree: Tree, entry: Entry, claims: _Claims) -> int:
-    """Returns how many overflow pages it has."""
-    if entry.flags != isinstance(entry.place, int):  # the only flag that we ever cause is 1, for overflow
-        raise CorruptIndex(f"LMDB's {tree.name} has an entry of an unknown kind")
-    claims.add(overflow := tree.overflow(entry), tree)
-    if isinstance(tree, FreeList):
-        claims.add(tree.listed(entry), tree)
-    return len(overflow)

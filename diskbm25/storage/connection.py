@@ -54,8 +54,8 @@ class Connection:
             self._page_size, self._map_size = self._lmdb.stat()["psize"], self._lmdb.info()["map_size"]
             self._cramped = self._map_size < 2 * (self.measure() + extra)
             self.free_dead_readers()
-            self.settings = read_settings(lambda key: self.begin().copy(key), path)
             self.begin().require_own_header()
+            self.settings = read_settings(lambda key: self.begin().copy(key), path)
             self._opened = opened.pop_all()
 
     def close(self) -> None:

@@ -25,8 +25,9 @@ class FreeList(Tree):
         super().__init__(descriptor, header, header.free)
 
     def newest(self) -> int:
-        """The last transaction that freed pages, or 0. Each one but the first frees at least the old root."""
-        return next((_number(entry.key) for entry in self.entries(_LAST_KEY, backwards=True)), 0)
+        """The transaction that wrote this list. Each one but the first adds an entry, since it frees the old root."""
+        last = next(self.entries(_LAST_KEY, backwards=True), None)
+        return _number(last.key) if last else min(self.header.main.entries, 1)
 
     def listed(self, entry: Entry) -> Iterator[int]:
         """An entry's pages. Its value is their count, and then their numbers in descending order."""
@@ -41,7 +42,7 @@ class FreeList(Tree):
 
     def require_sound_ends(self) -> None:
         """A write takes pages from the start and adds an entry at the end. This takes constant time."""
-        if self.shape.flags & _LAYOUT_FLAGS != _INTEGER_KEYS or max(self.newest(), 1) != self.header.transaction:
+        if self.shape.flags & _LAYOUT_FLAGS != _INTEGER_KEYS or self.newest() != self.header.transaction:
             raise CorruptIndex("LMDB's header and its free list disagree")
         self.require_sound_around(self.first_key)
         self.require_sound_around(_LAST_KEY)
@@ -58,7 +59,7 @@ class FreeList(Tree):
             newest = self.newest()
         except CorruptIndex:
             return
-        if newest and newest == self.header.transaction - 2:
+        if newest == self.header.transaction - 2:
             raise CorruptIndex("LMDB's older header has a newer number, which hides the last commit")
 
 

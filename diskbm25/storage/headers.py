@@ -43,7 +43,8 @@ def read_headers(descriptor: int) -> tuple[Header, Header]:
     while now != before:
         before, now = now, _header_bytes(descriptor)
     even, odd = _parse(now[0]), _parse(now[1])
-    if even.page_size != odd.page_size or even.transaction % 2 or abs(even.transaction - odd.transaction) > 1:
+    are_neighbours = even.transaction % 2 == 0 and abs(even.transaction - odd.transaction) == 1
+    if even.page_size != odd.page_size or not (are_neighbours or even == odd):  # a new file's are the same
         raise CorruptIndex("LMDB's two headers disagree")
     return even, odd
 

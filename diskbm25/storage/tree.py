@@ -69,8 +69,7 @@ class Tree:
 
     def entry(self, leaf: Nodes, position: int) -> Entry:
         entry = Entry(*leaf.entry(position))
-        if isinstance(entry.place, int):
-            self._within_file(entry.place, self._pages_for(entry.size))
+        self.span(entry)
         return entry
 
     def read(self, entry: Entry, start: int = 0, most: int = 1 << 32) -> bytes:
@@ -80,13 +79,19 @@ class Tree:
         offset = entry.place * self.header.page_size + _OVERFLOW_HEAD.size + start
         return self._read(min(most, entry.size - start), offset)
 
+    def span(self, entry: Entry) -> range:
+        """The overflow pages that LMDB reads for this entry."""
+        if isinstance(entry.place, bytes):
+            return range(0)
+        return self._within_file(entry.place, -(-(_OVERFLOW_HEAD.size + entry.size) // self.header.page_size))
+
     def overflow(self, entry: Entry) -> range:
-        """The pages that LMDB will free with this entry. It takes their count from the first one's head."""
+        """The overflow pages that LMDB frees with this entry. It takes their count from the first one's head."""
         if isinstance(entry.place, bytes):
             return range(0)
         head = self._read(_OVERFLOW_HEAD.size, entry.place * self.header.page_size)
         number, flags, count = _OVERFLOW_HEAD.unpack(head)
-        spare = count - self._pages_for(entry.size)  # only a free list's value can shrink in place
+        spare = count - len(self.span(entry))  # only a free list's value can shrink in place
         if (number, flags) != (entry.place, _IS_OVERFLOW) or spare < 0 or (spare and not self.numeric):
             raise self.damage(entry.place, "does not start the value that the tree says")
         return self._within_file(entry.place, count)
@@ -131,9 +136,6 @@ class Tree:
                 self._cache.clear()
             self._cache[place] = nodes
         return nodes
-
-    def _pages_for(self, size: int) -> int:
-        return -(-(_OVERFLOW_HEAD.size + size) // self.header.page_size)
 
     def _within_file(self, first: int, count: int) -> range:
         if first < HEADER_PAGES or first + count - 1 > self.header.last_page:
