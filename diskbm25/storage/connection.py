@@ -45,7 +45,7 @@ class Connection:
             self.share()
             self._data = os.open(self._file, os.O_RDWR if self.writable else os.O_RDONLY)
             opened.callback(os.close, self._data)
-            self._used = _META_BYTES
+            self._used, self._folder_synced = _META_BYTES, False
             self.require_whole()
             if latest_header(self._data).main.flags and peeking:  # we never set one
                 raise not_an_index(path)
@@ -105,6 +105,14 @@ class Connection:
 
     def is_outgrown(self) -> bool:
         return self._map_size < self.measure()
+
+    def has_panicked(self) -> bool:
+        """Once a write of its meta page has failed, LMDB refuses every transaction until the file is opened again."""
+        try:
+            self.begin()
+        except lmdb.Error as error:
+            return isinstance(error, lmdb.PanicError)
+        return False
 
     def lacks_room(self, extra: int) -> bool:
         """`extra` is an estimate, so the map is kept at twice the need where the system allows."""
@@ -171,7 +179,7 @@ class Connection:
         if count and hasattr(os, "posix_fadvise"):
             try:
                 start = self.begin().overflow_page(key) * self._page_size
-            except (lmdb.MapResizedError, lmdb.ReadersFullError):  # a pinned read goes on without the hint
+            except (lmdb.MapResizedError, lmdb.ReadersFullError, lmdb.PanicError):  # a pinned read needs no hint
                 return
             size = count * keys.FULL_VALUE * 33 // 32  # LMDB's own pages lie among them
             if 0 < start < self._used:
@@ -184,6 +192,9 @@ class Connection:
         """One durable transaction, for the holder of the writer lock. None removes a value."""
         self.require_in_place()
         self.begin().require_writable(values)
+        if not self._folder_synced:  # Whoever renamed the file into place may have failed, or died, before syncing.
+            os.fsync(self._folder)
+            self._folder_synced = True
         # LMDB may count pages at the file's end that it never wrote. Keeping the file longer than it
         # needs is what lets a shorter one be known for truncated.
         self._lengthen(self.measure() + payload_bytes(values) * 5 // 4 + _SPARE_BYTES)
@@ -195,6 +206,10 @@ class Connection:
                 else:
                     transaction.put(key, value)
             transaction.commit()
+        except lmdb.Error:
+            with suppress(OSError):  # LMDB takes back a meta page that it failed to write, but does not sync that.
+                os.fsync(self._data)
+            raise
         finally:
             del transaction  # abort() would starve while other threads read
         self._lengthen(files.used_bytes(self._lmdb, self._page_size))

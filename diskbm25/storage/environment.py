@@ -52,6 +52,10 @@ class Environment:
             self.gate.leave()
             self._grow(Connection.is_outgrown, 0)
             return self.__enter__()
+        except lmdb.PanicError:
+            self.gate.leave()
+            self._grow(Connection.has_panicked, 0)
+            return self.__enter__()
         except BaseException as error:
             self.gate.leave()
             if isinstance(error, lmdb.Error | OSError) and not isinstance(error, Error):
@@ -136,6 +140,7 @@ class Environment:
             if not connection.writable:
                 raise ReadOnly(f"{self.path} cannot be written by this user; check its permissions")
         with writer_lock(self.path, timeout):
+            self._grow(Connection.has_panicked, 0)
             with self.connected() as connection:
                 connection.require_in_place()
                 connection.recover()
@@ -155,7 +160,8 @@ class Environment:
         with self._pins.drained(), self.gate.paused(), self.connected() as connection:
             if is_needed(connection):  # or another thread has seen to it
                 connection.require_in_place()
-                self._disconnect(SnapshotExpired("the index outgrew its memory map; take a new snapshot"))
+                why = "was reopened after a failed write" if connection.has_panicked() else "outgrew its memory map"
+                self._disconnect(SnapshotExpired(f"the index {why}; take a new snapshot"))
                 self._connect(extra)
 
     @contextmanager
