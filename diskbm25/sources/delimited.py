@@ -1,31 +1,34 @@
 """CSV and TSV."""
 
-import csv
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from .columns import folded, name_columns, typed
-from .layout import Layout, find_layout, split_rows
+from .layout import Layout, find_layout
 from .options import Options, Records, Reject
-from .streams import RECORD_BYTES, BadLine
+from .rows import ROW_CELLS, QuotingError, Rows, split_plainly, too_wide
+from .streams import BadLine, is_blank
 
 _HEAD_LINES, _HEAD_CHARACTERS = 200, 1 << 20
 _TOTALS = "total", "totals", "grand total"
 
 
 def read_delimited(lines: Iterator[str], format: str, options: Options, reject: Reject) -> Records:
-    csv.field_size_limit(max(csv.field_size_limit(), RECORD_BYTES))  # the module has one limit for the process
     head, size = [], 0
     for line in lines:
         head.append(line)
         size += len(line)
         if len(head) >= _HEAD_LINES or size >= _HEAD_CHARACTERS:
             break
-    layout = find_layout(head, format, options)
+    layout = find_layout([line[:_HEAD_CHARACTERS] for line in head], format, options)
     if layout is None:
-        if any(line.strip(",;|\t\r\n ") for line in lines):
+        if any(head[-1].count(separator) >= ROW_CELLS for separator in ",;|\t" if head):
+            raise too_wide(len(head))
+        if not all(map(is_blank, chain(head, lines))):
             raise BadLine(1, f"the first {len(head)} lines are blank; remove them")
         return
+    if len(layout.header) > ROW_CELLS:
+        raise too_wide(layout.skipped or 1)
     names = name_columns(layout.skipped or 1, layout.header, options, lower=not options.columns)
     rows = _rows(islice(chain(head, lines), layout.skipped, None), layout, format, reject)
     yield from typed(_records(rows, names, layout, options, reject), options, reject, layout.separator == ";")
@@ -33,27 +36,27 @@ def read_delimited(lines: Iterator[str], format: str, options: Options, reject: 
 
 def _rows(lines: Iterable[str], layout: Layout, format: str, reject: Reject) -> Iterator[tuple[int, list[str]]]:
     """Each with the line that it starts on."""
-    line, tabs = "", layout.separator == "\t"
-    reader = split_rows(((line := each) for each in lines), layout.separator, layout.quoted, strict=True)
+    tabs = layout.separator == "\t"
+    rows = Rows(enumerate(lines, layout.skipped + 1), layout.separator, layout.quoted)
     while True:
-        start = reader.line_num + 1
         try:
-            row = next(reader)
-            if reader.line_num > start and tabs and format == "tsv":
-                _refuse_joined(layout.skipped + start, row, len(layout.header))
-            yield layout.skipped + start, row
-        except StopIteration:
-            return
-        except csv.Error as error:
-            one_line = reader.line_num == start
+            row = rows.read()
+        except QuotingError as error:
+            one_line = rows.start == rows.end
             if tabs and one_line:  # "Such quotes" are part of the text
-                yield layout.skipped + start, line.rstrip("\r\n").split("\t")
+                yield rows.start, split_plainly(rows.start, rows.line.rstrip("\r\n"), "\t")
                 continue
             advice = "give --format raw-tsv if quotes are plain text" if tabs else 'double a " that is inside a cell'
             cause = f"a quoted cell does not end as it should ({error}); {advice}"
             if not one_line:  # it has swallowed other rows, so it cannot be passed over
-                raise BadLine(layout.skipped + start, cause) from None
-            reject(layout.skipped + start, cause)
+                raise BadLine(rows.start, cause) from None
+            reject(rows.start, cause)
+            continue
+        if row is None:
+            return
+        if rows.end > rows.start and tabs and format == "tsv":
+            _refuse_joined(rows.start, row, len(layout.header))
+        yield rows.start, row
 
 
 def _refuse_joined(number: int, row: list[str], width: int) -> None:
@@ -70,7 +73,7 @@ def _records(
     width, ids = len(names), [name for name in names if name in options.id_keys]
     header = list(map(folded, layout.header))
     for number, row in rows:
-        if not any(map(str.strip, row)):
+        if not any(map(str.strip, filter(None, row))):
             continue
         if folded(row[0]) == header[0] and width > 1 and list(map(folded, row)) == header:
             continue  # files that were joined end to end repeat it

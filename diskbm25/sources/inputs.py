@@ -6,13 +6,16 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from . import pages
 from .folders import Folder, is_index
-from .jsonarray import PIECE, read_json_items
+from .jsonarray import read_json_items
 from .jsonlines import read_json_lines
+from .jsonsize import PIECE
 from .options import Options, Records, Reject
+from .partitions import Partition, find_partitions
 from .streams import RECORD_BYTES, STANDARD_INPUT, BadInput, Progress, display_name, open_stream, text_lines
 
 _RECORDS = {
@@ -36,6 +39,7 @@ class Input(NamedTuple):
 
     source: Any
     format: str  # one of FORMATS, or "table"
+    partition: Partition = MappingProxyType({})  # the columns that the folders above a Parquet file give it
 
     def place(self, number: int) -> str:
         name = "the table" if self.format == "table" else display_name(self.source)
@@ -56,7 +60,11 @@ def classify(given: Any, options: Options) -> list[Input | Folder]:
     if os.path.isdir(path):
         folder = Folder(path)
         files = [] if options.format == "text" else _record_files(folder, options)
-        return [each for name in files for each in classify(os.path.join(path, name), options)] or [folder]
+        return [
+            each._replace(partition=partition) if isinstance(each, Input) else each
+            for name, partition in zip(files, find_partitions(files), strict=True)
+            for each in classify(os.path.join(path, name), options)
+        ] or [folder]
     if options.format is None and suffix in _UNREAD:
         raise BadInput(f"{path} is a {suffix} file, which is not read; unpack it, or save it as CSV or text")
     format = options.format or ("text" if path.lower().endswith(_TEXT) else _RECORDS.get(suffix, "json"))
@@ -101,10 +109,10 @@ def open_records(
     input: Input, options: Options, reject: Reject, progress: Progress, text_keys: set[str]
 ) -> Iterator[Records]:
     if input.format in ("table", "parquet"):
-        from .tables import open_parquet, open_table, read_table
+        from .tables import open_parquet, open_table, read_table, with_partition
 
         table = open_table(input.source) if input.format == "table" else open_parquet(input.source, progress)
-        yield read_table(table, options, reject, text_keys)
+        yield read_table(with_partition(table, input.partition), options, reject, text_keys)
         return
     with open_stream(input.source, progress) as stream:
         if input.format == "json":

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from .jsonsize import PIECE, count_values
 from .options import Records, Reject
 from .streams import RECORD_BYTES, BadLine
 
-PIECE = 1 << 16
 _NOT_SPACE = re.compile(r"[^ \t\r\n]")
 _LONGEST_TOKEN = 16  # other than a string: an error this near the buffer's end may be a token cut in two
 
@@ -82,10 +82,16 @@ class _Scanner:
         unread = len(self._text) - self._at
         if unread >= RECORD_BYTES:
             raise BadLine(self.line, f"the item has over {RECORD_BYTES:,} characters; split large documents")
+        # Reading pauses at too many values. Unless the item has ended by then, the next call refuses it.
+        values = count_values(self.line, self._text, self._at) if unread > PIECE else None
         more, size = [], 0
         while size < max(unread, PIECE) and (piece := next(self._pieces, None)) is not None:
             more.append(piece)
             size += len(piece)
+            if values is not None:
+                values.add(piece)
+                if values.is_too_many:
+                    break
         if size:
             self._text, self._at = "".join([self._text[self._at :], *more]), 0
         return size > 0

@@ -3,34 +3,43 @@
 import json
 from collections.abc import Iterable
 
+from .jsonsize import RECORD_VALUES, count_values
 from .options import Record, Records, Reject
-from .streams import RECORD_BYTES, BadLine
+from .streams import BLANK_LINES, RECORD_BYTES, BadLine, too_many_blanks
 
 _ONE_A_LINE = "give one JSON object a line"
 
 
 def read_json_lines(lines: Iterable[bytes], reject: Reject) -> Records:
     """The lines are UTF-8, cut short at `RECORD_BYTES`."""
+    from msgspec import DecodeError
     from msgspec.json import Decoder
 
     # Several times as fast as the standard library, and it refuses what it would read differently.
     decode = Decoder(dict).decode
+    record: Record | None
+    last_filled = 0
     for number, line in enumerate(lines, 1):
+        if line.isspace() and len(line) < RECORD_BYTES:
+            if number - last_filled > BLANK_LINES:
+                raise too_many_blanks(number)
+            continue
+        last_filled = number
+        if len(line) >= RECORD_BYTES:
+            cause = f"the line has over {RECORD_BYTES:,} bytes; {_ONE_A_LINE}, and split large documents"
+            raise BadLine(number, cause)
         try:
-            record = decode(line)
-        except (ValueError, RecursionError):
-            if len(line) >= RECORD_BYTES:
-                cause = f"the line has over {RECORD_BYTES:,} bytes; {_ONE_A_LINE}, and split large documents"
-                raise BadLine(number, cause) from None
+            if len(line) > RECORD_VALUES:
+                count_values(number, line)
             try:
-                lenient = _decode_leniently(number, line)
-            except BadLine as bad:
-                reject(number, bad.cause)
-                continue
-            if lenient is None:
-                continue
-            record = lenient
-        yield number, record
+                record = decode(line)
+            except (DecodeError, ValueError, RecursionError):  # in msgspec 0.20 the first is not a ValueError
+                record = _decode_leniently(number, line)
+        except BadLine as bad:
+            reject(number, bad.cause)
+            continue
+        if record is not None:
+            yield number, record
 
 
 def _decode_leniently(number: int, line: bytes) -> Record | None:

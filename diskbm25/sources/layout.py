@@ -1,13 +1,13 @@
 """Finds a CSV or TSV file's separator and header from its first lines."""
 
-import csv
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .columns import folded
 from .options import Options
+from .rows import QuotingError, split_rows
 
 _TITLE_ROWS = 20
 _MS_MARCO = {2: ["id", "text"], 4: ["id", "url", "title", "text"]}  # passages and documents
@@ -18,11 +18,6 @@ class Layout(NamedTuple):
     quoted: bool
     header: Sequence[str]
     skipped: int  # the lines above the first record
-
-
-def split_rows(lines: Iterable[str], separator: str, quoted: bool, strict: bool = False) -> Any:
-    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    return csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=separator != "\t", strict=strict)
 
 
 def find_layout(head: Sequence[str], format: str, options: Options) -> Layout | None:
@@ -36,7 +31,7 @@ def _try(head: Sequence[str], separator: str, format: str, options: Options) -> 
     """The layout under one separator, after a measure of how well it fits."""
     quoted = format != "raw-tsv"
     reader, rows = split_rows(head, separator, quoted), []
-    with suppress(csv.Error):  # reading the file itself will say where
+    with suppress(QuotingError):  # reading the file itself will say where
         for row in reader:
             if _filled(row):
                 rows.append((reader.line_num, row))

@@ -14,6 +14,7 @@ MARKDOWN = ".md", ".markdown", ".mdx"
 FIELDS = "title", "text"
 
 _HEAD_BYTES = 8192
+_TITLE_CHARACTERS = 1000  # of a passage: every one repeats the title, so a longer one could take quadratic space
 _BINARY = re.compile("[\x00-\x06\x0e-\x19]|\\A%PDF-")
 _MARKDOWN_TITLE = re.compile(r"(?:---\n(?:.*\n){0,50}?title:|(?:---\n(?:.*\n){0,50}?---\n)?\s*# )(.*)")
 _HEADING = re.compile(r"#{1,6} ")
@@ -41,6 +42,7 @@ def read_page(path: str, name: str, options: Options) -> list[Record] | None:
     title = title or stem
     if not options.passages:
         return [{"id": name, "title": title, "text": text, "path": name, "line": 1}]
+    title = title[:_TITLE_CHARACTERS]
     return [
         {"id": passage_id(name, number), "title": title, "text": passage, "path": name, "line": line}
         for number, (line, passage) in enumerate(_passages(lines, options.passages, is_markdown), 1)

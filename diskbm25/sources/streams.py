@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -14,6 +15,8 @@ Progress = Callable[[int], object]  # told of each further number of bytes read
 
 STANDARD_INPUT = "-"
 RECORD_BYTES = 256 << 20  # of a line, an array's item or a text file: twice what a document may take to store
+BLANK_LINES = 1 << 21  # in a row: twice what a spreadsheet can save
+_BLANK = re.compile(r"[,;| \t\r\n\f\v]*")
 _BUFFER_BYTES = 1 << 18
 
 
@@ -79,13 +82,30 @@ def undecodable(error: UnicodeError, encoding: str | None, lines_before: int = 0
     return BadLine(lines_before + 1, f"this is not {(encoding or 'utf-8').upper()}; {advice}")
 
 
-def text_lines(stream: io.BufferedReader, encoding: str | None, piece: int | None = None) -> Iterator[str]:
-    """With their endings, and no byte-order mark. With `piece`, a longer line comes in pieces of that length."""
-    text, whole = io.TextIOWrapper(stream, encoding or "utf-8", newline=""), 0
+def too_many_blanks(number: int) -> BadLine:
+    return BadLine(number, f"over {BLANK_LINES:,} lines in a row are blank; remove them")
+
+
+def is_blank(line: str) -> bool:
+    """Whether the line has nothing but white space and the separators of empty cells."""
+    return _BLANK.match(line).end() == len(line)  # type: ignore[union-attr]
+
+
+def text_lines(
+    stream: io.BufferedReader, encoding: str | None, piece: int | None = None, longest: int = RECORD_BYTES
+) -> Iterator[str]:
+    """Yields lines with their endings, and no byte-order mark.
+
+    With `piece`, a longer line comes in pieces of that length. Otherwise a line that reaches `longest` is refused.
+    """
+    text, whole, blanks = io.TextIOWrapper(stream, encoding or "utf-8", newline=""), 0, 0
     try:
-        for line in iter(partial(text.readline, piece or RECORD_BYTES), ""):
-            if len(line) >= RECORD_BYTES:
-                raise BadLine(whole + 1, f"the line has over {RECORD_BYTES:,} characters; split large documents")
+        for line in iter(partial(text.readline, piece or longest), ""):
+            if len(line) >= longest:
+                raise BadLine(whole + 1, f"the line has over {longest:,} characters; split it")
+            blanks = blanks + 1 if is_blank(line) else 0
+            if blanks > BLANK_LINES:
+                raise too_many_blanks(whole + 1)
             yield line if whole else line.removeprefix("\ufeff")
             whole += line[-1] in "\r\n"
     except UnicodeError as error:

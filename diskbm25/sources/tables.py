@@ -2,14 +2,17 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import date
 from typing import Any, NamedTuple
 
 from ..errors import InvalidArgument
 from ..extras import needs
-from .columns import name_columns, typed
+from ..values import is_decimal, is_missing, plain, whole
+from .columns import folded, name_columns, typed
 from .options import Options, Records, Reject
-from .streams import BadInput, Progress
+from .partitions import Partition
+from .streams import BadInput, BadLine, Progress
 
 _BATCH_ROWS = 1024
 _AS_THEY_ARE = {str, int, bool, bytes, type(None)}
@@ -49,10 +52,24 @@ def open_parquet(path: str, progress: Progress) -> Table:
             raise BadInput(f"cannot read {path} as Parquet: {error}") from None
 
     try:
-        file = pyarrow.parquet.ParquetFile(pyarrow.OSFile(path), buffer_size=1 << 20, pre_buffer=False)
+        # Arrow reads Spark's INT96 times as nanoseconds by default, which wrap around outside the years 1677 to 2262.
+        file = pyarrow.parquet.ParquetFile(
+            pyarrow.OSFile(path), buffer_size=1 << 20, pre_buffer=False, coerce_int96_timestamp_unit="us"
+        )
     except (pyarrow.ArrowException, OSError) as error:
         raise BadInput(f"cannot read {path} as Parquet: {error}") from None
     return _from_arrow(file.schema_arrow, batches())
+
+
+def with_partition(table: Table, partition: Partition) -> Table:
+    """Adds a column for each of the partition's values, unless the table has its own of that name."""
+    own = set(map(folded, table.header))
+    added = {key: value for key, value in partition.items() if folded(key) not in own}
+    return Table(
+        [*table.header, *added],
+        [*table.is_text, *(isinstance(value, str) for value in added.values())],
+        ([*columns, *([value] * len(columns[0]) for value in added.values())] for columns in table.batches if columns),
+    )
 
 
 def read_table(table: Table, options: Options, reject: Reject, text_keys: set[str]) -> Records:
@@ -61,40 +78,77 @@ def read_table(table: Table, options: Options, reject: Reject, text_keys: set[st
     text_keys.update(name for name, is_text in zip(names, table.is_text, strict=True) if is_text)
     as_text = {*options.fields, *(key for key, kind in options.filters.items() if kind is str)}
 
-    def rows() -> Iterator[dict[str, Any]]:
-        for columns in table.batches:
-            plain = [
-                [_plain(cell, name in options.id_keys, name in as_text) for cell in column]
-                for name, column in zip(names, columns, strict=True)
-            ]
-            yield from (dict(zip(names, row, strict=True)) for row in zip(*plain, strict=True))
+    roles = [(name, name in options.id_keys, name in as_text, options.filters.get(name)) for name in names]
 
-    filled = (pair for pair in enumerate(rows(), 1) if any(cell is not None for cell in pair[1].values()))
-    return typed(filled, options, reject)
+    def rows() -> Records:
+        cells = (row for columns in table.batches for row in zip(*columns, strict=True))
+        for number, row in enumerate(cells, 1):
+            record = {}
+            try:
+                for (name, is_id, is_text, kind), cell in zip(roles, row, strict=True):
+                    record[name] = _plain(cell, is_id, is_text, kind)
+            except (RecursionError, ValueError) as error:
+                cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
+                reject(number, _unreadable(name, cause))
+                continue
+            if any(cell is not None for cell in record.values()):
+                yield number, record
+
+    return typed(rows(), options, reject)
 
 
-def _plain(cell: Any, is_id: bool = False, as_text: bool = False) -> Any:
-    """As a value that can be stored."""
+def _unreadable(column: str, cause: object) -> str:
+    return f"the value in column {column!r:.80} cannot be read ({cause}); mend it, or drop the column"
+
+
+def _plain(cell: Any, is_id: bool = False, as_text: bool = False, kind: type | None = None) -> Any:
+    """Gives the cell as a value that can be stored. `kind` is the type of its column's filter."""
     if type(cell) in _AS_THEY_ARE:
         return str(cell) if as_text and type(cell) is int else cell
+    if is_missing(cell):
+        return None
     if isinstance(cell, float):
-        if cell != cell:
-            return None
         number = int(cell) if (is_id or as_text) and cell.is_integer() and abs(cell) < 2**53 else cell
         return str(number) if as_text else number  # a gap turns a column of integers into floats
     if isinstance(cell, list | tuple | set):
-        return [_plain(item, as_text=as_text) for item in cell]
+        return [_plain(item, as_text=as_text, kind=kind) for item in cell]
     if isinstance(cell, dict):
         return {key: _plain(item) for key, item in cell.items()}
-    if hasattr(cell, "tolist"):
-        return _plain(cell.tolist(), is_id, as_text)
+    if (simpler := plain(cell)) is not cell:
+        return _plain(simpler, is_id, as_text, kind)
+    if is_decimal(cell) and not is_id:  # as text, 1.000 could also be read as a thousand
+        if kind is float:
+            return float(cell)
+        if kind is int and (integer := whole(cell)) is not None:
+            return integer
     return cell if isinstance(cell, date) else str(cell)  # decimals, times, durations and UUIDs
 
 
 def _from_arrow(schema: Any, batches: Iterable[Any]) -> Table:
     slices = (batch.slice(at, _BATCH_ROWS) for batch in batches for at in range(0, batch.num_rows, _BATCH_ROWS))
     is_text = ["string" in str(getattr(field.type, "value_type", field.type)).split("<")[0] for field in schema]
-    return Table(schema.names, is_text, ([column.to_pylist() for column in part.columns] for part in slices))
+    return Table(schema.names, is_text, _python_columns(slices))
+
+
+def _python_columns(batches: Iterable[Any]) -> Iterator[list[list[Any]]]:
+    rows = 0
+    for batch in batches:
+        yield [
+            _python_cells(rows, name, column) for name, column in zip(batch.schema.names, batch.columns, strict=True)
+        ]
+        rows += batch.num_rows
+
+
+def _python_cells(rows_above: int, name: str, column: Any) -> list[Any]:
+    with suppress(OverflowError, ValueError):
+        return list(column.to_pylist())
+    cells: list[Any] = []
+    try:
+        for cell in column:  # a second, slower pass finds the row to blame
+            cells.append(cell.as_py())
+    except (OverflowError, ValueError) as error:
+        raise BadLine(rows_above + len(cells) + 1, _unreadable(name, error)) from None
+    return cells
 
 
 def _from_pandas(frame: Any) -> Table:

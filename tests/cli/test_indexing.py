@@ -47,7 +47,7 @@ def test_a_folder_that_holds_its_index(cli):
 
 
 def test_bad_records_are_counted_and_repeated_ids_reported(cli):
-    done = cli("index", "new", write_lines("in", *TREES, "ash", {"id": "3", "text": 5}, TREES[0]), "--skip-bad")
+    done = cli("index", "new", write_lines("in", *TREES, "ash", {"id": "3", "text": {"a": 5}}, TREES[0]), "--skip-bad")
     assert done.out == "Indexed 3 documents (1 replaced one with the same id); new has 2. Skipped 2 bad records.\n"
     assert all(
         part in done.err for part in ("Skipped in, line 3", "Skipped in, line 4", "1 record repeated an earlier")
@@ -92,7 +92,7 @@ def interrupted(cli):
         if "line 9" in str(error):
             raise KeyboardInterrupt
 
-    file = write_lines("in", "bad", {"id": "bad", "text": 5}, *MANY[:6], "bad", *MANY[6:])
+    file = write_lines("in", "bad", {"id": "bad", "text": {"a": 5}}, *MANY[:6], "bad", *MANY[6:])
     with Index.create("new") as index:
         with pytest.raises(KeyboardInterrupt):
             load(index, read(file, on_error=skip), commit_every=3)

@@ -132,6 +132,36 @@ def test_a_marked_section_is_a_comment(tmp_path, section):
     assert [page["text"] for page in read(file)] == ["oak elm"]
 
 
+@pytest.mark.parametrize("piece", ["<y ", "<y a='", "<y a=", "</y", "<!--", "<![", "<?", "<script>", "<title></t"])
+def test_markup_that_is_left_open_is_scanned_once(tmp_path, piece):
+    """At this size, scanning again from each "<" would take hours."""
+    (file := tmp_path / "a.html").write_text("<p>oak</p>" + piece * 200_000)
+    assert [page["text"] for page in read(file)] == ["oak"]
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        ("<a title='a > b' href=x'y>oak</a>", "oak"),
+        ("1 < 2 <3 & <> oak<", "1 < 2 <3 & <> oak<"),
+        ("<!-->o<!--->a<!-- > --!>k</>", "oak"),
+        ("<script>if (a<b) '</p><!--'</SCRIPT >oak", "oak"),
+        ("<script src='a.js'/>oak", "oak"),
+        ("&#" + "0" * 5000 + "111;ak &#" + "9" * 5000 + ";", "oak \ufffd"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_html_is_split_as_browsers_split_it(tmp_path, source, text):
+    (file := tmp_path / "a.html").write_text(source)
+    assert [page["text"] for page in read(file)] == [text]
+
+
+@pytest.mark.parametrize(("name", "start"), [("a.md", "# {}\n\n"), ("a.html", "<title>{}</title>")])
+def test_passages_do_not_each_repeat_a_huge_title(tmp_path, name, start):
+    (file := tmp_path / name).write_text(start.format("x" * 100_000) + "oak " * 100)
+    assert {passage["title"] for passage in read(file, passages=10)} == {"x" * 1000}
+
+
 def test_a_folder_that_is_mostly_records_is_text_once_it_has_been_read_so(notes, index):
     for number in range(4):
         (notes / f"{number}.csv").write_text("id,text\n")
