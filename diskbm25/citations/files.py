@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from .. import InvalidArgument
 from ..evaluation import Judgments, Query, read_judgments, read_queries
+from ..evaluation.pairing import Pairing
 from ..evaluation.text import bad, find_keys, read_lines, read_table
 from .folder import PathLike
 from .labels import Labelled, label
@@ -31,7 +32,9 @@ def read_paragraphs(path: PathLike, *, encoding: str | None = None) -> Iterator[
 def read_labelled(path: PathLike, qrels: PathLike | None = None, *, encoding: str | None = None) -> list[Labelled]:
     """The paragraphs that cite a known paper: by the judgments in `qrels`, or else by their own paper_id column."""
     judgments = _own_judgments(path, encoding) if qrels is None else read_judgments(qrels, encoding=encoding)
-    if labelled := label(read_paragraphs(path, encoding=encoding), judgments):
+    pairing = Pairing(judgments)
+    if labelled := label(filter(pairing.is_judged, read_paragraphs(path, encoding=encoding)), judgments):
+        pairing.require_fit()
         return labelled
     if qrels is None:
         raise InvalidArgument(f"{path} has no paper_id column to say what is cited; give judgments with --qrels")

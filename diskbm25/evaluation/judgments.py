@@ -48,7 +48,7 @@ def _triples(path: Path, encoding: str | None) -> Iterator[tuple[int, list[str]]
 
 
 def _fits(line: str, separator: str) -> bool:
-    cells = line.strip().rstrip(separator).split(None if separator == " " else separator)
+    cells = line.strip().rstrip(separator).split(None if separator == " " else separator, 4)
     return len(cells) in (3, 4) and _grade(cells[-1].strip(' "')) is not None
 
 

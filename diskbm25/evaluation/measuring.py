@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
+from math import isfinite
 from typing import Any, NamedTuple
 
 from .. import Hits, InvalidArgument, Reader
-from ..extras import needs
+from .measures import Measure
+from .pairing import Pairing
 from .queries import Query
 from .runs import batches, repeatable, search_queries, trec_ids
 
@@ -46,50 +48,41 @@ def evaluate(
 
     The options are `search_many`'s. `ignore_identical_ids` leaves out a hit that has its query's id, as BEIR does.
     """
-    with needs("eval"):
-        import ir_measures
-
-    parsed = {name: _parse_measure(name) for name in ([measures] if isinstance(measures, str) else measures)}
+    parsed = [Measure(name) for name in dict.fromkeys([measures] if isinstance(measures, str) else measures)]
     points = list(product(_values(k1, reader.settings.k1), _values(b, reader.settings.b)))
     if not parsed or not points:
         raise InvalidArgument("give at least one measure, one k1 and one b")
-    totals = {point: {measure: measure.aggregator() for measure in parsed.values()} for point in points}
+    totals = {point: {measure: measure.aggregator() for measure in parsed} for point in points}
     grades_of = dict(zip(trec_ids(list(judgments)), judgments.values(), strict=True))
-    spelt = (Query(trec_ids([query.id])[0], query.text) for query in queries)
+    pairing = Pairing(id for id, grades in grades_of.items() if grades)
+    spelt = (query._replace(id=trec_ids([query.id])[0]) for query in queries)
     options = repeatable(options)
     measured, without_hits, depth = 0, set(), k + ignore_identical_ids
-    for batch in batches((query for query in spelt if grades_of.get(query.id)), k):
-        evaluator = ir_measures.evaluator(set(parsed.values()), {q.id: _grades(grades_of[q.id]) for q in batch})
+    for batch in batches(filter(pairing.is_judged, spelt), k):
+        grades = [_grades(grades_of[query.id]) for query in batch]
         measured += len(batch)
         for point, total in totals.items():
             answers = search_queries(reader, batch, depth, k1=point[0], b=point[1], documents=False, **options)
-            run = {query.id: _scores(hits, k, query.id if ignore_identical_ids else None) for query, hits in answers}
-            without_hits |= {id for id, scores in run.items() if not scores}
-            for metric in evaluator.iter_calc({id: scores for id, scores in run.items() if scores}):
-                total[metric.measure].add(metric.value)  # which has a 0 for each query that the run lacks
+            run = [_scores(hits, k, query.id if ignore_identical_ids else None) for query, hits in answers]
+            without_hits |= {query.id for query, scores in zip(batch, run, strict=True) if not scores}
+            for measure, aggregator in total.items():
+                for value in measure.values(grades, run):
+                    aggregator.add(value)
+    pairing.require_fit()
     if not measured:
         example = f", such as {next(iter(judgments))!r:.80}" if judgments else ", of which there are none"
         raise InvalidArgument(f"no query has one of the judged ids{example}; check that the two belong together")
     grid = [
-        GridPoint(*point, {name: float(total[measure].result()) for name, measure in parsed.items()})
+        GridPoint(*point, {measure.name: _figure(measure, aggregator) for measure, aggregator in total.items()})
         for point, total in totals.items()
     ]
-    return Evaluation(measured, len(without_hits), sum(map(bool, grades_of.values())) - measured, grid)
+    return Evaluation(measured, len(without_hits), len(pairing.missing), grid)
 
 
-def _parse_measure(name: str) -> Any:
-    import ir_measures
-
-    known = {known.lower(): known for known in ir_measures.measures.registry}
-    kind, at, cutoff = name.partition("@")
-    try:
-        measure = ir_measures.parse_measure(known.get(kind.lower(), kind) + at + cutoff)
-        if all(0 < measure.params.get(key, 1) < 2**31 for key in ("cutoff", "rel")):  # or trec_eval aborts
-            ir_measures.evaluator([measure], {"query": {"document": 1}})
-            return measure
-    except (AssertionError, KeyError, NameError, RuntimeError, TypeError, ValueError):
-        pass
-    raise InvalidArgument(f"ir-measures cannot compute {name!r:.80}; write one like nDCG@10, MAP, P@5 or R(rel=2)@100")
+def _figure(measure: Measure, aggregator: Any) -> float:
+    if not isfinite(figure := float(aggregator.result())):
+        raise InvalidArgument(f"{measure.name!r:.80} is not defined for these hits and judgments; choose another")
+    return figure
 
 
 def _values(given: float | Sequence[float] | None, default: float) -> Iterable[float]:
@@ -97,8 +90,7 @@ def _values(given: float | Sequence[float] | None, default: float) -> Iterable[f
 
 
 def _grades(grades: Mapping[str, int]) -> dict[str, int]:
-    """A negative grade, as for spam, is not relevant either; trec_eval can crash on a query that has only those."""
-    return {id: max(grade, 0) for id, grade in zip(trec_ids(list(grades)), grades.values(), strict=True)}
+    return dict(zip(trec_ids(list(grades)), grades.values(), strict=True))
 
 
 def _scores(hits: Hits, k: int, ignored: str | None) -> dict[str, float]:

@@ -3,8 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice, pairwise, product
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -12,12 +12,25 @@ from .text import QUERY_ID, SEPARATORS, Line, Path, Row, bad, find_keys, read_li
 
 _NAMES = (*QUERY_ID, "id"), ("text", "query", "querytext", "question", "title")
 _HEAD_ROWS = 20
+# Each of these is a line of a layout in which a query spans several lines, so that a line's number is not its id.
+_RECORD_LAYOUTS = {
+    "SMART's records, marked by .I and .W,": re.compile(r"\.I\s*\d+|\.W"),
+    "topics in SGML or XML": re.compile(r"<(?:\?xml|/?(?:top|topics?|num|docno|query|queries)[\s>]).*", re.IGNORECASE),
+    "JSON arrays, and objects on several lines,": re.compile(r'\{|\[|\[\s*(?:\{\s*)?".*[{}\],]|\[\s*\{'),
+}
+_LEADING_ID = re.compile(r"(\S{0,20}?)(\d{1,18})[.):,;| ]+(?=[^\d\W]|[\"'])")
 
 
 class Query(NamedTuple):
     id: str
     text: str
     record: Mapping[str, Any] = MappingProxyType({})  # all of its keys, or of its named columns
+
+
+class LineQuery(Query):
+    """A query whose file gave it no id, so that it has its line's number."""
+
+    __slots__ = ()
 
 
 _Numbered = Iterator[tuple[int, Query]]
@@ -41,16 +54,31 @@ def _parse(path: Path, encoding: str | None) -> _Numbered:
     first = head[0][1].lstrip() if head else ""
     if suffix in (".jsonl", ".ndjson", ".json") or first.startswith('{"'):
         return _from_json(path, lines)
-    if first.lower().startswith(("<top>", "<topic", "<?xml")):
-        raise bad(path, head[0][0], "topics in SGML or XML are not read; give each as its id, a tab and its text")
+    _refuse_records(path, head[:1] if suffix == ".csv" else head)  # a quoted cell's later lines may hold anything
     separator = max(SEPARATORS, key=lambda separator: sum(separator in line for _, line in head))
     if suffix not in (".tsv", ".csv"):
         if not any("\t" in line.strip() for _, line in head):
-            return ((number, Query(str(number), line.strip())) for number, line in lines)
+            _refuse_leading_ids(path, head)
+            return ((number, LineQuery(str(number), line.strip())) for number, line in lines)
         separator = "\t"
     if table := read_table(path, head, lines, _NAMES):
         return ((number, Query(id, text, record)) for number, (id, text), record in table)
     return _from_pairs(path, rows(path, lines, separator))
+
+
+def _refuse_records(path: Path, head: Sequence[Line]) -> None:
+    for (number, line), (layout, pattern) in product(head, _RECORD_LAYOUTS.items()):
+        if pattern.fullmatch(line.strip()):
+            raise bad(path, number, f"{layout} are not read; give each query as its id, a tab and its text")
+
+
+def _refuse_leading_ids(path: Path, head: Sequence[Line]) -> None:
+    """Lines that start with rising numbers, as in `301: oak`, have ids that would be searched for as words."""
+    starts = [_LEADING_ID.match(line.lstrip()) for _, line in head]
+    ids = [(found[1], int(found[2])) for found in starts if found]
+    if len(ids) >= max(3, len(head) - 1) and all(a[0] == b[0] and a[1] < b[1] for a, b in pairwise(ids)):
+        advice = "put a tab between each id and its text, or name the file .csv if it is CSV"
+        raise bad(path, head[0][0], f"the lines seem to start with ids; {advice}")
 
 
 def _from_pairs(path: Path, table: Iterable[Row]) -> _Numbered:

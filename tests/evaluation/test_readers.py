@@ -39,6 +39,11 @@ def test_plain_queries_are_numbered_by_line(saved):
     assert [query[:2] for query in found] == [("1", "id, text"), ("3", '"oak; {elm}')]
 
 
+def test_plain_queries_may_start_with_numbers_and_brackets(saved):
+    lines = ["2020 election", "1066 battle", "3 oaks", "<title> tag", "[1] elm", ".NET"]
+    assert [query.text for query in read_queries(saved("q.txt", "\n".join(lines)))] == lines
+
+
 def test_a_query_keeps_its_other_keys_and_stray_quotes(saved):
     assert next(read_queries(saved("q.jsonl", '{"_id": "a", "text": "oak", "citing": "b"}'))).record["citing"] == "b"
     assert [query.text for query in read_queries(saved("q.tsv", '1\t"oak\n2\telm"\n'))] == ['"oak', 'elm"']
@@ -64,6 +69,13 @@ def test_another_encoding_must_be_named(saved, encoding):
         ("q.tsv", "1\toak\n\telm\n", "line 2: .* empty id"),
         ("q.csv", "id,text\n1,oak, elm\n", "line 2: .* and this row 3"),
         ("q.csv", 'id,text\n1,"oak\n2,elm\n', "line 2: .* quotes"),
+        ("cran.qry", ".I 001\n.W\nwhat is oak\n.I 002\n.W\nelm\n", "line 1: SMART's records"),
+        ("q.txt", "My queries\n.I 1\n.W\n\toak\n", "line 2: SMART's records"),
+        ("topics", "Topics 301-350\n\n<TOP>\n<num> 301\n", "line 3: topics in SGML"),
+        ("topics", '<webtrack2009>\n<topic number="1">\n', "line 2: topics in SGML"),
+        ("q.txt", '[\n  {"_id": "1", "text": "oak"}\n]', "line 1: JSON arrays"),
+        ("q.txt", "2 oak\n3 elm\n5 ash\n", "line 1: the lines seem to start with ids"),
+        ("q.txt", "wt09-1:oak\nwt09-2:elm\nwt09-3:ash\n", "line 1: the lines seem to start with ids"),
         ("topics", "<top>\n<num> 1\n", "line 1: topics in SGML"),
     ],
 )
