@@ -11,7 +11,9 @@ import statistics
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import nullcontext
+from copy import copy
 from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -124,11 +126,28 @@ class Model:
         while self.commit < commit:
             self.commit += 1
             for documents, ids in steps_of(self.commit):
-                for document in documents:
-                    self.documents.pop(document["id"], None)
-                    self.documents[document["id"]] = document
+                self._add(documents)
                 for id in ids:
                     self.documents.pop(id, None)
+
+    def at(self, commit: int) -> "Model":
+        """A copy that has had the commits up to this one."""
+        later = copy(self)
+        later.documents = dict(self.documents)
+        later.advance_to(commit)
+        return later
+
+    def merged(self, later: "Model") -> "Model":
+        """What `diskbm25.merge` makes of the two."""
+        both = self.at(self.commit)
+        both._add(later.documents.values())
+        both.commit = later.commit
+        return both
+
+    def _add(self, documents: Iterable[dict[str, Any]]) -> None:
+        for document in documents:
+            self.documents.pop(document["id"], None)
+            self.documents[document["id"]] = document
 
     def compare(self, index: Index) -> None:
         texts = {id: set(document["text"].split()) for id, document in self.documents.items()}

@@ -1,0 +1,25 @@
+"""Power cuts and failing calls, at the moments where they do the most harm. `python -m tools.power` tries the rest."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tools.power import shim
+
+from . import power_cases
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux" or not shutil.which("cc"), reason="the shim needs Linux and cc")
+
+
+@pytest.fixture(scope="module")
+def failures(tmp_path_factory):
+    folder = str(tmp_path_factory.mktemp("power"))
+    return json.loads(shim.run_python("-m", power_cases.__name__, folder, stdout=subprocess.PIPE, check=True).stdout)
+
+
+@pytest.mark.parametrize("case", [case.__name__ for case in power_cases.CASES])
+def test_that(failures, case):
+    assert failures[case] is None

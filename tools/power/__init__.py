@@ -1,0 +1,1 @@
+"""Power cuts and failing disks, simulated under a real writer."""
