@@ -1,10 +1,12 @@
 """What the front ends share in showing hits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from .analysis import Tokens, field_texts
 from .reader import Reader, Snapshot
 from .search.hits import Hit, Hits
+
+_SHORT_QUERY = 100_000  # Terms of this many characters in all are well within the library's limit.
 
 
 def with_documents(snapshot: Snapshot, hits: Hits) -> Iterator[Hit]:
@@ -13,9 +15,11 @@ def with_documents(snapshot: Snapshot, hits: Hits) -> Iterator[Hit]:
         yield Hit(id, score, snapshot.get(id) if snapshot.settings.store else None)
 
 
-def distinct_terms(reader: Reader, text: str | Sequence[str]) -> Tokens:
-    """A query that costs little each time that it is used, however long its text."""
-    return Tokens(dict.fromkeys(reader.analyze(text)))
+def analysed(reader: Reader, texts: list[str]) -> list[str]:
+    """A query for the texts' distinct terms, which costs little each time that it is used, however long they are."""
+    terms = Tokens(dict.fromkeys(reader.analyze(texts)))
+    # Folding can lengthen a word, and so take it past the limit on a query's size that its text is within.
+    return terms if sum(map(len, terms)) <= max(_SHORT_QUERY, sum(map(len, texts))) else texts
 
 
 def field_text(value: object, separator: str = ", ") -> str:

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from .. import Hit, Reader, Tokens
-from ..display import distinct_terms, field_text
+from .. import Hit, Reader
+from ..display import analysed, field_text
 from .output import harmless, note, on_terminal, say_json_list
 
 _SPACE = re.compile(r"[ \t\r\n]+")
@@ -20,7 +20,7 @@ def show_hits(
     if as_json:
         say_json_list({}, "hits", (hit._asdict() for hit in hits))
         return
-    terms, rank = distinct_terms(reader, list(query)), offset
+    terms, rank = analysed(reader, list(query)), offset
     colour = on_terminal() and not os.environ.get("NO_COLOR")
     for rank, hit in enumerate(hits, offset + 1):
         id, snippet = harmless(hit.id), "".join(_snippet(reader, hit.document or {}, terms, width))
@@ -33,7 +33,7 @@ def show_hits(
         note("No hits.")
 
 
-def _snippet(reader: Reader, document: Mapping[str, Any], terms: Tokens, width: int) -> Iterator[str]:
+def _snippet(reader: Reader, document: Mapping[str, Any], terms: list[str], width: int) -> Iterator[str]:
     fields = (_SPACE.sub(" ", field_text(document.get(field))).strip() for field in reader.settings.fields)
     text = " | ".join(filter(None, fields))
     found, at = reader.highlight(text, terms, width=width), 0

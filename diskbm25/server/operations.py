@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, get_type_hints
 from msgspec import UNSET
 
 from .. import DocumentNotFound, Index, Snapshot
-from ..display import distinct_terms
+from ..display import analysed
 from . import messages
 from .snippets import shown
 
@@ -36,7 +36,7 @@ def _results(snapshot: Snapshot, queries: Sequence[str], request: messages.Narro
     narrowing: dict[str, Any] = {"where": request.where, "match": request.match, "exclude": request.exclude}
     ranked = snapshot.search_many(queries, request.k, offset=request.offset, documents=False, **narrowing)
     if request.count and request.exclude:
-        narrowing["exclude"] = distinct_terms(snapshot, request.exclude)
+        narrowing["exclude"] = analysed(snapshot, [request.exclude])
     totals = [snapshot.count(query, **narrowing) if request.count else UNSET for query in queries]
     return (
         messages.Result(shown(snapshot, hits, query, request), total)

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from .. import Hit, Hits, Reader, Snapshot, Tokens
-from ..display import distinct_terms, field_text, with_documents
+from .. import Hit, Hits, Reader, Snapshot
+from ..display import analysed, field_text, with_documents
 from . import limits, messages
 
 
 def shown(snapshot: Snapshot, hits: Hits, query: str, page: messages.Page) -> Iterator[messages.Hit]:
     """The hits that the snapshot ranked, each made only when it is reached."""
-    terms = distinct_terms(snapshot, query if page.documents and page.width and hits else "")
+    terms = analysed(snapshot, [query] if page.documents and page.width and hits else [])
     for hit in with_documents(snapshot, hits) if page.documents else hits:
         yield _with_snippet(snapshot, hit, terms, page.width)
 
 
-def _with_snippet(reader: Reader, hit: Hit, terms: Tokens, width: int) -> messages.Hit:
+def _with_snippet(reader: Reader, hit: Hit, terms: list[str], width: int) -> messages.Hit:
     if hit.document is None or not width:
         return messages.Hit(*hit, "", [])
     text = " | ".join(_fields(reader, hit.document))

@@ -116,6 +116,11 @@ def test_a_query_is_not_analysed_for_each_hit(tmp_path, local):
         assert analysed.count("ash yew") == 2
 
 
+def test_a_query_that_folding_lengthens_past_the_limit_has_snippets(index, local):
+    [hit] = ok(TestClient(local(index)).post("/api/search", json={"q": "oak " + "ß" * 600_000, "k": 1}))["hits"]
+    assert hit["highlights"] == [[0, 3]]
+
+
 def test_a_total_excludes_what_its_hits_do(tmp_path, local):
     with Index.create(tmp_path / "i") as index:
         index.add({"id": text, "text": f"oak {text}"} for text in ["中国", "中心", "trees", "ash"])
