@@ -1,6 +1,8 @@
 """An index's folder: recognising one, making one, and what the system's refusals mean."""
 
+import fcntl
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
@@ -81,14 +83,13 @@ def creating(path: str) -> Iterator[None]:
     with _explaining_creation(path), translated(path):
         _require_vacant(path)
         made = not os.path.exists(path)
-        os.makedirs(path, exist_ok=True)
+        _make_folder(path)
         with _creator_lock(path):
             try:
                 _discard_parts(path)  # a killed merge's
                 yield
                 _discard_parts(path)
                 _write_reader_table(path)
-                _sync_upwards(path)
                 _install_or_withdraw(path)
             except BaseException:
                 if not os.path.exists(os.path.join(path, DATA)):
@@ -149,6 +150,7 @@ def _discard_parts(path: str) -> None:
         from shutil import rmtree  # slow to import, and a search never needs it
 
         rmtree(parts)
+        _sync(path)  # Nothing would remove parts that a power cut brought back beside an index.
 
 
 def batches(values: Values) -> Iterator[tuple[Values, int]]:
@@ -196,24 +198,33 @@ def _creator_lock(path: str) -> Iterator[None]:
 def _remove_traces(path: str, folder_too: bool) -> None:
     with suppress(OSError):
         _discard_parts(path)
+    with suppress(OSError):
         for name in UNFINISHED, LMDB_LOCK, WRITER_LOCK:
             discard(os.path.join(path, name))
         if folder_too:
             os.rmdir(path)
 
 
-def _sync_upwards(folder: str) -> None:
-    """A power cut can undo any name on the way to an index, and a folder that is there already may be just as new."""
-    _sync(folder)
-    while not os.path.ismount(folder):
-        folder = os.path.dirname(os.path.abspath(folder))
-        if os.access(folder, os.R_OK | os.W_OK):
-            _sync(folder)
+def _make_folder(path: str) -> None:
+    """Makes it and its missing ancestors, each durably before the next.
+
+    So only the deepest that is there already can be one that another creator has made and not yet synced.
+    """
+    parent = os.path.dirname(os.path.abspath(path))
+    if not os.path.exists(path):
+        _make_folder(parent)
+        os.makedirs(path, exist_ok=True)
+    if not os.path.ismount(path):
+        with suppress(PermissionError):  # We may pass through a folder that we may not open.
+            _sync(parent)
 
 
 def _sync(path: str) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
+        if sys.platform == "darwin":  # There, fsync leaves the bytes in the drive's cache, in no order.
+            with suppress(OSError):  # Some file systems have nothing stronger.
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
     finally:
         os.close(descriptor)
