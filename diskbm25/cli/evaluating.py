@@ -15,8 +15,6 @@ from ..evaluation import (
     read_judgments,
     read_queries,
     require_plottable,
-    search_queries,
-    trec_lines,
 )
 from . import options
 from .output import counted, note, say_json, say_table
@@ -36,33 +34,6 @@ run_flags = options.together(
     reading_flags,
 )
 RUN_FLAGS = "tag", "documents", "encoding", "threads"
-
-
-def print_run(
-    path: str,
-    queries: str,
-    k: int,
-    offset: int,
-    as_json: bool,
-    *,
-    tag: str = "diskbm25",
-    documents: bool = False,
-    encoding: str | None = None,
-    **flags: Any,
-) -> None:
-    if documents and not as_json:
-        raise click.UsageError("a TREC run has no room for --documents; add --json")
-    with Index.open(path, readonly=True) as index, index.snapshot() as snapshot:
-        wanted, found = read_queries(queries, encoding=encoding), False
-        for query, hits in search_queries(snapshot, wanted, k, offset=offset, documents=documents, **flags):
-            found = found or len(hits) > 0
-            if as_json:
-                listed = [hit._asdict() if documents else {"id": hit.id, "score": hit.score} for hit in hits]
-                say_json({"id": query.id, "text": query.text, "hits": listed})
-            else:
-                click.echo(trec_lines(query.id, hits, tag, offset + 1).encode(), nl=False)
-    if not found:
-        note("Warning: no query had any hits. In a table with no header, the id comes first and then the text")
 
 
 @click.command("eval")
