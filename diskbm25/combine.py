@@ -3,19 +3,21 @@
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
+from functools import partial
 from itertools import count, product
 from typing import NamedTuple
 
 from .errors import CorruptIndex, InvalidArgument, SettingsMismatch
-from .indexing.draft import require_capacity
+from .indexing.draft import Draft, drafting, require_capacity
 from .indexing.tombstones import EditedSegment
-from .indexing.writer import drafting
+from .kernel.guards import Together
 from .scoring import number_within
 from .settings import Settings, differences
 from .storage import files, keys, registry
 from .storage.environment import Environment, Pin
-from .storage.manifest import SegmentInfo, first_values
+from .storage.manifest import Manifest, SegmentInfo, first_values
+from .storage.pins import outlasting_growth
 from .storage.segment import OpenSegment
 
 Path = str | os.PathLike[str]
@@ -37,7 +39,11 @@ def merge(sources: Iterable[Path], destination: Path, *, memory_mb: float = 256)
     """
     paths = _source_paths(sources)
     memory = number_within("memory_mb", memory_mb, 1, 1 << 20) * 2**20
-    settings, target = _common_settings(paths), os.path.realpath(destination)
+    return outlasting_growth(partial(_merge, paths, os.path.realpath(destination), memory))
+
+
+def _merge(paths: list[str], target: str, memory: float) -> MergeReport:
+    settings = _common_settings(paths)
     with files.creating(target):
         parts = os.path.join(target, files.PARTS)
         merged, report = _merge_in_passes(paths, parts, settings, memory)
@@ -84,23 +90,27 @@ def _merge_in_passes(paths: list[str], parts: str, settings: Settings, memory: f
 
 def _merge_run(paths: Sequence[str], destination: str, settings: Settings, memory: float) -> MergeReport:
     files.create(destination, first_values(settings))
-    with _naming(paths), ExitStack() as held:
-        sources = [held.enter_context(registry.opened(path)) for path in paths]
-        target = held.enter_context(registry.opened(destination))  # last, so that a fork pauses it after the sources
-        pins = {source: held.enter_context(source.pinned()) for source in registry.in_order(sources)}
-        for source in sources:
-            _require_settings(source, settings, "the other sources")  # it may have been replaced meanwhile
-            _copy_records(source, pins[source], target)
-        with drafting(target, None, memory) as draft, ExitStack() as reading:
+    # The target is opened last, so that a fork pauses it after the sources.
+    with _naming(paths), Together(map(registry.opened, paths)) as sources, registry.opened(destination) as target:
+        distinct = registry.in_order(sources)
+        with Together(source.pinned() for source in distinct) as pins:
+            for source in sources:
+                _require_settings(source, settings, "the other sources")  # It may have been replaced meanwhile.
+                _copy_records(source, pins[distinct.index(source)], target)
             # Staying inside every source's gate keeps its map where the kernel's pointers expect it.
-            views = {source: reading.enter_context(pin) for source, pin in pins.items()}
-            segments = _live_segments([(source, views[source].manifest.segments) for source in sources])
-            documents = sum(segment.info.live for segment in segments)
-            if documents:
-                require_capacity(documents)
-                draft.make_room(sum(segment.info.size for segment in segments))
-                draft.append(draft.merged(segments, documents, sum(s.info.live_length for s in segments)))
-            return MergeReport(documents, sum(views[source].documents for source in sources) - documents)
+            with drafting(target, None, memory) as draft, Together(pin.reading() for pin in pins) as views:
+                return _merge_segments([(source, views[distinct.index(source)].manifest) for source in sources], draft)
+
+
+def _merge_segments(sources: Sequence[tuple[Environment, Manifest]], draft: Draft) -> MergeReport:
+    segments = _live_segments([(source, manifest.segments) for source, manifest in sources])
+    documents = sum(segment.info.live for segment in segments)
+    if documents:
+        require_capacity(documents)
+        draft.make_room(sum(segment.info.size for segment in segments))
+        draft.append(draft.merged(segments, documents, sum(s.info.live_length for s in segments)))
+    given = sum(info.live for _, manifest in sources for info in manifest.segments)
+    return MergeReport(documents, given - documents)
 
 
 def _copy_records(source: Environment, pin: Pin, target: Environment) -> None:

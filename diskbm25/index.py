@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import warnings
-import weakref
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, suppress
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from .analysis import Analyzer, AnalyzerFunction
 from .analysis.languages import LANGUAGES, stemmer_identity
@@ -23,12 +23,15 @@ from .errors import (
 )
 from .filters import Where
 from .ids import Id
+from .kernel.guards import Closing, attempt, within
 from .reader import Reader, Snapshot
 from .settings import Settings, analyzer_name, differences, make_settings
 from .storage import files, registry
 from .storage.connection import gone
 from .storage.environment import CLOSED, Environment, Pin
 from .storage.manifest import first_values
+from .storage.pins import outlasting_growth
+from .storage.segment import View
 
 if TYPE_CHECKING:  # a process that only searches never loads the write path
     from .indexing.intake import Document
@@ -36,26 +39,25 @@ if TYPE_CHECKING:  # a process that only searches never loads the write path
     from .maintenance.check import CheckReport
 
 Path = str | os.PathLike[str]
+_Result = TypeVar("_Result")
 
 
-class Index(Reader):
+class Index(Reader, Closing):
     """A BM25 index in a folder. Get one from `Index.create` or `Index.open`.
 
     One handle serves many threads, sees every process's commits at once, and survives a fork.
     """
 
     def __init__(self, path: Path, readonly: bool = False, analyzer: AnalyzerFunction | None = None) -> None:
-        environment = registry.acquire(os.path.realpath(path))
-        self._release = weakref.finalize(self, registry.release, environment)
-        self._release.atexit = False  # a daemon thread may still be searching
-        self._closed, self._readonly, self._opened_at = False, readonly, environment.path
-        try:
-            settings = environment.settings
-            _require_same_analysis(environment.path, settings, analyzer)
-            super().__init__(environment, Analyzer(settings.language, settings.stop_words, analyzer))
-        except BaseException:
-            self.close()
-            raise
+        self._lease = registry.leased(os.path.realpath(path))
+        self._closed, self._readonly = False, readonly
+        attempt(partial(self._open, analyzer), self.close)
+
+    def _open(self, analyzer: AnalyzerFunction | None) -> None:
+        environment = self._lease.__enter__()
+        self._opened_at, settings = environment.path, environment.settings
+        _require_same_analysis(environment.path, settings, analyzer)
+        super().__init__(environment, Analyzer(settings.language, settings.stop_words, analyzer))
 
     @classmethod
     def create(
@@ -78,8 +80,9 @@ class Index(Reader):
             files.create(os.path.realpath(path), first_values(settings))
         except IndexExists:
             if not exist_ok:
-                with suppress(CorruptIndex, StorageError, UnsupportedFormat):  # NotAnIndex is the truer answer
-                    registry.release(registry.acquire(os.path.realpath(path)))
+                # Opening it may raise NotAnIndex, which is the truer answer.
+                with suppress(CorruptIndex, StorageError, UnsupportedFormat), registry.leased(os.path.realpath(path)):
+                    pass
                 raise
         index = cls(path, analyzer=analyzer)
         # Defaults that come from other packages may have moved since it was created.
@@ -97,13 +100,7 @@ class Index(Reader):
     def close(self) -> None:
         """Searches and writes under way on other threads finish first, or raise `Closed`."""
         self._closed = True
-        self._release()
-
-    def __enter__(self) -> Index:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
+        self._lease.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.path, self._readonly, self._analyzer.function)
@@ -113,19 +110,25 @@ class Index(Reader):
 
     def snapshot(self) -> Snapshot:
         """The current commit, for several reads that must agree."""
-        return Snapshot(self._environment, self._analyzer, self._reading().pin(), owner=self)
+        environment = self._opened()
+        pin = Pin(environment.gate)
+        snapshot = Snapshot(environment, self._analyzer, pin, owner=self)
+        try:
+            environment.start(pin)
+            return snapshot
+        except BaseException:
+            snapshot.close()
+            raise
 
     # Writing
 
     def add(self, documents: Iterable[Document]) -> int:
         """Add documents in one commit, replacing those with the same ids. Returns how many were given."""
-        with self.writer() as writer:
-            return writer.add(documents)
+        return within(self.writer(), lambda writer: writer.add(documents))
 
     def delete(self, ids: Id | Iterable[Id] | None = None, *, where: Where | None = None) -> int:
         """Delete by id or by filter in one commit. Returns how many documents there were."""
-        with self.writer() as writer:
-            return writer.delete(ids, where=where)
+        return within(self.writer(), lambda writer: writer.delete(ids, where=where))
 
     def writer(self, memory_mb: float = 256, timeout: float | None = 30) -> Writer:
         """Several steps in one commit. It waits up to `timeout` seconds, or None for ever, for another writer."""
@@ -137,7 +140,7 @@ class Index(Reader):
 
     def optimize(self, *, timeout: float | None = 30) -> None:
         """Merge everything into one segment with no deleted documents."""
-        from .indexing.writer import drafting
+        from .indexing.draft import drafting
 
         with drafting(self._writing(), timeout) as draft:
             if len(draft.segments) > 1 or any(segment.info.dead for segment in draft.segments):
@@ -147,14 +150,13 @@ class Index(Reader):
         """Verify every checksum, bound and statistic. Raises `CorruptIndex` at the first damage."""
         from .maintenance.check import check
 
-        with self._pinned() as pin:
-            return check(self._environment, pin)
+        return self._at_one_commit(partial(check, self._environment))
 
     def backup(self, path: Path) -> None:
         """Write a compact copy of the current commit to a new folder, while others read and write."""
         from .maintenance.copies import backup
 
-        backup(self._reading(), os.path.realpath(path))
+        outlasting_growth(partial(backup, self._opened(), os.path.realpath(path)))
 
     def compact(self, *, timeout: float | None = 30) -> int:
         """Give unused disk space back, and return how many bytes. Raises `Busy` if it is open elsewhere."""
@@ -162,7 +164,7 @@ class Index(Reader):
 
         return compact(self._writing(), timeout)
 
-    def _reading(self) -> Environment:
+    def _opened(self) -> Environment:
         if self._closed:
             raise Closed(CLOSED)
         return self._environment
@@ -172,10 +174,18 @@ class Index(Reader):
             raise ReadOnly(f"{self.path} was opened with readonly=True; open it without to change it")
         if self._opened_at != self.path:  # its caller means whatever is at the old path now
             raise gone(self._opened_at)
-        return self._reading()
+        return self._opened()
+
+    def _reading(self) -> AbstractContextManager[View]:
+        if self._closed:
+            raise Closed(CLOSED)
+        return self._environment.reading()
 
     def _pinned(self) -> AbstractContextManager[Pin]:
-        return self._reading().pinned()
+        return self._opened().pinned()
+
+    def _at_one_commit(self, work: Callable[[Pin], _Result]) -> _Result:
+        return outlasting_growth(lambda: within(self._pinned(), work))
 
 
 def _require_same_analysis(path: str, settings: Settings, analyzer: AnalyzerFunction | None) -> None:
@@ -192,5 +202,5 @@ def _require_same_analysis(path: str, settings: Settings, analyzer: AnalyzerFunc
             f"{path} was built with stemmer {settings.stemmer}, and {installed} is installed, so some words may "
             "not be found; install the earlier PyStemmer, or rebuild the index",
             StemmerChanged,
-            stacklevel=4,
+            stacklevel=5,
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from . import limits
@@ -13,6 +13,7 @@ from .analysis import Analyzer, Text, Tokens
 from .errors import Closed, InvalidArgument
 from .filters import Where, compile_where
 from .ids import Id, decode, encode_id, encode_ids
+from .kernel.guards import Closing
 from .kernel.predicate import Predicate
 from .search import listing, lookup
 from .search.hits import Hits
@@ -24,6 +25,7 @@ from .storage import files, keys
 from .storage.environment import Environment, Pin
 from .storage.records import read_record, read_records
 from .storage.segment import View
+from .threads import map_in_threads
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -60,6 +62,10 @@ class Reader:
         raise NotImplementedError
 
     def _pinned(self) -> AbstractContextManager[Pin]:
+        raise NotImplementedError
+
+    def _at_one_commit(self, work: Callable[[Pin], _Item]) -> _Item:
+        """For a call of several reads. `work` runs none of the user's code, and may be started over."""
         raise NotImplementedError
 
     @property
@@ -107,24 +113,20 @@ class Reader:
         """What `search` gives for each query, all from one commit."""
         if isinstance(queries, str | Tokens | Mapping) or not isinstance(queries, Iterable):
             raise InvalidArgument("search_many takes a list of queries; use search for one")
-        plan, pending = self._plan(options), list(queries)
+        plan = self._plan(options)
         k, offset = whole_number("k", k), whole_number("offset", offset)
         threads = whole_number("threads", threads, 1)
+        pending = [query_terms(self._analyzer, query) for query in queries]
         size = max(1, min(_QUERIES_A_CALL, len(pending) // (8 * threads)))
-        starts = range(0, len(pending), size)
 
-        def answer(start: int) -> list[Hits]:
-            batch = [query_terms(self._analyzer, query) for query in pending[start : start + size]]
-            with pin as view:
-                return plan.search(view, batch, k, offset, documents)
+        def answer_all(pin: Pin) -> list[list[Hits]]:
+            def answer(start: int) -> list[Hits]:
+                with pin.reading() as view:
+                    return plan.search(view, pending[start : start + size], k, offset, documents)
 
-        with self._pinned() as pin:
-            if threads == 1:
-                return [hits for batch in map(answer, starts) for hits in batch]
-            from concurrent.futures import ThreadPoolExecutor
+            return map_in_threads(answer, range(0, len(pending), size), threads)
 
-            with ThreadPoolExecutor(threads) as pool:
-                return [hits for batch in pool.map(answer, starts) for hits in batch]
+        return [hits for batch in self._at_one_commit(answer_all) for hits in batch]
 
     def count(self, query: Query, **options: Unpack[Narrowing]) -> int:
         """How many hits the query has in all."""
@@ -298,7 +300,7 @@ class Reader:
             )
 
 
-class Snapshot(Reader):
+class Snapshot(Reader, Closing):
     """One commit, for several reads. Close it soon: until then, the space that later commits free is not reused."""
 
     def __init__(self, environment: Environment, analyzer: Analyzer, pin: Pin, owner: object = None) -> None:
@@ -306,19 +308,15 @@ class Snapshot(Reader):
         self._pin = pin
         self._owner = owner  # or the index could be collected, and so closed, first
 
-    def __enter__(self) -> Snapshot:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
     def close(self) -> None:
         self._pin.end(Closed("the snapshot is closed; take a new one"))
         self._owner = None
 
-    def _reading(self) -> Pin:
-        return self._pin
+    def _reading(self) -> AbstractContextManager[View]:
+        return self._pin.reading()
 
-    @contextmanager
-    def _pinned(self) -> Iterator[Pin]:
-        yield self._pin
+    def _pinned(self) -> AbstractContextManager[Pin]:
+        return nullcontext(self._pin)
+
+    def _at_one_commit(self, work: Callable[[Pin], _Item]) -> _Item:
+        return work(self._pin)

@@ -18,10 +18,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeVar
 from .analysis import AnalyzerFunction, Tokens
 from .errors import DocumentNotFound, Error, IndexNotFound, InvalidArgument, SettingsMismatch
 from .index import Index, Path
-from .reader import Reader
+from .kernel.guards import Together, within
+from .reader import Reader, Snapshot
 from .search.hits import Hits
 from .search.plan import Statistics, whole_number
 from .settings import Settings
+from .storage.pins import outlasting_growth
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -163,14 +165,7 @@ class Shards(Sharded):
 
     def check_disjoint(self) -> None:
         """Raises `InvalidArgument` if two shards have the same id."""
-        with ExitStack() as snapshots:
-            shards = self._snapshots(snapshots)
-            suspects = _repeated_hashes(shards)
-            holders: dict[str, int] = {}
-            for number, shard in enumerate(shards if suspects else ()):
-                for id in shard.ids():
-                    if hash(id) in suspects and holders.setdefault(id, number) != number:
-                        refuse_overlap(id, [holders[id], number])
+        self._at_one_commit(_require_disjoint)
 
     def merge(self, destination: Path, *, memory_mb: float = 256) -> MergeReport:
         """Make one index of them, as `diskbm25.merge` does. The shards stay."""
@@ -190,16 +185,14 @@ class Shards(Sharded):
     def __repr__(self) -> str:
         return f"Shards({self.paths!r})"
 
-    def _snapshots(self, stack: ExitStack) -> list[Reader]:
-        return [stack.enter_context(index.snapshot()) for index in self._indexes]
+    def _at_one_commit(self, work: Callable[[list[Snapshot]], Answer]) -> Answer:
+        return outlasting_growth(lambda: within(Together(map(Index.snapshot, self._indexes)), work))
 
     def _ask(self, question: Question[Answer]) -> list[Answer]:
         return list(map(question, self._indexes))
 
     def _ask_twice(self, first: Question[First], then: Callable[[list[First]], Question[Answer]]) -> list[Answer]:
-        with ExitStack() as snapshots:
-            shards = self._snapshots(snapshots)
-            return list(map(then(list(map(first, shards))), shards))
+        return self._at_one_commit(lambda shards: list(map(then(list(map(first, shards))), shards)))
 
 
 # The folders of a build
@@ -287,7 +280,16 @@ def _best(parts: Sequence[Hits], start: int, end: int) -> Hits:
     return Hits.of(best[start:])
 
 
-def _repeated_hashes(shards: list[Reader]) -> set[int]:
+def _require_disjoint(shards: list[Snapshot]) -> None:
+    suspects = _repeated_hashes(shards)
+    holders: dict[str, int] = {}
+    for number, shard in enumerate(shards if suspects else ()):
+        for id in shard.ids():
+            if hash(id) in suspects and holders.setdefault(id, number) != number:
+                refuse_overlap(id, [holders[id], number])
+
+
+def _repeated_hashes(shards: list[Snapshot]) -> set[int]:
     """Some of the hashes that several ids have, if any do. They are sorted in a file, to keep them off the heap."""
     import numpy
 

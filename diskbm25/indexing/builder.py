@@ -1,19 +1,15 @@
 """Builds one segment from batches of new documents."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..analysis import Analyzer
 from ..kernel.inverter import Inverter
 from ..settings import Settings
 from ..storage.manifest import SegmentInfo
+from ..threads import Task
 from .intake import Intake
 from .output import SegmentOutput
-
-if TYPE_CHECKING:
-    from concurrent.futures import Future
-
-Submit = Callable[..., "Future[None]"]
 
 
 class SegmentBuilder:
@@ -22,15 +18,15 @@ class SegmentBuilder:
     def __init__(self, output: SegmentOutput, settings: Settings, analyzer: Analyzer) -> None:
         self._output, self._analyzer = output, analyzer
         self._inverter = Inverter(settings.fields.values())
-        self._running: Future[None] | None = None
-        self._submit: Submit | None = None
+        self._running: Task | None = None
+        self._threaded = False
         self.documents = 0
         self.memory = 0  # as of the batch before the last
 
-    def add(self, batch: Intake, submit: Submit | None) -> None:
-        """Without `submit`, everything is done on this thread, as suits a small write."""
+    def add(self, batch: Intake, in_background: bool) -> None:
+        """Until a batch comes `in_background`, everything is done on this thread, as suits a small write."""
         self._wait()
-        self._submit, self.memory = submit or self._submit, self._inverter.memory
+        self._threaded, self.memory = self._threaded or in_background, self._inverter.memory
         self.documents += len(batch.ids)
         words = self._inverter.new_words()
         self._aside(self._inverter.add, batch.ids, batch.values, batch.rows)
@@ -57,12 +53,12 @@ class SegmentBuilder:
     def _aside(self, step: Callable[..., None], *arguments: Any) -> None:
         """Start a step once the one before is done."""
         self._wait()
-        if self._submit is None:
-            step(*arguments)
+        if self._threaded:
+            self._running = Task(step, *arguments)
         else:
-            self._running = self._submit(step, *arguments)
+            step(*arguments)
 
     def _wait(self) -> None:
-        if self._running is not None:
-            self._running.result()
-        self._running = None
+        running, self._running = self._running, None
+        if running is not None:
+            running.wait()

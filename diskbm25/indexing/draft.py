@@ -1,9 +1,14 @@
 """The next commit in the making. Its maker holds the writer lock."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from .. import limits, tuning
-from ..errors import InvalidArgument
+from ..errors import Error, InvalidArgument
+from ..kernel.guards import scope
+from ..scoring import number_within
+from ..storage import registry
 from ..storage.batch import Batch
 from ..storage.connection import payload_bytes
 from ..storage.environment import Environment
@@ -21,7 +26,7 @@ def require_capacity(documents: int) -> None:
 
 class Draft:
     def __init__(self, environment: Environment, memory: float) -> None:
-        with environment as view:
+        with environment.reading() as view:
             self._base = view.manifest
         self._environment = environment
         self._batch = Batch(environment, memory / 4)
@@ -90,6 +95,26 @@ class Draft:
 
     def roll_back(self) -> None:
         """Keeps what LMDB's manifest lists, which is right even if Ctrl-C came just after a commit."""
-        with self._environment as view:
+        with self._environment.reading() as view:
             published = view.manifest.segment_ids
         self._batch.sweep(published)
+
+
+@scope
+def drafting(environment: Environment, timeout: float | None, memory: float = float("inf")) -> Iterator[Draft]:
+    """Takes the writer lock, and publishes the draft unless the body raises."""
+    if timeout is not None:
+        number_within("timeout", timeout, 0, float("inf"))
+    process = os.getpid()
+    with registry.sharing(environment), environment.locked(timeout):
+        draft = Draft(environment, memory)
+        try:
+            yield draft
+            if os.getpid() == process:
+                draft.publish()
+        except BaseException as failure:
+            # The collector throws GeneratorExit, perhaps in the middle of a search, where nothing may be written.
+            if os.getpid() == process and not isinstance(failure, GeneratorExit):
+                with suppress(Error):  # Nothing was published, and the next writer sweeps.
+                    draft.roll_back()
+            raise

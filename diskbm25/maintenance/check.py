@@ -24,18 +24,18 @@ class CheckReport(NamedTuple):
 def check(environment: Environment, pin: Pin) -> CheckReport:
     check_pages(environment, pin)
     values = sum(1 for _ in environment.values(pin))  # which verifies their checksums
-    with pin:
+    with pin.reading():
         view = View(read_manifest(environment.get), environment.get, None)  # trusting nothing fetched before
     _check_manifest(view.manifest)
     postings = 0
     for segment in view.segments:
-        with pin:
+        with pin.reading():
             try:
                 postings += _check_segment(segment, bool(environment.settings.filters))
             except CorruptIndex as error:
                 raise CorruptIndex(f"segment {segment.info.id}: {error.args[0]}") from None
     for older, newer in combinations(view.segments, 2):
-        with pin:
+        with pin.reading():
             if older.reader().replaced_by(newer.reader()):
                 raise CorruptIndex(f"an id is live in both segment {older.info.id} and {newer.info.id}")
     return CheckReport(view.documents, len(view.segments), postings, values)

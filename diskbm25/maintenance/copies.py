@@ -1,9 +1,11 @@
 """Compact copies: beside the index as a backup, or in its place to give space back."""
 
 import os
-from collections.abc import Callable, Generator
-from contextlib import closing, suppress
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
+from ..kernel.guards import Guard
 from ..storage import files, keys, registry
 from ..storage.environment import Environment, Pin
 from .pages import check_pages, check_readable_pages
@@ -11,8 +13,8 @@ from .pages import check_pages, check_readable_pages
 
 def backup(environment: Environment, destination: str) -> None:
     """It needs no free list, so it rescues an index whose free list is damaged."""
-    with registry.sharing(environment), closing(_live_values(environment, check_readable_pages)) as values:
-        files.create(destination, values)
+    with registry.sharing(environment), environment.pinned() as pin:
+        files.create(destination, _live_values(environment, pin, check_readable_pages))
 
 
 def compact(environment: Environment, timeout: float | None) -> int:
@@ -24,27 +26,22 @@ def compact(environment: Environment, timeout: float | None) -> int:
     with registry.sharing(environment), environment.locked(timeout), files.translated(environment.path):
         with environment.alone():  # refuse before the long part, and again after it
             before = os.stat(data)
-        try:
-            with closing(_live_values(environment, check_pages)) as values:
-                files.write_unfinished(environment.path, values)
+        with Guard(partial(files.discard, unfinished)):
+            with environment.pinned() as pin:
+                files.write_unfinished(environment.path, _live_values(environment, pin, check_pages))
             os.chmod(unfinished, before.st_mode)
             with suppress(PermissionError):  # so that the same users can write it, where we may see to that
                 os.chown(unfinished, before.st_uid if os.geteuid() == 0 else -1, before.st_gid)
             with environment.alone():
                 files.install(environment.path)
-        finally:
-            files.discard(unfinished)
         return max(0, before.st_size - os.path.getsize(data))
 
 
-def _live_values(
-    environment: Environment, check: Callable[[Environment, Pin], None]
-) -> Generator[tuple[bytes, bytes], None, None]:
-    """The latest commit's, verified. LMDB's own copy would take damage along, and a writer's unpublished pages."""
-    with environment.pinned() as pin:
-        check(environment, pin)
-        with pin as view:
-            published = view.manifest.segment_ids
-        for key, value in environment.values(pin):
-            if not key.startswith(keys.SEGMENTS) or keys.segment_of(key) in published:
-                yield key, value
+def _live_values(environment: Environment, pin: Pin, check: Callable[[Environment, Pin], None]) -> files.Values:
+    """One commit's, verified. LMDB's own copy would take damage along, and a writer's unpublished pages."""
+    check(environment, pin)
+    with pin.reading() as view:
+        published = view.manifest.segment_ids
+    for key, value in environment.values(pin):
+        if not key.startswith(keys.SEGMENTS) or keys.segment_of(key) in published:
+            yield key, value

@@ -41,7 +41,7 @@ def check_pages(environment: Environment, pin: Pin) -> None:
     with files.translated(environment.path):
         _walk(tree, pin, claims, tree.overflow)
         try:
-            with pin:
+            with pin.reading():
                 free.require_sound_ends()
             _walk(free, pin, claims, with_listed_pages)
             if claims.unclaimed:
@@ -67,7 +67,7 @@ def _walk(tree: Tree, pin: Pin, claims: _Claims, overflow_of: Callable[[Entry], 
     found: Counter[str] = Counter()
     pages = tree.pages(tree.first_key)
     while True:
-        with pin:
+        with pin.reading():
             number, nodes = next(pages, (0, None))
             if nodes is None:
                 break

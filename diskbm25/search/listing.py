@@ -15,18 +15,18 @@ _A_READ = 256
 
 def live_batches(pin: Pin, where: Predicate | None) -> Iterator[tuple[OpenSegment, Any]]:
     """The live documents' numbers, in the order of adding. Read them `with pin`, and yield outside it."""
-    with pin as view:
+    with pin.reading() as view:
         segments = view.segments
     for segment in segments:
         for start in range(0, segment.info.documents, _A_READ):
-            with pin:
+            with pin.reading():
                 numbers = segment.reader().live(start, start + _A_READ, where)
             yield segment, numbers
 
 
 def list_ids(pin: Pin, where: Predicate | None) -> Iterator[str]:
     for segment, numbers in live_batches(pin, where):
-        with pin:
+        with pin.reading():
             ids = list(map(segment.reader().id, numbers))
         yield from map(decode, ids)
 
@@ -36,7 +36,7 @@ def list_documents(pin: Pin, where: Predicate | None) -> Iterator[dict[str, Any]
         assert segment.documents is not None
         documents = segment.documents.get_many(numbers)
         for _ in numbers:  # one at a time, since they may be huge
-            with pin:
+            with pin.reading():
                 document = next(documents)
             yield document
 
@@ -44,7 +44,7 @@ def list_documents(pin: Pin, where: Predicate | None) -> Iterator[dict[str, Any]
 def list_terms(pin: Pin) -> Iterator[tuple[str, int]]:
     import heapq
 
-    with pin as view:
+    with pin.reading() as view:
         segments = view.segments
     merged = heapq.merge(*(_terms_of(pin, segment) for segment in segments))
     for term, entries in groupby(merged, lambda entry: entry[0]):
@@ -55,7 +55,7 @@ def list_terms(pin: Pin) -> Iterator[tuple[str, int]]:
 def _terms_of(pin: Pin, segment: OpenSegment) -> Iterator[tuple[bytes, int]]:
     start = b""
     while True:
-        with pin:
+        with pin.reading():
             entries = segment.reader().terms(start, _A_READ)
         if not entries:
             return

@@ -5,13 +5,14 @@ import fcntl
 import os
 import resource
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from typing import Any
 
 import lmdb
 
 from .. import tuning
 from ..errors import Busy, CorruptIndex, IndexNotFound
+from ..kernel.guards import Descriptor, Guard
 from ..kernel.streams import file_size
 from . import files, keys
 from .headers import latest_header, read_headers
@@ -30,36 +31,64 @@ class Connection:
     A traceback would otherwise hold a reader slot, or LMDB's write lock, for as long as it lived.
     """
 
-    def __init__(self, path: str, extra: int = 0, *, peeking: bool = False) -> None:
-        """Maps room for `extra` bytes more. A peek takes no lock, and leaves the folder as it was."""
+    def __init__(self, path: str) -> None:
+        """Opens nothing, so that its maker can be ready to `close` it before it has anything to lose."""
         self.place_at(path)
-        lock = os.path.join(path, files.LMDB_LOCK)
+        self._folder: Any = None
+        self._data_file: Descriptor | None = None
+        self._lmdb: Any = None
+        self._page_size = self._map_size = 0
+        self._tree: Tree | None = None  # of the last transaction that was begun
+        self._used, self._folder_synced = _META_BYTES, False
+
+    def open(self, extra: int = 0, *, peeking: bool = False) -> None:
+        """Maps room for `extra` bytes more. A peek takes no lock, and leaves the folder as it was."""
+        path, lock = self._path, os.path.join(self._path, files.LMDB_LOCK)
         files.require_index(path)
         if not peeking and not (os.path.exists(lock) and os.path.exists(os.path.join(path, WRITER_LOCK))):
-            Connection(path, peeking=True).close()  # it may be a stranger's
+            peek = Connection(path)  # The folder may be a stranger's.
+            with Guard(peek.close):
+                peek.open(peeking=True)
         locking = not peeking and os.access(lock if os.path.exists(lock) else path, os.W_OK)
         self.writable = locking and os.access(self._file, os.W_OK)
-        with ExitStack() as opened:
-            self._folder = os.open(path, os.O_RDONLY)
-            opened.callback(os.close, self._folder)
-            self.share()
-            self._data = os.open(self._file, os.O_RDWR if self.writable else os.O_RDONLY)
-            opened.callback(os.close, self._data)
-            self._used, self._folder_synced = _META_BYTES, False
-            self.require_whole()
-            if latest_header(self._data).main.flags and peeking:  # we never set one
-                raise not_an_index(path)
-            self._tree: Tree | None = None  # of the last transaction that was begun
-            self._lmdb = opened.enter_context(_open(path, file_size(self._data) + extra, self.writable, locking))
-            self._page_size, self._map_size = self._lmdb.stat()["psize"], self._lmdb.info()["map_size"]
-            self._cramped = self._map_size < 2 * (self.measure() + extra)
-            self.free_dead_readers()
-            self.begin().require_own_header()
-            self.settings = read_settings(lambda key: self.begin().copy(key), path)
-            self._opened = opened.pop_all()
+        self._folder = Descriptor(path, os.O_RDONLY)
+        self.share()
+        self._data_file = Descriptor(self._file, os.O_RDWR if self.writable else os.O_RDONLY)
+        self._data = self._data_file.fileno()
+        self.identity = files.identity(self._data)
+        self.require_whole()
+        if latest_header(self._data).main.flags and peeking:  # We never set one.
+            raise not_an_index(path)
+        self._map(file_size(self._data) + extra, locking)
+        self._page_size, self._map_size = self._lmdb.stat()["psize"], self._lmdb.info()["map_size"]
+        self._cramped = self._map_size < 2 * (self.measure() + extra)
+        self.free_dead_readers()
+        self.begin().require_own_header()
+        self.settings = read_settings(lambda key: self.begin().copy(key), path)
+
+    def _map(self, needed: int, locking: bool) -> None:
+        for size in _map_sizes(needed):
+            with suppress(lmdb.MemoryError):
+                self._lmdb = lmdb.open(
+                    self._path,
+                    map_size=files.whole_pages(size),
+                    readonly=not self.writable,
+                    lock=locking,
+                    create=False,
+                    mode=0o666,
+                    readahead=False,
+                    max_readers=files.READER_SLOTS,
+                    max_spare_txns=0,  # A forked child would free the spare's reader slot, which is its parent's.
+                    lib_version=0,
+                )
+                return
+        raise OSError(errno.ENOMEM, "there is not enough address space to map it (see `ulimit -v`)")
 
     def close(self) -> None:
-        self._opened.close()
+        """It is safe to repeat, and after an `open` that failed."""
+        for opened in self._lmdb, self._data_file, self._folder:
+            if opened is not None:
+                opened.close()
 
     def free_dead_readers(self) -> None:
         """A killed reader keeps its slot, and keeps old pages from being reused."""
@@ -79,10 +108,7 @@ class Connection:
     # The file
 
     def is_at(self, path: str) -> bool:
-        try:
-            return os.path.samestat(os.fstat(self._data), os.stat(os.path.join(path, files.DATA)))
-        except (FileNotFoundError, NotADirectoryError):
-            return False
+        return self.identity == files.identity(os.path.join(path, files.DATA))
 
     def place_at(self, path: str) -> None:
         self._path, self._file = path, os.path.join(path, files.DATA)
@@ -198,20 +224,20 @@ class Connection:
         # LMDB may count pages at the file's end that it never wrote. Keeping the file longer than it
         # needs is what lets a shorter one be known for truncated.
         self._lengthen(self.measure() + payload_bytes(values) * 5 // 4 + _SPARE_BYTES)
-        transaction = self._lmdb.begin(write=True)
-        try:
-            for key, value in sorted(values.items()):  # which lays a stream's pages side by side in the file
+        held: list[Any] = []
+        with Guard(held.clear):  # Dropping it rolls it back, where abort() would starve while other threads read.
+            held.append(self._lmdb.begin(write=True))
+            for key, value in sorted(values.items()):  # This lays a stream's pages side by side in the file.
                 if value is None:
-                    transaction.delete(key)
+                    held[0].delete(key)
                 else:
-                    transaction.put(key, value)
-            transaction.commit()
-        except lmdb.Error:
-            with suppress(OSError):  # LMDB takes back a meta page that it failed to write, but does not sync that.
-                os.fsync(self._data)
-            raise
-        finally:
-            del transaction  # abort() would starve while other threads read
+                    held[0].put(key, value)
+            try:
+                held[0].commit()
+            except lmdb.Error:
+                with suppress(OSError):  # LMDB takes back a meta page that it failed to write, but does not sync that.
+                    os.fsync(self._data)
+                raise
         self._lengthen(files.used_bytes(self._lmdb, self._page_size))
 
     def _lengthen(self, size: int) -> None:
@@ -244,23 +270,3 @@ def _map_sizes(needed: int) -> Iterator[int]:
         yield size
         size //= 2
     yield needed
-
-
-def _open(path: str, needed: int, writable: bool, locking: bool) -> lmdb.Environment:
-    for size in _map_sizes(needed):
-        try:
-            return lmdb.open(
-                path,
-                map_size=files.whole_pages(size),
-                readonly=not writable,
-                lock=locking,
-                create=False,
-                mode=0o666,
-                readahead=False,
-                max_readers=files.READER_SLOTS,
-                max_spare_txns=0,  # a forked child would free the spare's reader slot, which is its parent's
-                lib_version=0,
-            )
-        except lmdb.MemoryError:
-            continue
-    raise OSError(errno.ENOMEM, "there is not enough address space to map it (see `ulimit -v`)")

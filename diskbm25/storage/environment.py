@@ -2,8 +2,9 @@
 
 import os
 import threading
+import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from functools import partial
 from threading import get_ident
 from typing import Any
@@ -11,6 +12,8 @@ from typing import Any
 import lmdb
 
 from ..errors import Busy, Closed, Error, IndexNotFound, ReadOnly, SnapshotExpired
+from ..kernel.guards import Guard, Locked, attempt, scope, uninterrupted
+from ..settings import Settings
 from . import files, keys
 from .connection import Connection, gone
 from .gate import Gate
@@ -19,14 +22,24 @@ from .manifest import read_manifest
 from .pins import Pin, Pins
 from .segment import View
 
-__all__ = ["CLOSED", "Environment", "Pin"]
+__all__ = ["CLOSED", "Environment", "Pin", "serving"]
 
 CLOSED = "the index is closed; open it again"
 _KEYS_A_READ = 256
 
+# Each environment is here under its path, and under the device and inode of its data file.
+_known: "weakref.WeakValueDictionary[object, Environment]" = weakref.WeakValueDictionary()
+
+
+def serving(path: str) -> "Environment | None":
+    """The environment in which this process has the index at `path` open."""
+    with files.translated(path):
+        candidates = _known.get(files.identity(os.path.join(path, files.DATA))), _known.get(path)
+    return next((candidate for candidate in candidates if candidate and candidate.serves(path)), None)
+
 
 class Environment:
-    """`with environment as view:` reads the latest commit. A new map, a new file or a fork means a new connection.
+    """It connects to its file when first used. A new map, a new file or a fork means a new connection.
 
     A view keeps pointers into LMDB's map from one transaction to the next. They stay good because a
     segment's pages are never rewritten, and are freed only after a commit that no longer lists it.
@@ -39,34 +52,39 @@ class Environment:
         self._latest: tuple[int, View | None] = 0, None  # with the number of its LMDB transaction
         self._refusal: Callable[[], Error] | None = None  # why it may not connect again
         self._connecting = threading.Lock()
-        with files.translated(path):
-            self._connection: Connection | None = Connection(path)
-        self.settings = self._connection.settings
+        self._connection: Connection | None = None
+        self._settings: Settings | None = None
+        _known[path] = self
+
+    @property
+    def settings(self) -> Settings:
+        assert self._settings is not None
+        return self._settings
 
     # Reading
 
-    def __enter__(self) -> View:
+    def reading(self) -> AbstractContextManager[View]:
+        """Reads the latest commit. The gate alone holds the transaction, so leaving ends it."""
+        leave = self.gate.way_out()
+        return Guard(leave, partial(self._begin, leave))
+
+    def _begin(self, leave: Callable[[], object]) -> View:
         try:
-            return self._begin(self.gate.enter())
-        except lmdb.MapResizedError:  # by another process
-            self.gate.leave()
+            return self._view(self.gate.enter())
+        except lmdb.MapResizedError:  # Another process has grown the file past our map.
+            leave()
             self._grow(Connection.is_outgrown, 0)
-            return self.__enter__()
+            return self._begin(leave)
         except lmdb.PanicError:
-            self.gate.leave()
+            leave()
             self._grow(Connection.has_panicked, 0)
-            return self.__enter__()
-        except BaseException as error:
-            self.gate.leave()
-            if isinstance(error, lmdb.Error | OSError) and not isinstance(error, Error):
-                raise files.translate(error, self.path) from error
+            return self._begin(leave)
+        except Error:
             raise
+        except (lmdb.Error, OSError) as error:
+            raise files.translate(error, self.path) from error
 
-    def __exit__(self, *_: object) -> None:
-        self.gate.leave()
-
-    def _begin(self, thread: int) -> View:
-        """The gate alone holds the transaction, so leaving ends it."""
+    def _view(self, thread: int) -> View:
         connection, inside = self._connection or self._connect(), self.gate.inside
         inside[thread] = connection.begin()
         number, view = self._latest
@@ -90,18 +108,21 @@ class Environment:
         except (lmdb.Error, OSError) as error:
             raise files.translate(error, self.path) from error
 
-    def pin(self) -> Pin:
-        self._pins.admit()
-        with self as view:
-            return self._pins.add(Pin(self.gate, self._connect(), view))
+    def start(self, pin: Pin) -> None:
+        """Has a new pin keep the latest commit. The caller must see that it ends."""
 
-    @contextmanager
+        def keep() -> None:
+            with self.reading() as view:
+                pin.keep(self._connect(), view)
+
+        self._pins.take(pin, keep)
+
+    @scope
     def pinned(self) -> Iterator[Pin]:
-        pin = self.pin()
-        try:
+        pin = Pin(self.gate)
+        with Guard(partial(pin.end, Closed("the read has ended; start another"))):
+            self.start(pin)
             yield pin
-        finally:
-            pin.end(Closed("the read has ended; start another"))
 
     def values(self, pin: Pin, prefix: bytes = b"") -> Iterator[tuple[bytes, bytes]]:
         """Each key that begins with `prefix`, and its sealed value, verified. The caller's code runs between reads.
@@ -110,16 +131,16 @@ class Environment:
         `get` verifies the neighbours of a key that is absent.
         """
         start = prefix or b"\0"
-        with pin:
+        with pin.reading():
             self.get(start)
         while True:
-            with pin, files.translated(self.path):
+            with pin.reading(), files.translated(self.path):
                 batch = self.gate.inside[get_ident()].scan(start, prefix, _KEYS_A_READ)
                 if not batch:
                     self.get(start)
                     return
             for key in batch:
-                with pin:
+                with pin.reading():
                     keys.unseal(key, value := self.get(key))
                     value = bytes(value)
                 yield key, value
@@ -127,12 +148,12 @@ class Environment:
 
     # Writing
 
-    @contextmanager
+    @scope
     def connected(self) -> Iterator[Connection]:
-        with self.gate.entered(), files.translated(self.path):
+        with Guard(self.gate.way_out(), self.gate.enter), files.translated(self.path):
             yield self._connect()
 
-    @contextmanager
+    @scope
     def locked(self, timeout: float | None) -> Iterator[None]:
         """Hold the writer lock."""
         with self.connected() as connection:
@@ -157,6 +178,8 @@ class Environment:
         with self.connected() as connection:
             if not is_needed(connection):
                 return
+        if self.gate.holds_this_thread():  # This is a signal handler, and the read that it interrupted needs the map.
+            raise Busy(f"{self.path} must be mapped afresh, which cannot be done inside another read; try again")
         with self._pins.drained(), self.gate.paused(), self.connected() as connection:
             if is_needed(connection):  # or another thread has seen to it
                 connection.require_in_place()
@@ -164,7 +187,7 @@ class Environment:
                 self._disconnect(SnapshotExpired(f"the index {why}; take a new snapshot"))
                 self._connect(extra)
 
-    @contextmanager
+    @scope
     def alone(self) -> Iterator[None]:
         """For the holder of the writer lock: refuses unless no other process and no snapshot has the file.
 
@@ -173,14 +196,15 @@ class Environment:
         with self.gate.paused(), self.connected() as connection:
             if self._pins:
                 raise Busy(f"a snapshot of {self.path}, or a walk over it, is open; close it first")
-            try:
+            with Guard(partial(self._admit_others, connection)):
                 connection.exclude_others()
                 yield
-            finally:
-                if connection.is_at(self.path):
-                    connection.share()
-                else:
-                    self._disconnect(SnapshotExpired("the index was compacted; take a new snapshot"))
+
+    def _admit_others(self, connection: Connection) -> None:
+        if self._connection is connection and connection.is_at(self.path):
+            connection.share()
+        else:
+            self._disconnect(SnapshotExpired("the index was compacted; take a new snapshot"))
 
     # Its life
 
@@ -193,12 +217,12 @@ class Environment:
                 found = connection.is_at(path)
                 if found and not connection.is_at(self.path):
                     connection.place_at(path)
-                    self.path, self._refusal = path, None
+                    self.path, self._refusal, _known[path] = path, None, self
                 return found
-        except IndexNotFound:
+        except (Closed, IndexNotFound):
             return False
 
-    @contextmanager
+    @scope
     def forking(self) -> Iterator[None]:
         """No thread may be inside LMDB: the child would wait for it for ever."""
         with self.gate.paused():
@@ -209,6 +233,7 @@ class Environment:
     def start_afresh(self) -> None:
         """In a forked child. Transactions go first: closing would abort them, and free the parent's reader slots."""
         self.gate.inside.clear()
+        self._pins.forget_threads()
         self._disconnect(SnapshotExpired("a snapshot does not pass to a forked process; take a new snapshot"))
 
     def close(self) -> None:
@@ -217,22 +242,28 @@ class Environment:
             self._disconnect(Closed(CLOSED))
 
     def _connect(self, extra: int = 0) -> Connection:
-        with self._connecting:
+        with Locked(self._connecting):
             if self._connection is None:
                 if self._refusal is not None:
                     raise self._refusal()
-                connection = Connection(self.path, extra)
-                if connection.settings != self.settings:  # handles would analyse its queries wrongly
-                    connection.close()
-                    self._refusal = partial(gone, self.path)
-                    raise self._refusal()
-                self._connection = connection
+                connection = Connection(self.path)
+                attempt(partial(self._adopt, connection, extra), connection.close)
+            assert self._connection is not None
             return self._connection
 
+    def _adopt(self, connection: Connection, extra: int) -> None:
+        connection.open(extra)
+        if self._settings not in (None, connection.settings):  # Its handles would analyse queries wrongly.
+            self._refusal = partial(gone, self.path)
+            raise self._refusal()
+        self._settings, _known[connection.identity] = connection.settings, self
+        self._connection = connection
+
+    @uninterrupted
     def _disconnect(self, reason: Error) -> None:
         """With the gate paused. It ends every pin, and every pointer into the map."""
         self._pins.end(reason)
         self._latest = 0, None
-        connection, self._connection = self._connection, None
-        if connection is not None:
-            connection.close()
+        if self._connection is not None:
+            self._connection.close()
+        self._connection = None

@@ -4,12 +4,14 @@ import fcntl
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
+from functools import partial
 
 import lmdb
 
 from .. import tuning
 from ..errors import Busy, CorruptIndex, Error, IndexExists, IndexNotFound, NotAnIndex, StorageError
+from ..kernel.guards import scope
 from .locks import WRITER_LOCK, writer_lock
 
 DATA = "data.mdb"
@@ -43,7 +45,7 @@ def translate(error: Exception, path: str) -> Error:
     return StorageError(f"cannot use {path}: {error}. {_ADVICE}; the index is as its last commit left it")
 
 
-@contextmanager
+@scope
 def translated(path: str) -> Iterator[None]:
     try:
         yield
@@ -63,6 +65,15 @@ def require_index(path: str) -> None:
         raise NotAnIndex(f"{path} is not a diskbm25 index; give the folder that the index was created in") from None
 
 
+def identity(file: str | int) -> tuple[int, int] | None:
+    """A file's device and inode, which stay the same when it is moved. None if there is no such file."""
+    try:
+        status = os.stat(file)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return status.st_dev, status.st_ino
+
+
 def used_bytes(database: lmdb.Environment, page_size: int) -> int:
     return (database.info()["last_pgno"] + 1) * page_size
 
@@ -77,7 +88,7 @@ def create(path: str, values: Values) -> None:
         write_unfinished(path, values)
 
 
-@contextmanager
+@scope
 def creating(path: str) -> Iterator[None]:
     """The body makes the `UNFINISHED` file. The folder then becomes an index in one step, or not at all."""
     with _explaining_creation(path), translated(path):
@@ -133,7 +144,7 @@ def _install_or_withdraw(path: str) -> None:
         raise
 
 
-@contextmanager
+@scope
 def _explaining_creation(path: str) -> Iterator[None]:
     """The usual message speaks of a last commit, and may name a part of a merge that has since been removed."""
     try:
@@ -182,16 +193,11 @@ def _require_vacant(path: str) -> None:
         raise NotAnIndex(f"{path} is not a diskbm25 index, and holds other data; choose a new or empty folder")
 
 
-@contextmanager
+@scope
 def _creator_lock(path: str) -> Iterator[None]:
     """Waits only while the folder is vacant: the creator that won may go straight on to a long write."""
-    with ExitStack() as stack:
-        locked = False
-        while not locked:
-            with suppress(Busy):
-                stack.enter_context(writer_lock(path, timeout=0.05))
-                locked = True
-            _require_vacant(path)
+    with writer_lock(path, None, while_waiting=partial(_require_vacant, path)):
+        _require_vacant(path)
         yield
 
 

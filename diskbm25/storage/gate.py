@@ -1,53 +1,49 @@
-"""Counts the threads that are using LMDB's memory, so that it is never unmapped under one."""
+"""Knows which threads are using LMDB's memory, so that it is never unmapped under one."""
 
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from functools import partial
 from threading import get_ident
 from typing import Any
+
+from ..kernel.guards import Guard, Locked, scope
 
 
 class Gate:
     """Entering takes no lock. Users' code never runs inside, so a pause waits for bounded work only."""
 
     def __init__(self) -> None:
-        # Each thread's transaction. An entry that Ctrl-C strands is mended by the thread's next visit.
-        self.inside: dict[int, Any] = {}
+        self.inside: dict[int, Any] = {}  # Each thread's transaction is here, and nowhere else.
         self._paused = False
         self._pause = threading.RLock()
 
-    def enter(self) -> int:
+    def way_out(self) -> Callable[[], object]:
+        """What undoes this thread's next `enter`. A signal handler may read in the middle of another read."""
         thread = get_ident()
-        self.inside[thread] = None
-        if self._paused:
-            del self.inside[thread]
-            with self._pause:
-                self.inside[thread] = None
-        return thread
+        if thread in self.inside:
+            return partial(self.inside.__setitem__, thread, self.inside[thread])
+        return partial(self.inside.pop, thread, None)
 
-    def leave(self) -> None:
-        self.inside.pop(get_ident(), None)
+    def enter(self) -> int:
+        """Returns this thread's key in `inside`. One that is inside already must not wait for a pause."""
+        thread = get_ident()
+        if thread not in self.inside:
+            self.inside[thread] = None
+            if self._paused:
+                del self.inside[thread]
+                with Locked(self._pause):
+                    self.inside[thread] = None
+        return thread
 
     def holds_this_thread(self) -> bool:
         return get_ident() in self.inside
 
-    @contextmanager
-    def entered(self) -> Iterator[None]:
-        try:
-            self.enter()
-            yield
-        finally:
-            self.leave()
-
-    @contextmanager
+    @scope
     def paused(self) -> Iterator[None]:
         """Keeps every other thread out."""
-        with self._pause:
-            before, self._paused = self._paused, True
-            try:
-                while set(self.inside) - {get_ident()}:
-                    time.sleep(0.0005)
-                yield
-            finally:
-                self._paused = before
+        with Locked(self._pause), Guard(partial(setattr, self, "_paused", self._paused)):
+            self._paused = True
+            while set(self.inside) - {get_ident()}:
+                time.sleep(0.0005)
+            yield

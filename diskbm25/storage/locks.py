@@ -3,18 +3,19 @@
 import fcntl
 import os
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from functools import partial
 from threading import get_ident
 
 from ..errors import Busy, StorageError
+from ..kernel.guards import Descriptor, Guard, scope, uninterrupted
 
 WRITER_LOCK = "writer.lock"
 
-_holders: dict[int, tuple[str, int]] = {}  # each open writer lock's index and thread, by descriptor
+_holders: dict[Descriptor, tuple[str, int]] = {}  # each open writer lock's index and thread
 
 
-def try_lock(descriptor: int, mode: int) -> bool:
+def try_lock(descriptor: Descriptor, mode: int) -> bool:
     try:
         fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -24,30 +25,30 @@ def try_lock(descriptor: int, mode: int) -> bool:
     return True
 
 
-@contextmanager
-def writer_lock(path: str, timeout: float | None) -> Iterator[None]:
+@scope
+def writer_lock(path: str, timeout: float | None, while_waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
     """One writer at a time. LMDB's own lock has no timeout, ignores Ctrl-C and lasts one transaction."""
-    holder, process = (path, get_ident()), os.getpid()
+    holder = path, get_ident()
     if holder in list(_holders.values()):
         raise Busy(f"this thread already has a writer open on {path}; use that, or leave it first")
     try:
-        descriptor = os.open(os.path.join(path, WRITER_LOCK), os.O_RDONLY | os.O_CREAT, 0o666)
+        descriptor = Descriptor(os.path.join(path, WRITER_LOCK), os.O_RDONLY | os.O_CREAT)
     except OSError as error:
         raise StorageError(f"cannot lock {path}: {error}. Check its permissions") from error
-    try:
+    with Guard(partial(_release, descriptor)):
         _holders[descriptor] = holder
-        _wait(descriptor, path, timeout)
+        _wait(descriptor, path, timeout, while_waiting)
         yield
-    finally:
-        if process == os.getpid():
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_UN)  # closing is not enough while a new child has a copy
-            finally:
-                del _holders[descriptor]
-                os.close(descriptor)
 
 
-def _wait(descriptor: int, path: str, timeout: float | None) -> None:
+def _release(descriptor: Descriptor) -> None:
+    if descriptor in _holders:  # A forked child has none, and must not unlock its parent's.
+        fcntl.flock(descriptor, fcntl.LOCK_UN)  # Closing is not enough while a new child has a copy.
+        del _holders[descriptor]
+    descriptor.close()
+
+
+def _wait(descriptor: Descriptor, path: str, timeout: float | None, meanwhile: Callable[[], None]) -> None:
     started = time.monotonic()
     while not try_lock(descriptor, fcntl.LOCK_EX):
         if timeout is not None and time.monotonic() - started >= timeout:
@@ -55,13 +56,16 @@ def _wait(descriptor: int, path: str, timeout: float | None) -> None:
                 f"another writer has held {path} for the whole timeout of {timeout:g} s; "
                 "try again when it has finished, or give a longer timeout"
             )
+        meanwhile()
         time.sleep(0.002)
 
 
+@uninterrupted
 def _close_inherited() -> None:
-    """Or a child would hold its killed parent's lock for as long as it lived."""
-    while _holders:
-        os.close(_holders.popitem()[0])
+    """A child would otherwise hold its killed parent's lock for as long as it lived."""
+    for descriptor in _holders:
+        descriptor.close()
+    _holders.clear()
 
 
 os.register_at_fork(after_in_child=_close_inherited)

@@ -3,13 +3,15 @@
 import threading
 import time
 import weakref
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, suppress
+from functools import partial
 from threading import get_ident
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 from .. import tuning
-from ..errors import Busy
+from ..errors import Busy, SnapshotExpired
+from ..kernel.guards import Guard, Locked, scope
 from .connection import Connection, scan_keys
 from .files import READER_SLOTS
 from .gate import Gate
@@ -18,6 +20,15 @@ from .segment import View
 # A process that leaks snapshots must not fill the reader table: nobody could then open the index, even to clear it.
 MOST_PINS = READER_SLOTS // 4
 _POLL_SECONDS = 0.002
+
+_Result = TypeVar("_Result")
+
+
+def outlasting_growth(call: Callable[[], _Result]) -> _Result:
+    """Makes a call again if the pin that it took has expired. The map grows eightfold, so this is rare and ends."""
+    while True:
+        with suppress(SnapshotExpired):
+            return call()
 
 
 class _Shared:
@@ -28,36 +39,40 @@ class _Shared:
         self._turn = threading.Lock()
 
     def get(self, key: bytes) -> Any:
-        with self._turn:
+        with Locked(self._turn):
             return self._transaction.get(key)
 
     def scan(self, start: bytes, prefix: bytes, most: int) -> list[bytes]:
-        with self._turn:
+        with Locked(self._turn):
             return scan_keys(self._transaction, start, prefix, most)
 
 
 class Pin:
-    """Keeps the read that this thread is in: `with pin as view:`, later and from any thread."""
+    """Keeps one read going: `with pin.reading() as view:`, later and from any thread."""
 
-    def __init__(self, gate: Gate, connection: Connection, view: View) -> None:
-        self._gate, self._connection = gate, connection
-        self._held: tuple[View, _Shared] | None = view, _Shared(gate.inside[get_ident()])
+    def __init__(self, gate: Gate) -> None:
+        self._gate = gate
+        self._held: tuple[Connection, View, _Shared] | None = None
         self.reason: Exception | None = None  # why it has ended
 
-    def __enter__(self) -> View:
-        try:
-            thread = self._gate.enter()
-            view, self._gate.inside[thread] = self._held or self._refuse()
-            self._connection.require_whole()
-        except BaseException:
-            self._gate.leave()
-            raise
+    @property
+    def is_open(self) -> bool:
+        return self._held is not None
+
+    def keep(self, connection: Connection, view: View) -> None:
+        """Takes over the read that this thread is in."""
+        self.reason, self._held = None, (connection, view, _Shared(self._gate.inside[get_ident()]))
+
+    def reading(self) -> AbstractContextManager[View]:
+        return Guard(self._gate.way_out(), self._begin)
+
+    def _begin(self) -> View:
+        thread = self._gate.enter()
+        connection, view, self._gate.inside[thread] = self._held or self._refuse()
+        connection.require_whole()
         return view
 
-    def __exit__(self, *_: object) -> None:
-        self._gate.leave()
-
-    def end(self, reason: Exception) -> None:
+    def end(self, reason: Exception | None) -> None:
         """Reads under way finish, and later ones raise `reason`."""
         self.reason, self._held = reason, None
 
@@ -71,37 +86,46 @@ class Pins:
 
     def __init__(self) -> None:
         self._pins: weakref.WeakValueDictionary[int, Pin] = weakref.WeakValueDictionary()
-        self._draining_until = 0.0  # a time rather than a lock, which a fork could leave held
+        self._growers: set[int] = set()  # the threads that are waiting to grow the map
 
     def __bool__(self) -> bool:
         return bool(self._open())
 
-    def add(self, pin: Pin) -> Pin:
-        self._pins[id(pin)] = pin
-        return pin
-
-    def admit(self) -> None:
-        """Comes before a new pin, outside the gate."""
-        while time.monotonic() < self._draining_until:
-            time.sleep(_POLL_SECONDS)
+    def take(self, pin: Pin, start: Callable[[], None]) -> None:
+        """Starts a pin at a moment from which it will get its full grace before the map grows."""
         if len(self._pins) >= MOST_PINS and len(self._open()) >= MOST_PINS:
             raise Busy(f"this process has {MOST_PINS} snapshots of the index open; close some snapshots")
+        self._pins[id(pin)] = pin
+        while True:
+            while self._is_growing():
+                time.sleep(_POLL_SECONDS)
+            start()
+            # A grower announces itself before it looks for pins, so if none has by now, it will see this one.
+            if not self._is_growing() and pin.is_open:
+                return
+            pin.end(None)
 
     def end(self, reason: Exception) -> None:
         for pin in self._open():
             pin.end(reason)
 
-    @contextmanager
+    @scope
     def drained(self) -> Iterator[None]:
-        """Gives open pins a while to end before the map grows, and holds new ones back."""
-        self._draining_until = deadline = time.monotonic() + tuning.snapshot_grace_seconds
-        try:
+        """Gives open pins a while to end before the map grows, and holds new ones back until it has."""
+        with Guard(partial(self._growers.discard, get_ident())):
+            self._growers.add(get_ident())
+            deadline = time.monotonic() + tuning.snapshot_grace_seconds
             while self and time.monotonic() < deadline:
                 time.sleep(_POLL_SECONDS)
             yield
-        finally:
-            self._draining_until = 0.0
+
+    def forget_threads(self) -> None:
+        """For a forked child, which has none of its parent's other threads."""
+        self._growers.clear()
+
+    def _is_growing(self) -> bool:
+        return bool(self._growers - {get_ident()})
 
     def _open(self) -> list[Pin]:
-        pins = (reference() for reference in self._pins.valuerefs())  # a copy: other threads add and drop pins
-        return [pin for pin in pins if pin is not None and pin.reason is None]
+        pins = (reference() for reference in self._pins.valuerefs())  # A copy, since other threads add and drop pins.
+        return [pin for pin in pins if pin is not None and pin.is_open]

@@ -4,103 +4,135 @@ import os
 import threading
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager
+from functools import partial
+from threading import get_ident
 
 from ..errors import Closed
-from .environment import CLOSED, Environment
-
-_lock = threading.Lock()
-_users: dict[Environment, int] = {}  # in order of opening
-_released: deque[Environment] = deque()  # not yet taken off that count
-_forking = ExitStack()
+from ..kernel.guards import Guard, Locked, Scope, Together, scope, uninterrupted
+from .environment import CLOSED, Environment, serving
 
 
-def acquire(path: str) -> Environment:
-    with _locked():
-        environment = next((shared for shared in _users if shared.serves(path)), None) or Environment(path)
-        _users[environment] = _users.get(environment, 0) + 1
-        return environment
+class _Lease:
+    """One user's claim on an environment. A set of these, unlike a count, can be told twice that one has ended."""
 
+    environment: Environment | None = None
 
-def release(environment: Environment) -> None:
-    """The collector and signal handlers call this too, whatever the thread holds, so it waits for no lock."""
-    _released.append(environment)
-    _settle()
+    def open(self, path: str) -> Environment:
+        with _locked():
+            environment = self._claim(serving(path) or Environment(path))
+            with environment.connected():
+                return environment
 
+    def share(self, environment: Environment) -> None:
+        with _locked():
+            if environment not in _leases:
+                raise Closed(CLOSED)
+            self._claim(environment)
 
-@contextmanager
-def opened(path: str) -> Iterator[Environment]:
-    """Unlike `release`, leaving waits until it is closed, if nobody else uses it. Its file may then be moved."""
-    environment = acquire(path)
-    try:
-        yield environment
-    finally:
-        _released.append(environment)
+    def end(self) -> None:
+        """The collector and signal handlers call this too, whatever the thread holds, so it waits for no lock."""
+        if self.environment is not None:
+            _leases.get(self.environment, set()).discard(self)
+            _released.append(self.environment)
+            _settle()
+
+    def end_and_wait(self) -> None:
+        self.end()
         with _locked():
             _close_unused()
 
+    def _claim(self, environment: Environment) -> Environment:
+        self.environment = environment
+        _leases.setdefault(environment, set()).add(self)
+        return environment
 
-@contextmanager
-def sharing(environment: Environment) -> Iterator[None]:
+
+_lock = threading.Lock()
+_leases: dict[Environment, set[_Lease]] = {}  # in order of opening
+_released: deque[Environment] = deque()  # They have lost a lease since they were last looked at.
+_doubtful: set[Environment] = set()  # They have been looked at, and may still have to be closed.
+_forks: dict[int, "Scope[None]"] = {}  # by thread
+
+
+def leased(path: str) -> "Guard[Environment]":
+    """The index at `path`, which stays open until the guard is closed or dropped."""
+    lease = _Lease()
+    return Guard(lease.end, partial(lease.open, path))
+
+
+def opened(path: str) -> AbstractContextManager[Environment]:
+    """As `leased`, but leaving waits until it is closed, if nobody else uses it. Its file may then be moved."""
+    lease = _Lease()
+    return Guard(lease.end_and_wait, partial(lease.open, path))
+
+
+def sharing(environment: Environment) -> AbstractContextManager[None]:
     """Keeps it open for a long job, even if its handles are closed meanwhile."""
-    with _locked():
-        if environment not in _users:
-            raise Closed(CLOSED)
-        _users[environment] += 1
-    try:
-        yield
-    finally:
-        release(environment)
+    lease = _Lease()
+    return Guard(lease.end, partial(lease.share, environment))
 
 
 def in_order(environments: list[Environment]) -> list[Environment]:
     """The order in which to enter several at once, so as not to deadlock with a fork."""
-    return [environment for environment in list(_users) if environment in environments]
+    return [environment for environment in list(_leases) if environment in environments]
 
 
-@contextmanager
+@scope
 def _locked() -> Iterator[None]:
-    try:
-        with _lock:
-            yield
-    finally:
-        _settle()
+    with Guard(_settle), Locked(_lock):
+        yield
 
 
 def _settle() -> None:
     """Close what nobody uses. If another has the lock, it does so on leaving."""
-    while _released and _lock.acquire(blocking=False):
-        try:
+    while _released:
+        with Locked(_lock, blocking=False) as ours:
+            if not ours:
+                return
             _close_unused()
-        finally:
-            _lock.release()
 
 
+@uninterrupted
 def _close_unused() -> None:
     while _released:
-        _users[_released.pop()] -= 1
-    for environment, users in list(_users.items()):
-        if not users and not environment.gate.holds_this_thread():  # a signal handler, in a search
-            del _users[environment]
+        _doubtful.add(_released[0])
+        _released.popleft()
+    for environment in list(_doubtful):
+        if not _leases.get(environment):
+            if environment.gate.holds_this_thread():  # A signal handler has closed it in the middle of a search.
+                continue
             environment.close()
+            _leases.pop(environment, None)
+        _doubtful.discard(environment)
 
 
+@scope
+def _forking() -> Iterator[None]:
+    with _locked(), Together(environment.forking() for environment in _leases):
+        yield
+
+
+@uninterrupted
 def _before_fork() -> None:
-    _forking.enter_context(_locked())
-    for environment in _users:
-        _forking.enter_context(environment.forking())
+    _after_fork()  # An interrupted attempt may hold some of the locks.
+    _forks[get_ident()] = _forking()
+    _forks[get_ident()].__enter__()
 
 
+@uninterrupted
 def _after_fork() -> None:
-    _forking.pop_all().close()  # emptied first: once the lock is free, another thread may fork
+    if get_ident() in _forks:
+        _forks[get_ident()].close()
+        del _forks[get_ident()]
 
 
+@uninterrupted
 def _after_fork_in_child() -> None:
-    try:
-        for environment in _users:
-            environment.start_afresh()
-    finally:
-        _after_fork()
+    for environment in list(_leases):
+        environment.start_afresh()
+    _after_fork()
+    _forks.clear()  # The other threads that were waiting to fork are gone.
 
 
 os.register_at_fork(before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork_in_child)

@@ -1,11 +1,10 @@
 """Kills and Ctrl-C at every stage of a write leave the last commit or the next, whole."""
 
-import inspect
 import itertools
 import os
 import shutil
 import signal
-import sys
+from contextlib import contextmanager
 from unittest import mock
 
 import pytest
@@ -13,6 +12,7 @@ import pytest
 from diskbm25 import Index
 from diskbm25.storage import files
 from diskbm25.storage.connection import Connection
+from tools import interrupts
 
 from ..storage.support import Child, generation, in_child, stored_values, whole_generation
 from ..support import tuned
@@ -82,38 +82,27 @@ def test_a_kill_at_every_commit_boundary(tmp_path, work):
         assert commits.count(0) > 2 and commits.count(1) > 2
 
 
-def test_ctrl_c_at_any_call_of_a_write(tmp_path):
-    """Python looks for signals as each function begins, so that is where a tracer stands in for one."""
+HOLDERS = ("index.py", "indexing/writer.py", "storage/gate.py", "storage/locks.py", "storage/registry.py")
 
-    def interrupted(index, number, step):
-        countdown = itertools.count(-step)
 
-        def trace(frame, event, argument):
-            ours = f"{os.sep}diskbm25{os.sep}" in frame.f_code.co_filename
-            if ours and not frame.f_code.co_flags & inspect.CO_GENERATOR and next(countdown) == 0:
-                raise KeyboardInterrupt
+def test_ctrl_c_at_any_line_that_holds_something():
+    """`python -m tools.interrupts` does the same for every module."""
+    assert in_child(lambda: interrupts.at_every_line(interrupts.CALLS.values(), HOLDERS)) > 200
 
-        sys.settrace(trace)
+
+def test_that_run_finds_a_release_that_can_be_skipped():
+    @contextmanager
+    def plain_guard(release):
         try:
-            index.add(generation(number, 3))
-        except KeyboardInterrupt:
-            return True
+            yield
         finally:
-            sys.settrace(None)
-        return next(countdown) > 0
+            release()
 
     def work():
-        with Index.create(tmp_path) as index:
-            index.add(generation(0, 3))
-            for step in itertools.count():
-                if not interrupted(index, 1, step):
-                    return step, index.check().documents
-                assert whole_generation(index, 3) in (0, 1)
-                with index.writer(timeout=0) as writer:
-                    writer.add(generation(0, 3))
+        with mock.patch("diskbm25.storage.locks.Guard", plain_guard), pytest.raises(interrupts.Broken, match="writer"):
+            interrupts.at_every_line([Index.optimize], ("storage/locks.py",))
 
-    steps, documents = in_child(work)
-    assert steps > 100 and documents == 3
+    in_child(work)
 
 
 def test_a_real_ctrl_c_rolls_a_long_write_back(forest):

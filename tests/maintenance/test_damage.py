@@ -79,7 +79,7 @@ def test_a_merge_refuses_damage_or_leaves_it_behind(path, tmp_path):
 
 def test_check_finds_any_missing_page(path):
     for key, value in stored_values(path).items():
-        if key.startswith(keys.SEGMENTS):
+        if key.startswith(keys.SEGMENTS) and keys.stream_of(key) != "waste":  # which is only a hint
             store(path, key, None)
             with Index.open(path) as index, pytest.raises(CorruptIndex):
                 index.check()

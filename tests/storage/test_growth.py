@@ -3,11 +3,15 @@
 import resource
 import sys
 import threading
+import time
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
-from diskbm25 import Index, SnapshotExpired, StorageError
+from diskbm25 import Index, Shards, SnapshotExpired, StorageError, merge
+from diskbm25.storage.connection import Connection
+from diskbm25.storage.pins import Pin
 
 from ..support import tuned
 from .support import Child, ballast, generation, in_child, repeating, whole_generation
@@ -65,6 +69,49 @@ def test_a_snapshot_in_the_way_expires(small, elsewhere):
             snapshot.search("oak")
         with pytest.raises(SnapshotExpired):
             list(snapshot.documents())
+
+
+CALLS = {
+    "search_many": lambda index, _: [hits.ids for hits in index.search_many(["oak"] * 20, 3)],
+    "check": lambda index, _: index.check().documents,
+    "backup": lambda index, path: (index.backup(path), len(Index.open(path))),
+    "merge": lambda index, path: merge([index.path], path),
+    "shards": lambda index, _: Shards([index]).search("oak", 3),
+}
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_a_single_call_never_expires(small, tmp_path, call):
+    """The map moves, with no grace, just after the call has taken its pin."""
+    environment, moves = small._environment, []
+    start = environment.start
+
+    def start_and_move(pin):
+        start(pin)
+        if not moves:
+            with mock.patch.object(Connection, "lacks_room", return_value=True):
+                moves.append(environment.make_room(0))
+
+    expected = CALLS[call](small, tmp_path / "calm")
+    with tuned(snapshot_grace_seconds=0), mock.patch.object(environment, "start", start_and_move):
+        assert CALLS[call](small, tmp_path / "moved") == expected
+    assert moves == [True]
+
+
+def test_a_snapshot_taken_as_the_map_starts_to_grow_is_not_cut_short(small):
+    environment, keep = small._environment, Pin.keep
+    grower = threading.Thread(target=environment.make_room, args=[map_size(small)])
+
+    def keep_late(*arguments):
+        if grower.ident is None:  # It finds no pin to wait for, and goes on to pause the gate.
+            grower.start()
+            while not environment.gate._paused:
+                time.sleep(0.001)
+        keep(*arguments)
+
+    with mock.patch.object(Pin, "keep", keep_late), small.snapshot() as snapshot:
+        grower.join()
+        assert whole_generation(snapshot) == 0
 
 
 def test_growth_waits_for_a_snapshot_that_closes_in_time(small):

@@ -1,7 +1,9 @@
 """Creating and opening, and what is said of a path that holds no index of ours."""
 
+import itertools
 import os
 import shutil
+import sys
 import warnings
 from contextlib import ExitStack
 
@@ -217,3 +219,26 @@ def test_reading_changes_no_value(forest):
         index.search("oak")
         index.check()
     assert stored_values(forest.path) == before
+
+
+def test_opening_and_closing_take_no_more_steps_beside_many_open_indexes(tmp_path):
+    def steps():
+        counter = itertools.count()
+
+        def count(*_):
+            next(counter)
+            return count
+
+        sys.settrace(count)
+        try:
+            Index.open(tmp_path / "one").close()
+        finally:
+            sys.settrace(None)
+        return next(counter)
+
+    Index.create(tmp_path / "one").close()
+    alone = min(steps(), steps())
+    with ExitStack() as others:
+        for number in range(20):
+            others.enter_context(Index.open(shutil.copytree(tmp_path / "one", tmp_path / str(number))))
+        assert min(steps(), steps()) == alone

@@ -15,6 +15,7 @@ import pytest
 
 from diskbm25 import Busy, Closed, Index, ReadOnly, SnapshotExpired
 from diskbm25.storage import files, pins
+from diskbm25.storage.manifest import read_manifest
 
 from ..support import numbered, tuned
 from .support import PATIENCE, Child, ballast, generation, in_child, repeating, wait_to_be_killed, whole_generation
@@ -311,3 +312,12 @@ def test_a_users_analyzer_runs_with_nothing_held(make_index, call):
     meddling.set()
     assert call(index) == expected
     assert freed
+
+
+def test_a_read_inside_a_read_leaves_the_outer_one_its_commit(live):
+    """A signal handler or a finalizer can search in the middle of a search."""
+    with Child(lambda pipe: pipe.recv() and live.add(generation(1))) as child, live._environment.reading():
+        child.pipe.send(True)
+        child.receive()
+        assert whole_generation(live) == 1
+        assert read_manifest(live._environment.get).commit == 1
