@@ -1,12 +1,11 @@
 """The index that `diskbm25 index` writes to: one that agrees with the flags, or a new one."""
 
-import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from .. import Busy, Error, Index, IndexExists, IndexNotFound, NotAnIndex, Settings, SettingsMismatch
+from .. import Index, IndexExists, IndexNotFound, NotAnIndex, Settings, SettingsMismatch
+from ..provisional import provisional_index
 
 _SETTINGS = "fields", "language", "filters", "store", "k1", "b", "stop_words"
 
@@ -16,43 +15,19 @@ def open_or_create(
     path: str, wanted: dict[str, Any], choose_fields: Callable[[], list[str]]
 ) -> Iterator[tuple[Index, bool]]:
     """The index, and whether it is new. A new one is removed again if the body raises."""
-    folder = Path(os.path.realpath(path))
-    new_folders = [level for level in (folder, *folder.parents) if not os.path.exists(level)]
-    try:
-        index, new = Index.open(path), False
-    except (IndexNotFound, NotAnIndex):  # an empty folder will do, and `create` refuses any other
-        settings = wanted if "fields" in wanted else {**wanted, "fields": choose_fields()}
+    with ExitStack() as exits:
         try:
-            index, new = Index.create(path, **settings), True
-        except IndexExists:
             index, new = Index.open(path), False
-    with index:
+        except (IndexNotFound, NotAnIndex):  # an empty folder will do, and `create` refuses any other
+            settings = wanted if "fields" in wanted else {**wanted, "fields": choose_fields()}
+            try:
+                index, new = exits.enter_context(provisional_index(path, **settings)), True
+            except IndexExists:
+                index, new = Index.open(path), False
         if not new:
-            _require_agreement(index, wanted)
-        own_files = list(folder.iterdir())
-        try:
-            yield index, new
-        except BaseException:
-            if new and _is_unused(index):
-                with suppress(OSError):
-                    for file in own_files:
-                        file.unlink()
-                    for level in new_folders:
-                        level.rmdir()
-            raise
-
-
-def _is_unused(index: Index) -> bool:
-    """Another process may have found the new index meanwhile, and then it must stay."""
-    if index.commit > 0:
-        return False
-    try:
-        index.compact(timeout=0)  # which is refused while the index is open anywhere else
-    except Busy:
-        return False
-    except Error:  # the disk is full, say
-        pass
-    return index.commit == 0
+            _require_agreement(exits.enter_context(index), wanted)
+        yield index, new
+    index.close()
 
 
 def _require_agreement(index: Index, wanted: dict[str, Any]) -> None:
