@@ -32,7 +32,7 @@ class FreeList(Tree):
     def listed(self, entry: Entry) -> Iterator[int]:
         """An entry's pages. Its value is their count, and then their numbers in descending order."""
         count, above = _number(self.read(entry, 0, 8)), self.header.last_page + 1
-        if entry.size % 8 or count >= entry.size // 8 or not 0 < _number(entry.key) <= self.header.transaction:
+        if entry.size != 8 + 8 * count or not 0 < _number(entry.key) <= self.header.transaction:
             raise CorruptIndex("LMDB's free list has an impossible entry")
         for start in range(0, count, _NUMBERS_A_READ):
             for page in array("Q", self.read(entry, 8 + 8 * start, 8 * min(count - start, _NUMBERS_A_READ))):
@@ -44,8 +44,8 @@ class FreeList(Tree):
         """A write takes pages from the start and adds an entry at the end. This takes constant time."""
         if self.shape.flags & _LAYOUT_FLAGS != _INTEGER_KEYS or self.newest() != self.header.transaction:
             raise CorruptIndex("LMDB's header and its free list disagree")
-        self.require_sound_around(self.first_key)
-        self.require_sound_around(_LAST_KEY)
+        for key in self.first_key, _LAST_KEY:  # one at a time, since these keys do not sort as bytes
+            self.require_sound_around([key])
         for entry in islice(self.entries(self.first_key), _ENTRIES_A_WRITE):
             self.overflow(entry)
             deque(islice(self.listed(entry), _NUMBERS_A_READ), maxlen=0)

@@ -1,6 +1,6 @@
 """A read of one commit, which asks LMDB only for what the file's bytes show to be safe."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice, takewhile
 from typing import Any
 
@@ -13,13 +13,10 @@ from .tree import Entry, Tree
 class Transaction:
     """It ends when its last reference goes, so each method that may raise first drops `self` from its frame."""
 
-    __slots__ = ("_lmdb", "tree")
+    __slots__ = ("_lmdb", "id", "tree")
 
     def __init__(self, transaction: Any, tree: Tree) -> None:
-        self._lmdb, self.tree = transaction, tree
-
-    def id(self) -> int:
-        return self.tree.header.transaction
+        self._lmdb, self.id, self.tree = transaction, transaction.id, tree
 
     def get(self, key: bytes) -> Any:
         """A sealed value, or None if the key is truly absent. A large value is a view of LMDB's map."""
@@ -60,12 +57,12 @@ class Transaction:
         finally:
             del self
 
-    def require_writable(self, changed: Iterable[bytes]) -> None:
+    def require_writable(self, changed: Collection[bytes]) -> None:
         """Checks the pages that LMDB will copy or free when these keys change."""
         try:
             FreeList(self.tree.descriptor, self.tree.header).require_sound_ends()
+            self.tree.require_sound_around(changed)
             for key in changed:
-                self.tree.require_sound_around(key)
                 if entry := _find(self.tree, key):
                     self.tree.overflow(entry)
         finally:

@@ -6,7 +6,8 @@ seems absent. So each page is checked here before LMDB is asked to follow it.
 
 import os
 import struct
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..errors import CorruptIndex
@@ -102,14 +103,18 @@ class Tree:
         """The branches and leaves from the one that covers `start` on, with their numbers, each parent first."""
         return iter(()) if self._is_empty else self._pages_below(self._root, start, backwards)
 
-    def require_sound_around(self, key: bytes) -> None:
-        """Checks the pages that lead to a key, and their siblings, which LMDB may merge with them."""
-        place = self._root
-        while not self._is_empty and not (nodes := self._nodes(place)).is_leaf:
-            position = nodes.position(key)
-            for sibling in range(max(position - 1, 0), min(position + 2, len(nodes))):
-                self._nodes(_child(place, nodes, sibling))
-            place = _child(place, nodes, position)
+    def require_sound_around(self, keys: Iterable[bytes]) -> None:
+        """Checks the pages that lead to these keys, and their siblings, which LMDB may merge with them."""
+        pending = sorted(keys)
+        done = len(pending) if self._is_empty else 0
+        while done < len(pending):
+            place = self._root
+            while not (nodes := self._nodes(place)).is_leaf:
+                position = nodes.position(pending[done])
+                for sibling in range(max(position - 1, 0), min(position + 2, len(nodes))):
+                    self._nodes(_child(place, nodes, sibling))
+                place = _child(place, nodes, position)
+            done = len(pending) if place.high is None else bisect_left(pending, place.high, done + 1)
 
     def damage(self, page: int, fault: str) -> CorruptIndex:
         return CorruptIndex(f"page {page} of LMDB's {self.name} {fault}")

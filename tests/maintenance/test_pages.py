@@ -100,6 +100,12 @@ def test_a_page_that_is_both_free_and_in_use_is_found_and_backup_rescues_the_ind
         use("check", damaged, subject.path)
 
 
+def test_an_entry_of_the_free_list_that_is_longer_than_its_count(subject):
+    span = next(span for span in subject.spans if (span.kind, span.part) == ("free list", "overflow size"))
+    damaged = subject.flipped(span.start + 1, 0)
+    assert subject.outcomes(damaged, "check", "backup") == {"check": REFUSED, "backup": RIGHT}
+
+
 def test_a_pointer_to_an_old_version_of_a_page_is_found(subject):
     damaged = subject.with_number(subject.header_start(subject.newer) + 128, subject.older.main.root)
     assert subject.outcomes(damaged, "check", "compact") == {"check": REFUSED, "compact": REFUSED}
