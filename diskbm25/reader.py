@@ -185,11 +185,10 @@ class Reader:
     # Text
 
     def analyze(self, text: Text) -> list[str]:
-        """The terms that a text is indexed and searched by."""
-        parts = [text] if isinstance(text, str) else text
-        if not isinstance(parts, list | tuple) or not all(isinstance(part, str) for part in parts):
-            raise InvalidArgument(f"analyze takes a string or a list of them, not {text!r:.80}")
-        return list(self._analyzer.terms(text))
+        """The terms that a text, or any other value of a searched field, is indexed and searched by."""
+        if isinstance(text, Tokens) and not all(isinstance(term, str) for term in text):
+            raise InvalidArgument(f"tokens must be strings, not {text!r:.80}")
+        return list(self._analyzer.field_terms(text))
 
     def highlight(self, text: str, query: Query, *, width: int = 200) -> Highlight:
         """Where the query's terms are in `text`, and its best snippet of at most `width` characters."""

@@ -167,8 +167,11 @@ TEXTS = [
 
 @pytest.mark.parametrize(("value", "terms"), TEXTS)
 def test_what_a_text_field_may_hold(make_index, value, terms):
-    index = make_index([value])
-    assert dict(index.terms()) == dict.fromkeys(terms, 1)
+    index = make_index([value, value])
+    assert dict(index.terms()) == dict.fromkeys(terms, 2)
+    assert index.analyze(value) == terms
+    assert index.term_counts(0) == dict.fromkeys(terms, 1)
+    assert index.similar(0).ids == (["1"] if terms else [])
 
 
 def test_an_analyzer_function_is_given_numbers_as_text(make_index):

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from operator import add
 
 from ..errors import InvalidArgument
 from ..kernel.runs import Runs
 from .fields import field_texts
 from .languages import ENGLISH, Stemmers
-from .words import characters, find_words, fold, fold_characters, grams, strip_accents
+from .words import Word, characters, find_words, fold, fold_characters, grams, strip_accents
 
 
 class Tokens(list[str]):
@@ -24,7 +24,7 @@ Text = str | Sequence[str]
 AnalyzerFunction = Callable[[str], Iterable[str]]
 Match = tuple[int, int, str]  # a term, after its start and end in the text
 
-_CACHED_RUNS = 50_000
+_CACHED_STRINGS = 100_000  # runs and their terms, each of a bounded length
 _LONGEST_WORD = 64  # that is worth stemming or caching
 
 
@@ -34,7 +34,7 @@ class Analyzer:
         self._english = language in ENGLISH
         self._stop_words = frozenset(stop_words)
         self._stemmers = Stemmers(language)
-        self._runs = Runs(self._analyze, _CACHED_RUNS, _LONGEST_WORD)
+        self._runs = Runs(self._analyze, _CACHED_STRINGS, _LONGEST_WORD)
 
     def terms(self, text: Text) -> list[str]:
         if isinstance(text, Tokens):
@@ -45,67 +45,74 @@ class Analyzer:
             return self._call(self.function, text)
         return self._runs.terms(text)
 
+    def stream(self, text: Text) -> Iterable[str]:
+        """What `terms` gives, without holding it all at once."""
+        if isinstance(text, Tokens) or self.function is not None:
+            return self.terms(text)
+        return chain.from_iterable(map(self._runs.stream, [text] if isinstance(text, str) else text))
+
     def field_terms(self, value: object) -> Iterable[str]:
         """The terms that a field with this value is indexed by, whether it is as given or as stored."""
-        return value if isinstance(value, Tokens) else self.terms(field_texts(value))
+        return self.stream(value if isinstance(value, Tokens) else field_texts(value))
 
-    def terms_of_runs(self, runs: list[str]) -> list[Sequence[str]]:
+    def terms_of_runs(self, runs: list[str]) -> Iterator[Iterable[str]]:
         """Each run's terms, given runs as the kernel cuts them: with ASCII in lower case."""
         stop_words = self._stop_words
         plain = [run if run.isascii() and len(run) <= _LONGEST_WORD and "'" not in run else "" for run in runs]
-        return [
+        return (
             self._analyze(run) if not word else () if word in stop_words else (strip_accents(stem or word),)
             for run, word, stem in zip(runs, plain, self._stemmers.stem_all(plain), strict=True)
-        ]
+        )
 
     def matches(self, text: str, terms: Collection[str]) -> Iterator[Match]:
-        """Where the given terms are. Python code runs only for the runs that have one."""
+        """Where the given terms are, in order. Python code runs only for the runs that have one, or are long."""
         wanted = frozenset(terms)
         if self.function is not None:
             yield from self._matches_of_function(text, wanted)
             return
         for at, run, own in self._runs.having(text, wanted):
-            if run.isascii() and run.isalnum():  # one word, so one term
+            if own and run.isascii() and run.isalnum():  # one word, so one term
                 yield at, at + len(run), own[0]
             else:
-                yield from ((at + start, at + end, term) for start, end, term in self.spans(run) if term in wanted)
+                yield from ((at + start, at + end, term) for start, end, term in self.spans(run, wanted))
 
     def _matches_of_function(self, text: str, wanted: frozenset[str]) -> Iterator[Match]:
         for run in re.finditer(r"\S+", text):
             if present := wanted.intersection(self.terms(run[0])):
-                at, found = run.start(), self._locate(run[0], present)
+                at, found = run.start(), sorted(self._locate(run[0], present))
                 yield from ((at + start, at + end, term) for start, end, term in found if term in present)
 
-    def spans(self, text: str) -> Iterator[Match]:
-        """The built-in analysis, with offsets."""
-        for start, end, unspaced in find_words(text, join_apostrophes=self._english):
-            places = _places(text, start, end, unspaced)
-            for (low, high), term in zip(places, self._terms_of_word(text[start:end], unspaced), strict=True):
-                if term:
-                    yield low, high, term
+    def spans(self, text: str, wanted: frozenset[str] | None = None) -> Iterator[Match]:
+        """The built-in analysis with offsets, of all terms or of the wanted ones."""
+        for word in find_words(text, join_apostrophes=self._english):
+            terms = self._terms_of_word(text, word)
+            if wanted is None or not wanted.isdisjoint(terms):
+                for (low, high), term in zip(_places(text, word), terms, strict=True):
+                    if term and (wanted is None or term in wanted):
+                        yield low, high, term
 
-    def _analyze(self, run: str) -> list[str]:
+    def _analyze(self, run: str) -> Iterable[str]:
+        """The terms are made as they are drawn, since one run may be a whole document."""
         if run.isascii() and run.isalnum():
             return [term] if (term := self._term(run.lower())) else []
-        terms: list[str] = []
-        for start, end, unspaced in find_words(run, join_apostrophes=self._english):
-            terms += filter(None, self._terms_of_word(run[start:end], unspaced))
-        return terms
+        words = find_words(run, join_apostrophes=self._english)
+        return filter(None, chain.from_iterable(self._terms_of_word(run, word) for word in words))
 
     def _locate(self, run: str, terms: frozenset[str]) -> list[Match]:
         """A user's function gives no offsets: take the words that give a term, or its spelling, or the whole run."""
-        words = (place for word in find_words(run, join_apostrophes=False) for place in _places(run, *word))
+        words = (place for word in find_words(run, join_apostrophes=False) for place in _places(run, word))
         found = [(start, end, term) for start, end in words for term in self.terms(run[start:end])]
         for term in terms - {term for _, _, term in found} - {""}:
             spelled = [match.span() for match in re.finditer(re.escape(term), run, re.IGNORECASE)]
             found += [(start, end, term) for start, end in spelled or [(0, len(run))]]
         return found
 
-    def _terms_of_word(self, word: str, unspaced: bool) -> list[str]:
+    def _terms_of_word(self, text: str, word: Word) -> list[str]:
         """A stop word gives an empty one. In unspaced text, each character and each pair is a term."""
+        start, end, unspaced, repeats = word
         if not unspaced:
-            return [self._term(fold(word))]
-        terms = grams(fold_characters(word), add)
+            return [self._term(fold(text[start:end]))]
+        terms = grams(fold_characters(text[start:end]), add)[repeats:]
         return terms if self._stop_words.isdisjoint(terms) else ["" if t in self._stop_words else t for t in terms]
 
     def _term(self, word: str) -> str:
@@ -128,9 +135,10 @@ class Analyzer:
         return terms  # type: ignore[return-value]
 
 
-def _places(text: str, start: int, end: int, unspaced: bool) -> list[tuple[int, int]]:
+def _places(text: str, word: Word) -> list[tuple[int, int]]:
     """Where each of a word's terms comes from."""
+    start, end, unspaced, repeats = word
     if not unspaced:
         return [(start, end)]
     edges = accumulate(map(len, characters(text[start:end])), initial=start)
-    return grams(list(pairwise(edges)), lambda first, second: (first[0], second[1]))
+    return grams(list(pairwise(edges)), lambda first, second: (first[0], second[1]))[repeats:]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 _Part = TypeVar("_Part")
+Word = tuple[int, int, bool, bool]  # its start and end, whether it is unspaced, and whether its first character repeats
 
 # Scripts written without spaces, and Hangul, whose words carry their particles.
 _UNSPACED = (
@@ -46,18 +47,24 @@ class _Classes(dict[int, str]):
 
 _CLASSES = _Classes()
 
-# Normalising is quadratic in a run of marks. Unicode's stream-safe format stops at 30 too.
-_LETTERS = "(?:w+m{0,30})+"
-_UNSPACED_STRETCH = "((?:u+m{0,30})+)"
-_SPLIT_AT_APOSTROPHES = f"{_UNSPACED_STRETCH}|{_LETTERS}"
-_JOINED_AT_APOSTROPHES = f"{_UNSPACED_STRETCH}|{_LETTERS}(?:'{_LETTERS})*"
+_MOST_MARKS = "m" * 30  # Normalising is quadratic in a run of marks. Unicode's stream-safe format stops at 30 too.
+# The class j is an apostrophe that joins. No group repeats, since `re` would keep a record of each repetition.
+_WORD = "(u[um]*)|w[wmj]*"
+_PIECE = 2048  # characters of unspaced text that are analysed at a time
 
 
-def find_words(text: str, join_apostrophes: bool) -> Iterator[tuple[int, int, bool]]:
-    """Each word's start and end, and whether it is really a stretch of unspaced text."""
-    pattern = _JOINED_AT_APOSTROPHES if join_apostrophes else _SPLIT_AT_APOSTROPHES
-    for match in re.finditer(pattern, text.translate(_CLASSES)):
-        yield *match.span(), match.lastindex is not None
+def find_words(text: str, join_apostrophes: bool) -> Iterator[Word]:
+    """Each word, or stretch of unspaced text.
+
+    A long stretch comes in pieces. Each starts with the last character of the one before, so that no pair is lost.
+    """
+    classes = text.translate(_CLASSES).replace(f"{_MOST_MARKS}m", f"{_MOST_MARKS} ")
+    for match in re.finditer(_WORD, classes.replace("'w", "jw") if join_apostrophes else classes):
+        (start, end), unspaced, repeats = match.span(), match.lastindex is not None, False
+        while unspaced and end - start > _PIECE and (cut := classes.find("u", start + _PIECE, end)) > 0:
+            yield start, cut, True, repeats
+            start, repeats = classes.rindex("u", start, cut), True
+        yield start, end, unspaced, repeats
 
 
 def characters(stretch: str) -> list[str]:

@@ -8,12 +8,14 @@ from ..analysis import Analyzer, Tokens, field_texts
 from ..errors import InvalidArgument, InvalidDocument
 from ..filters import encode_row
 from ..ids import encode_id
+from ..kernel.runs import count_unspaced
 from ..settings import Settings
 from ..storage.packing import new_packer
 from ..values import brief
 
 Document = Mapping[str, Any]
-_OVERHEAD = 128  # bytes that a waiting document takes beyond its text
+_OVERHEAD = 128  # bytes that a waiting document takes beyond its text and id
+_UNSPACED_COST = 32  # A character of unspaced text may bring two new terms, so it fills a batch as fast as this many.
 
 
 class Intake:
@@ -33,6 +35,7 @@ class Intake:
         self.rows: list[bytes] = []
         self.packed: list[bytes] = []
         self.size = 0
+        self.load = 0  # The size, with unspaced text counted at what it costs to invert.
 
     def take(self, document: Document) -> None:
         if type(document) is not dict and not isinstance(document, Mapping):
@@ -44,12 +47,14 @@ class Intake:
             key = id.encode() if type(id) is str and id.isascii() else encode_id(id)
             if not 0 < len(key) <= limits.ID_BYTES or 0 in key:
                 raise InvalidArgument(f"an id has 1 to {limits.ID_BYTES:,} bytes, and no NUL; choose another")
-            size = 0
+            size = unspaced = 0
             for field in self._fields:
                 value = document.get(field)
                 if type(value) is not self._plain:
                     value = self._convert(field, value)
                 size += len(value)
+                if not value.isascii() and isinstance(value, str):
+                    unspaced += count_unspaced(value)
                 self.values.append(value)
             if not 0 < size <= limits.DOCUMENT_CHARACTERS:
                 self._check_size(document, size)
@@ -61,7 +66,9 @@ class Intake:
             raise InvalidDocument(f"document {brief(id)}: {error}") from None
         self.rows.append(row)
         self.ids.append(key)
-        self.size += size + len(row) + _OVERHEAD
+        size += len(key) + len(row) + _OVERHEAD
+        self.size += size
+        self.load += size + _UNSPACED_COST * unspaced
 
     def _check_size(self, document: Document, size: int) -> None:
         if size:

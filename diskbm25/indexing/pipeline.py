@@ -37,7 +37,7 @@ class Pipeline:
                 on_error(error)
                 continue
             taken += 1
-            if intake.size >= batch_size:
+            if intake.load >= batch_size:
                 self._hand_over(in_background=True)
         return taken
 

@@ -30,7 +30,7 @@ cdef enum:
     WEIGHT_BITS = 7  # below a word's number in a token, and below a document's in an occurrence
     WEIGHT_MASK = (1 << WEIGHT_BITS) - 1
     VERBATIM = 0xFF  # in no UTF-8; it starts each token that is a term as it stands
-    WORDS_A_CALL = 8192
+    BYTES_A_CALL = 1 << 16  # of words that are analysed together, and of terms that are numbered together
 
 cdef uint8_t FOLDED[256]  # 0 for a byte that parts words
 for byte in range(256):
@@ -88,8 +88,8 @@ cdef class Inverter:
         if self.words.count >= 1 << 23 or self.tokens.size + self.unspaced >= 1 << 30:
             return 1 << 62  # one more batch might overflow the numbers
         return (
-            2 * self.tokens.size + 8 * self.unspaced + 3 * self.words.memory() + self.ids.memory()
-            + 48 * <size_t>self.documents
+            2 * self.tokens.size + 8 * self.unspaced + self.ids.memory() + 48 * <size_t>self.documents
+            + self.words.memory() + 2 * max(self.words.memory(), self.terms.memory())  # some words await their terms
         )
 
     @property
@@ -204,36 +204,36 @@ cdef class Inverter:
         return 0
 
     def new_words(self):
-        """Those not yet defined: text, or bytes for one that is a term as it stands."""
+        """A packed copy of those not yet defined, which `define` can read while `add` makes more."""
         cdef uint32_t number
-        cdef Slice word
-        found = []
+        self.scratch.size = 0
         for number in range(self.expansion_ends.size // 4 - 1, self.words.count):
-            word = self.words.at(number)
-            if word.data[0] == VERBATIM:
-                found.append(word.data[1:word.size])
-            else:
-                found.append(word.data[:word.size].decode("utf-8", "surrogatepass"))
-        return found
+            append_sized(&self.scratch, self.words.at(number))
+        return PyBytes_FromStringAndSize(<char*>self.scratch.data, self.scratch.size)
 
-    def define(self, list words not None, terms_of):
+    def define(self, bytes words not None, terms_of):
         """`terms_of(texts)` gives each one's terms. They wait in `spellings`, to be numbered many at a time."""
-        cdef uint32_t count
-        for start in range(0, len(words), WORDS_A_CALL):
-            copies = []
-            some = words[start:start + WORDS_A_CALL]
+        cdef Slice rest = slice_of(words)
+        cdef uint32_t count = self.expansions.size // 4
+        while rest.size:
+            some = take_words(&rest)
             analyzed = iter(terms_of([word for word in some if type(word) is str]))
-            self.spellings.size, count = 0, self.expansions.size // 4
             for word in some:
-                if type(word) is bytes:
-                    count += append_sized(&self.spellings, slice_of(word))
-                else:
-                    for term in next(analyzed):
-                        count += append_sized(&self.spellings, part_of(<str?>term, copies).text)
+                for term in (word,) if type(word) is bytes else next(analyzed):
+                    count += self.spell(term)
                 push(&self.expansion_ends, count)
-            self.number_terms(whole(&self.spellings))
+        self.number_terms()
 
-    cdef int number_terms(self, Slice rest) except -1 nogil:
+    cdef int spell(self, term) except -1:
+        """Returns 1, for counting."""
+        if self.spellings.size >= BYTES_A_CALL:
+            self.number_terms()
+        if isinstance(term, str) and not (<str>term).isascii():
+            term = (<str>term).encode("utf-8", "surrogatepass")
+        return append_sized(&self.spellings, part_of(term, None).text)
+
+    cdef int number_terms(self) except -1 nogil:
+        cdef Slice rest = whole(&self.spellings)
         cdef Slice terms[AT_ONCE]
         cdef size_t count
         while rest.size:
@@ -242,6 +242,7 @@ cdef class Inverter:
                 take_sized(&rest, &terms[count])
                 count += 1
             self.terms.intern_all(terms, count, <uint32_t*>extend(&self.expansions, 4 * count))
+        self.spellings.size = 0
         return 0
 
     def sort_ids(self):
@@ -316,6 +317,20 @@ cdef class Inverter:
                 at += 1
             encoder.add_posting(document, frequency, items(&self.lengths)[document])
         return encoder.end_list(self.terms.at(term))
+
+
+cdef list take_words(Slice* rest):
+    """The next words: text, or bytes for one that is a term as it stands."""
+    cdef size_t left = rest.size - min(rest.size, <size_t>BYTES_A_CALL)
+    cdef Slice word
+    cdef list found = []
+    while rest.size > left:
+        take_sized(rest, &word)
+        if word.data[0] == VERBATIM:
+            found.append(word.data[1:word.size])
+        else:
+            found.append(word.data[:word.size].decode("utf-8", "surrogatepass"))
+    return found
 
 
 cdef inline Part part_of(value, list copies) except *:

@@ -25,7 +25,9 @@ cdef struct Lexicon:
 cdef struct TermCursor:
     Lexicon* lexicon
     uint64_t next_group
-    Slice rest  # of the current group
+    Slice rest  # what is in view of the current group
+    uint64_t viewed, group_end  # the offsets at which the view and the group end
+    size_t kept  # how much of a term is read; the remainder is skipped
     bint valid
     Buffer term, spill
     Entry entry
@@ -42,6 +44,7 @@ cdef class LexiconWriter:
 
 
 cdef void start_terms(TermCursor* cursor, Lexicon* lexicon) noexcept nogil
+cdef bint find_term(TermCursor* cursor, Lexicon* lexicon, Slice term, size_t longest=*) except -1 nogil
 cdef void free_terms(TermCursor* cursor) noexcept nogil
 cdef bint next_term(TermCursor* cursor) except -1 nogil
 cdef bint seek_term(TermCursor* cursor, Slice term) except -1 nogil

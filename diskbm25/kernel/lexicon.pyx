@@ -2,7 +2,7 @@
 """A sorted, front-coded map from terms (or ids) to their posting lists."""
 
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport SIZE_MAX, uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
@@ -15,6 +15,8 @@ from .streams cimport Sink, cell, view
 cdef enum:
     INDEX_ENTRY = 16  # the first term's prefix, and the group's offset
     LONG_SHARE = 15  # a shared length from here on does not fit its four bits
+    VIEW = 1024  # bytes of a group that are looked at together, which is all of one unless its terms are long
+    MARGIN = 64  # more bytes than lie between one term's characters and the next one's
 
 
 @cython.final
@@ -70,19 +72,34 @@ cdef int write_entry(Buffer* out, Entry* entry, uint32_t block) except -1 nogil:
     return append(out, entry.ranked, 2 * ranks_of(entry.count))
 
 
-cdef inline int read_term(Slice* rest, Buffer* term) except -1 nogil:
-    cdef size_t head = take_varint(rest), shared = head & 15, added = head >> 4
-    cdef const uint8_t* suffix
+cdef inline int read_term(TermCursor* cursor) except -1 nogil:
+    cdef Slice* rest = &cursor.rest
+    cdef Buffer* term = &cursor.term
+    cdef size_t head = take_varint(rest), shared = head & 15, added = head >> 4, wanted
+    cdef uint64_t offset
     if shared == LONG_SHARE:
         shared += take_varint(rest)
+    shared = min(shared, cursor.kept)
     if shared > term.size:
         corrupt("a term shares more than the last one has")
-    suffix = take(rest, added)
-    term.size = shared
-    if added <= 16:  # a fixed size compiles to one move, and both sides have SLACK
-        memcpy(extend(term, added), suffix, 16)
+    term.size, wanted = shared, min(added, cursor.kept - shared)
+    if cursor.viewed < cursor.group_end and added + MARGIN > rest.size:
+        offset = cursor.viewed - rest.size
+        append(term, view(cursor.lexicon.data, offset, wanted, &cursor.spill), wanted)
+        view_from(cursor, offset + added)
+    elif wanted <= 16:  # a fixed size compiles to one move, and both sides have SLACK
+        memcpy(extend(term, wanted), take(rest, added), 16)
     else:
-        append(term, suffix, added)
+        append(term, take(rest, added), wanted)
+    return 0
+
+
+cdef inline int view_from(TermCursor* cursor, uint64_t offset) except -1 nogil:
+    if offset > cursor.group_end:
+        corrupt("a term lies outside its group")
+    cursor.rest.size = min(cursor.group_end - offset, <uint64_t>VIEW)
+    cursor.rest.data = view(cursor.lexicon.data, offset, cursor.rest.size, &cursor.spill)
+    cursor.viewed = offset + cursor.rest.size
     return 0
 
 
@@ -119,7 +136,18 @@ cdef void start_terms(TermCursor* cursor, Lexicon* lexicon) noexcept nogil:
     """Place a cursor, zeroed or used before, ahead of the first term."""
     cursor.lexicon = lexicon
     cursor.next_group = cursor.rest.size = 0
-    cursor.valid = False
+    cursor.valid, cursor.kept = False, SIZE_MAX
+
+
+cdef bint find_term(TermCursor* cursor, Lexicon* lexicon, Slice term, size_t longest=0) except -1 nogil:
+    """Start a cursor and seek, in a time that does not depend on how long the lexicon's other terms are.
+
+    From here on the cursor cuts terms short, but never so short as to change how they compare with `term`, or with
+    a key of up to `longest` bytes.
+    """
+    start_terms(cursor, lexicon)
+    cursor.kept = max(term.size, longest) + 1
+    return seek_term(cursor, term)
 
 
 cdef void free_terms(TermCursor* cursor) noexcept nogil:
@@ -132,8 +160,8 @@ cdef int enter_group(TermCursor* cursor, uint64_t group) except -1 nogil:
     cdef uint64_t start = load64(cell(lexicon.index, group, INDEX_ENTRY) + 8), end = lexicon.data.size
     if group + 1 < lexicon.index.size // INDEX_ENTRY:
         end = load64(cell(lexicon.index, group + 1, INDEX_ENTRY) + 8)
-    cursor.rest.size = end - start
-    cursor.rest.data = view(lexicon.data, start, end - start, &cursor.spill)
+    cursor.group_end = end
+    view_from(cursor, start)
     cursor.entry.offset = take_varint(&cursor.rest)
     cursor.entry.skip = take_varint(&cursor.rest)
     cursor.entry.size = cursor.entry.count = cursor.term.size = 0
@@ -147,7 +175,7 @@ cdef bint next_term(TermCursor* cursor) except -1 nogil:
             cursor.valid = False
             return False
         enter_group(cursor, cursor.next_group)
-    read_term(&cursor.rest, &cursor.term)
+    read_term(cursor)
     read_entry(&cursor.rest, &cursor.entry, cursor.lexicon.block)
     cursor.valid = True
     return True

@@ -1,4 +1,6 @@
 from .query import Query
 
 class Searcher:
+    @property
+    def memory(self) -> int: ...
     def run(self, queries: list[Query], window_size: int) -> None: ...

@@ -75,6 +75,16 @@ cdef class Searcher:
         free(self.counter.spill.data)
         free(self.window)
 
+    @property
+    def memory(self):
+        """The bytes in those of its buffers that grow with a query, or with what a query meets."""
+        return (
+            self.term_memory.capacity + self.finder.term.capacity + self.finder.spill.capacity
+            + self.admission.cursors.capacity + self.admission.spill.capacity
+            + self.shortlist.keys.capacity + self.shortlist.start.capacity + self.shortlist.end.capacity
+            + self.shortlist.term.term.capacity + self.shortlist.term.spill.capacity
+        )
+
     def run(self, list queries not None, uint32_t window_size):
         cdef size_t i, count = len(queries)
         cdef Buffer batch = Buffer(NULL, 0, 0)

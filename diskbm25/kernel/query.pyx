@@ -10,7 +10,7 @@ from libc.string cimport memcpy, memset
 
 from .blocks cimport prefetch
 from .buffers cimport Buffer, Slice, append, extend, slice_of
-from .lexicon cimport Entry, TermCursor, free_terms, seek_term, start_terms
+from .lexicon cimport Entry, TermCursor, find_term, free_terms
 from .postings cimport Cursor
 from .predicate cimport Predicate
 from .rows cimport GROUP, read_group, read_row
@@ -99,8 +99,7 @@ cdef class Query:
         for i in range(self.scope_count):
             scope = &self.scopes[i]
             for j in range(self.term_count + self.excluded_count):
-                start_terms(term, &scope.segment.terms)
-                if seek_term(term, self.terms[j]):
+                if find_term(term, &scope.segment.terms, self.terms[j]):
                     scope.entries[j] = term.entry
                     if j < self.term_count and not self.counted:
                         self.live[j] += (<Segment>scope.owner).live_postings(&term.entry, cursor)

@@ -7,7 +7,7 @@ from libc.stdlib cimport free, malloc
 
 from .blocks cimport ones
 from .buffers cimport Slice, corrupt, load64, slice_of, whole
-from .lexicon cimport free_terms, next_term, seek_term, start_terms
+from .lexicon cimport find_term, free_terms, next_term, seek_term, start_terms
 from .postings cimport END, frequency_in, load_block, next_block, open_list
 from .predicate cimport Predicate, is_filter_term
 from .rows cimport read_row
@@ -15,6 +15,9 @@ from .segment cimport Parts, Segment, is_dead, length_at
 from .streams cimport cell
 
 from array import array
+
+cdef enum:
+    LISTED_BYTES = 1 << 16
 
 
 @cython.final
@@ -38,8 +41,7 @@ cdef class SegmentReader:
 
     def find(self, bytes id not None):
         """The live document with this id, or -1."""
-        start_terms(&self.term, &self.parts.numbers)
-        return self.live_number() if seek_term(&self.term, slice_of(id)) else -1
+        return self.live_number() if find_term(&self.term, &self.parts.numbers, slice_of(id)) else -1
 
     def replaced_by(self, SegmentReader newer not None):
         """The live documents whose ids are live in `newer` too. Walks the smaller, and seeks the larger."""
@@ -85,13 +87,20 @@ cdef class SegmentReader:
         return length_at(self.parts, document)
 
     def terms(self, bytes start not None, Py_ssize_t most):
-        """Up to `most` terms from `start` on, each with its live document frequency, which may be 0."""
+        """Up to `most` terms from `start` on, each with its live document frequency, which may be 0.
+
+        It stops sooner once they take `LISTED_BYTES`.
+        """
+        cdef size_t size = 0
         found = []
         start_terms(&self.term, &self.parts.terms)
         seek_term(&self.term, slice_of(start))
         while self.term.valid and len(found) < most and not is_filter_term(whole(&self.term.term)):
             term = self.term.term.data[:self.term.term.size]
             found.append((term, self.segment.live_postings(&self.term.entry, &self.cursor)))
+            size += self.term.term.size
+            if size >= LISTED_BYTES:
+                break
             next_term(&self.term)
         return found
 
@@ -130,8 +139,7 @@ cdef class SegmentReader:
 
 
 cdef bint open_term(SegmentReader reader, bytes term) except -1:
-    start_terms(&reader.term, &reader.parts.terms)
-    if not seek_term(&reader.term, slice_of(term)):
+    if not find_term(&reader.term, &reader.parts.terms, slice_of(term)):
         return False
     open_list(&reader.cursor, &reader.parts.lists, &reader.term.entry)
     return True

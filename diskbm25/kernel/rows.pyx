@@ -12,6 +12,9 @@ from .blocks cimport bit_width, pack, packed_at, packed_size
 from .buffers cimport Buffer, Slice, append, corrupt, extend, load64, slice_of, take
 from .streams cimport Sink, cell, view
 
+cdef enum:
+    VIEW = 1024  # bytes of a group that are looked at together, which is all of one unless its rows are long
+
 
 @cython.final
 cdef class RowWriter:
@@ -50,25 +53,37 @@ cdef int write_group(RowWriter writer) except -1 nogil:
     return writer.data.drain()
 
 
-cdef int read_group(Rows* rows, uint32_t number, Slice* group, Buffer* spill) except -1 nogil:
+cdef inline uint64_t locate_group(Rows* rows, uint32_t number, uint64_t* size) except? 0 nogil:
     cdef uint32_t place = number // GROUP
     cdef uint64_t start = load64(cell(rows.index, place, 8)), end = rows.data.size
     if place + 1 < rows.index.size // 8:
         end = load64(cell(rows.index, place + 1, 8))
-    group.size = end - start
-    group.data = view(rows.data, start, group.size, spill)
+    if not start <= end <= rows.data.size:
+        corrupt("a group of rows lies outside its stream")
+    size[0] = end - start
+    return start
+
+
+cdef int read_group(Rows* rows, uint32_t number, Slice* group, Buffer* spill) except -1 nogil:
+    """The group that has a row or, if it is large, its start."""
+    cdef uint64_t size, offset = locate_group(rows, number, &size)
+    group.size = min(size, <uint64_t>VIEW)
+    group.data = view(rows.data, offset, group.size, spill)
     return 0
 
 
 cdef int read_row(Rows* rows, uint32_t number, Slice* row, Buffer* spill) except -1 nogil:
+    """The time that this takes does not depend on how long the row's neighbours are."""
     cdef uint32_t bits, start, end, at = number % GROUP
+    cdef uint64_t size, offset = locate_group(rows, number, &size), head
     cdef const uint8_t* ends
-    read_group(rows, number, row, spill)
+    row.size = min(size, <uint64_t>VIEW)
+    row.data = view(rows.data, offset, row.size, spill)
     bits = take(row, 1)[0] & 31
-    ends = take(row, packed_size(bits, GROUP))
+    ends, head = take(row, packed_size(bits, GROUP)), 1 + packed_size(bits, GROUP)
     start, end = packed_at(ends, bits, at - (at > 0)) * (at > 0), packed_at(ends, bits, at)
-    if not start <= end <= row.size:
+    if not start <= end <= size - head:
         corrupt("a row lies outside its group")
-    row.data += start
+    row.data = row.data + start if end <= row.size else view(rows.data, offset + head + start, end - start, spill)
     row.size = end - start
     return 0

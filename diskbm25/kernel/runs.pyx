@@ -2,15 +2,20 @@
 """Cuts a query, or a text to highlight, as the inverter cuts documents."""
 
 cimport cython
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ
+from libc.stdint cimport uint32_t
 
 
 @cython.final
 cdef class Runs:
-    """Remembers what `analyze` gave for up to `capacity` runs of at most `longest` characters."""
+    """Remembers the terms that `analyze` gave for runs of at most `longest` characters.
+
+    It keeps about `capacity` strings, counting both runs and terms. The terms of a longer run are never kept.
+    """
 
     cdef object analyze
     cdef dict known
-    cdef Py_ssize_t capacity, longest
+    cdef Py_ssize_t capacity, longest, held
 
     def __cinit__(self, analyze, Py_ssize_t capacity, Py_ssize_t longest):
         self.analyze, self.known, self.capacity, self.longest = analyze, {}, capacity, longest
@@ -24,27 +29,42 @@ cdef class Runs:
                 found.append(term)
         return found
 
-    def having(self, text, frozenset wanted not None):
-        """The start, text and terms of each run that has a wanted term."""
+    def stream(self, text):
+        """What `terms` gives, one term at a time."""
         cdef Py_ssize_t end = 0
-        cdef list found = []
         cdef str plain = str.__str__(text)
         while run := next_run(plain, &end):
+            for term in self.terms_of(run):
+                yield term
+
+    def having(self, text, frozenset wanted not None):
+        """The start, text and terms of each run that has a wanted term.
+
+        A long run is given unread, with None for its terms.
+        """
+        cdef Py_ssize_t end = 0
+        cdef str plain = str.__str__(text)
+        while run := next_run(plain, &end):
+            if len(run) > self.longest:
+                yield end - len(run), run, None
+                continue
             terms = self.terms_of(run)
             for term in terms:
                 if term in wanted:
-                    found.append((end - len(run), run, terms))
+                    yield end - len(run), run, terms
                     break
-        return found
 
-    cdef tuple terms_of(self, str run):
+    cdef object terms_of(self, str run):
+        if len(run) > self.longest:
+            return self.analyze(run)
         terms = self.known.get(run)
         if terms is None:
             terms = tuple(self.analyze(run))
-            if len(run) <= self.longest:
-                if len(self.known) >= self.capacity:
-                    self.known.clear()
-                self.known[run] = terms
+            if self.held >= self.capacity:
+                self.known.clear()
+                self.held = 0
+            self.held += 1 + len(terms)
+            self.known[run] = terms
         return terms
 
 
@@ -58,3 +78,16 @@ cdef str next_run(str text, Py_ssize_t* end):
         at += 1
     end[0] = at
     return text[start:at]
+
+
+def count_unspaced(text):
+    """How many characters may be of a script that is written without spaces, and so give two terms each."""
+    cdef str plain = str.__str__(text)
+    cdef int kind = PyUnicode_KIND(plain)
+    cdef const void* data = PyUnicode_DATA(plain)
+    cdef Py_ssize_t at, count = 0
+    cdef uint32_t point
+    for at in range(len(plain) if kind > 1 else 0):
+        point = PyUnicode_READ(kind, <void*>data, at)
+        count += (0x0E00 <= point < 0x1800) | (point >= 0x2F00)
+    return count

@@ -9,11 +9,14 @@ from libc.stdint cimport uint32_t, uint64_t
 from libc.stdlib cimport free
 
 from .buffers cimport Slice, append, compare, load32, whole
-from .lexicon cimport GROUP, free_terms, next_term, seek_term, start_terms
+from .lexicon cimport GROUP, find_term, free_terms, next_term
 from .postings cimport END, load_documents, next_block, open_list
 from .predicate cimport ALL_OF, ANY_OF, WITHIN, Node, Predicate, append_filter_term
 from .segment cimport Parts
 from .topk cimport arrange
+
+cdef enum:
+    FEW_RANGES = 64
 
 
 @cython.final
@@ -29,6 +32,8 @@ cdef class Shortlist:
         """Returns whether `documents` now has all that pass, and perhaps others, and no more than `most`."""
         cdef Node* root = <Node*>where.nodes.data
         self.segment, self.edges, self.keys.size = segment, <Slice*>where.edges.data, 0
+        if where.edges.size // (2 * sizeof(Slice)) > max(segment.documents, <uint32_t>FEW_RANGES):
+            return False  # Testing every document costs less than seeking every range.
         if cover(self, root, most, False) > most:
             return False
         cover(self, root, most, True)
@@ -83,8 +88,7 @@ cdef uint64_t cover_range(Shortlist self, Node* node, uint32_t edge, uint64_t mo
 
 
 cdef uint64_t group_of(Shortlist self, Slice term) except? 0 nogil:
-    start_terms(&self.term, &self.segment.terms)
-    seek_term(&self.term, term)
+    find_term(&self.term, &self.segment.terms, term, self.end.size)
     return self.term.next_group
 
 

@@ -1,6 +1,7 @@
 """Where a query's terms are in a text, and the stretch of it that shows them best."""
 
-from collections.abc import Collection
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from ..analysis import Analyzer, Match
@@ -18,33 +19,42 @@ class Highlight(NamedTuple):
 
 
 def highlight(analyzer: Analyzer, text: str, terms: Collection[str], width: int) -> Highlight:
-    matches = sorted(analyzer.matches(text, terms))
     spans: list[Span] = []
-    for start, end, _ in matches:
-        if spans and start <= spans[-1][1]:
-            spans[-1] = spans[-1][0], max(end, spans[-1][1])
-        else:
-            spans.append((start, end))
+    densest = _densest(_noting(analyzer.matches(text, terms), spans), width)
     if len(text) <= width:
         return Highlight(spans, text, 0, len(text), spans.copy())
-    low, high = _widen(text, *_densest(matches, width), width)
+    low, high = _widen(text, *densest, width)
     shown = [(max(start, low) - low, min(end, high) - low) for start, end in spans if start < high and end > low]
     return Highlight(spans, text[low:high], low, high, shown)
 
 
-def _densest(matches: list[Match], width: int) -> Span:
+def _noting(matches: Iterable[Match], spans: list[Span]) -> Iterator[Match]:
+    """Passes the matches on, so that they need not all be held, and merges their places into `spans`."""
+    for match in matches:
+        start, end, _ = match
+        if spans and start <= spans[-1][1]:
+            spans[-1] = spans[-1][0], max(end, spans[-1][1])
+        else:
+            spans.append((start, end))
+        yield match
+
+
+def _densest(matches: Iterable[Match], width: int) -> Span:
     """The first stretch within `width` that has the most distinct terms, and then the most matches."""
+    window: deque[Match] = deque()
     inside: dict[str, int] = {}
-    best, span, first = (0, 0), (0, 0), 0
-    for last, (_, end, term) in enumerate(matches):
+    best, span = (0, 0), (0, 0)
+    for match in matches:
+        _, end, term = match
+        window.append(match)
         inside[term] = inside.get(term, 0) + 1
-        while first < last and end - matches[first][0] > width:
-            inside[matches[first][2]] -= 1
-            if not inside[matches[first][2]]:
-                del inside[matches[first][2]]
-            first += 1
-        if (len(inside), last - first) > best:
-            best, span = (len(inside), last - first), (matches[first][0], min(end, matches[first][0] + width))
+        while len(window) > 1 and end - window[0][0] > width:
+            _, _, gone = window.popleft()
+            inside[gone] -= 1
+            if not inside[gone]:
+                del inside[gone]
+        if (len(inside), len(window)) > best:
+            best, span = (len(inside), len(window)), (window[0][0], min(end, window[0][0] + width))
     return span
 
 

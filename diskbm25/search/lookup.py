@@ -63,7 +63,6 @@ def indexed_counts(view: View, id: bytes) -> dict[str, int]:
 def analyzed_counts(document: Mapping[str, Any], analyzer: Analyzer, fields: Mapping[str, int]) -> dict[str, int]:
     counts: Counter[str] = Counter()
     for field, weight in fields.items():
-        if document.get(field) is not None:
-            for term in analyzer.terms(document[field]):
-                counts[term] += weight
+        for term in analyzer.field_terms(document.get(field)):
+            counts[term] += weight
     return dict(counts)

@@ -56,6 +56,7 @@ class Options(Ranking, Narrowing, total=False):
 
 
 _idle: list[Searcher] = []  # as many as searches have ever run at once
+_IDLE_BYTES = 2 << 20  # A searcher that an unusual query has grown past this is not kept.
 
 
 def whole_number(name: str, value: int, least: int = 0) -> int:
@@ -126,7 +127,8 @@ class Plan:
         except IndexError:
             searcher = Searcher()
         searcher.run(batch, tuning.window_documents)
-        _idle.append(searcher)
+        if searcher.memory <= _IDLE_BYTES:
+            _idle.append(searcher)
         return batch
 
 

@@ -1,6 +1,6 @@
 """From a query as users give it to its distinct terms and their weights."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from .. import limits
 from ..analysis import Analyzer, Text, Tokens, TokenWeights
@@ -9,24 +9,39 @@ from ..scoring import number_within
 
 Query = Text | Mapping[str, float]
 Weights = dict[str, float]
+_SHORT_QUERY = 1024  # characters; the usual query takes a quicker path
 
 
 def query_terms(analyzer: Analyzer, query: Query) -> Weights:
     """A repeated term counts each time."""
     weights: Weights = {}
-    if type(query) is not str or len(query) > limits.QUERY_CHARACTERS:
-        _check(query)
-    if isinstance(query, str | list | tuple):
+    if type(query) is str and len(query) <= _SHORT_QUERY:
         for term in analyzer.terms(query):
             weights[term] = weights.get(term, 0) + 1
-    else:
-        for text, weight in query.items():  # type: ignore[union-attr]
-            checked = 0.0 if weight == 0 else number_within("a weight other than 0", weight, *limits.QUERY_WEIGHTS)
-            for term in analyzer.terms(Tokens([text]) if isinstance(query, TokenWeights) else text):
-                weights[term] = weights.get(term, 0) + checked
-    if len(weights) > limits.QUERY_TERMS:
-        raise InvalidArgument(f"the query has over {limits.QUERY_TERMS:,} distinct terms; shorten it")
+        if len(weights) <= limits.QUERY_TERMS:
+            return weights
+    return _weigh(analyzer, query)
+
+
+def _weigh(analyzer: Analyzer, query: Query) -> Weights:
+    """Takes the terms one at a time, so that a query with too many is refused before they are all made."""
+    _check(query)
+    weights: Weights = {}
+    for text, weight in _parts(query):
+        for term in analyzer.stream(text):
+            weights[term] = weights.get(term, 0) + weight
+            if len(weights) > limits.QUERY_TERMS:
+                raise InvalidArgument(f"the query has over {limits.QUERY_TERMS:,} distinct terms; shorten it")
     return weights
+
+
+def _parts(query: Query) -> Iterator[tuple[Text, float]]:
+    if not isinstance(query, Mapping):
+        yield query, 1
+        return
+    for text, weight in query.items():
+        checked = 0.0 if weight == 0 else number_within("a weight other than 0", weight, *limits.QUERY_WEIGHTS)
+        yield Tokens([text]) if isinstance(query, TokenWeights) else text, checked
 
 
 def _check(query: Query) -> None:

@@ -17,6 +17,7 @@ KEYS = {
     "all tie": [f"document{number:04}" for number in range(0, 600, 2)],
     "ties between others": [f"{start}{n}" for start in ("a", "document", "documenu", "z") for n in range(75)],
     "long shared prefixes": ["x" * shared + end for shared in (7, 8, 14, 15, 16, 17, 143, 900) for end in "aeiouéyz"],
+    "groups past one view": [f"{n // 9}{'x' * (n * 53 % 900)}{n}{'z' * (n % 3 * 50)}" for n in range(99)],
     "each a prefix of the next": ["y" * length for length in range(1, 150)],
 }
 # Not for ids. Zero bytes tie with the filling of a shorter term's prefix.

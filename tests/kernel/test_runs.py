@@ -19,12 +19,15 @@ def test_text_is_cut_at_ascii_but_for_letters_digits_and_apostrophes(text):
     ]
     runs = Runs(halves, 3, 4)
     assert runs.terms(text) == [term for _, _, terms in expected for term in terms]
-    assert runs.having(text, frozenset([""])) == [each for each in expected if len(each[1]) == 1]
+    assert list(runs.stream(text)) == runs.terms(text)
+    assert list(runs.having(text, frozenset([""]))) == [
+        (at, run, terms if len(run) == 1 else None) for at, run, terms in expected if not 1 < len(run) <= 4
+    ]
 
 
 def test_only_so_many_short_runs_are_remembered():
     asked = []
-    runs = Runs(lambda run: asked.append(run) or [run], 2, 4)
+    runs = Runs(lambda run: asked.append(run) or [run], 4, 4)
     assert runs.terms("a b a lengthy lengthy b c a") == ["a", "b", "a", "lengthy", "lengthy", "b", "c", "a"]
     assert asked == ["a", "b", "lengthy", "lengthy", "c", "a"]
 

@@ -10,6 +10,7 @@ from tools.workspace import make_parser, note
 ROWS = {
     "limits": memory.within_limits,
     "growth": memory.growth,
+    "scripts": memory.scripts,
     "durable": durable.measure,
     "churn": churn.measure,
     "kills": kills.measure,

@@ -1,8 +1,11 @@
 """Building and searching in a heap that does not grow with the corpus."""
 
 import json
+from collections.abc import Callable
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
+from random import Random
 
 from tools.corpus import Corpus
 from tools.live.command import Failed, Run, build, diskbm25, passages_in
@@ -14,6 +17,7 @@ from tools.workspace import cached, note
 
 BUILD_LIMIT_MB, SEARCH_LIMIT_MB = 768, 128
 QUERIES_A_LOG = 3
+SCRIPT_DOCUMENTS = 10_000
 
 
 def default_index(corpus: Corpus) -> Path:
@@ -61,3 +65,20 @@ def growth(sizes: Sizes) -> list[Result]:
         compared(f"Peak heap, {label}", large.heap_mb, min(before.heap_mb, after.heap_mb), "MB", most=1.3),
         compared("Time a passage, the same", large_time, medium_time, "µs", most=1.5),
     ]
+
+
+def scripts(sizes: Sizes) -> list[Result]:
+    """Han text gives two terms a character, and no spaces to cut at."""
+    weights = list(accumulate(1 / rank for rank in range(1, 3501)))
+
+    def peak(spell: Callable[[int], str], comma: str) -> float:
+        rng, units = Random(0), [spell(rank) for rank in range(len(weights))]
+        with sizes.scratch() as scratch:
+            with (scratch / "corpus.jsonl").open("w", encoding="utf-8") as file:
+                for id in range(SCRIPT_DOCUMENTS):
+                    text = comma.join("".join(rng.choices(units, cum_weights=weights, k=10)) for _ in range(50))
+                    print(json.dumps({"id": id, "text": text}, ensure_ascii=False), file=file)
+            return diskbm25("index", scratch / "index", scratch / "corpus.jsonl", "--memory-mb", "32").heap_mb
+
+    han, ascii = peak(lambda rank: chr(0x4E00 + rank), "\N{FULLWIDTH COMMA}"), peak(lambda rank: f" w{rank}", ",")
+    return [compared("Peak heap, Han / ASCII, `memory_mb=32`", han, ascii, "MB")]

@@ -1,0 +1,118 @@
+"""Time and memory follow the size of the job, however long a term, a value or a stretch of text is."""
+
+import tracemalloc
+from contextlib import contextmanager, suppress
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from diskbm25 import InvalidArgument, Tokens, limits
+from diskbm25.analysis import Analyzer, words
+from diskbm25.kernel.inverter import Inverter
+from diskbm25.kernel.runs import Runs
+from diskbm25.search import plan
+
+from .support import numbered
+
+HAN = [chr(0x4E00 + number) for number in range(3000)]
+
+
+def han(length, seed=0):
+    return "".join(Random(seed).choices([*HAN, *"\N{FULLWIDTH COMMA}" * 100], k=length))
+
+
+@contextmanager
+def python_heap_under(megabytes):
+    tracemalloc.start()
+    try:
+        yield
+        assert tracemalloc.get_traced_memory()[1] < megabytes * 2**20
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.fixture
+def giants(make_index):
+    index = make_index(filters={"tag": str}, store=False)
+    index.add(
+        [
+            {"id": "giant", "text": "oak " + "v" * (4 << 20), "tag": "v" * (limits.FILTER_ROW_BYTES - 9)},
+            {"id": "small", "text": "oak v7", "tag": "v7"},
+        ]
+    )
+    return index
+
+
+def test_many_values_beside_a_huge_one(giants):
+    """Copying the huge value for each of these would take many minutes."""
+    assert giants.search("oak", where={"tag": {"$in": [f"v{n}" for n in range(100_000)]}}).ids == ["small"]
+
+
+def test_a_search_copies_no_huge_neighbour(giants, monkeypatch):
+    monkeypatch.setattr(plan, "_idle", [])
+    assert giants.search("v7 vv w", where={"tag": {"$in": ["v7", "vv", "w"]}}, ids=["small"]).ids == ["small"]
+    assert giants.search("v7 vv w").ids == ["small"]
+    assert plan._idle[0].memory < 100_000
+    assert giants.search("oak", where={"tag": {"$gt": "vvv"}}).ids == ["giant"]
+
+
+def test_a_searcher_that_has_grown_is_not_kept(giants, monkeypatch):
+    monkeypatch.setattr(plan, "_idle", [])
+    assert giants.search("oak", where={"tag": {"$lt": "w" * (3 << 20)}}).ids == ["giant", "small"]
+    assert plan._idle == []
+
+
+def test_long_terms_are_listed_a_few_at_a_time(make_index):
+    index = make_index([Tokens(f"{number:03}" + "x" * 50_000 for number in range(200))], store=False)
+    with python_heap_under(1):
+        assert [term[:3] for term, _ in index.terms()] == [f"{number:03}" for number in range(200)]
+
+
+def test_han_is_flushed_by_what_its_terms_take(make_index, monkeypatch):
+    index, flushed = make_index(store=False), []
+
+    class Counting:
+        def __init__(self, weights):
+            self.inverter = Inverter(weights)
+
+        def __getattr__(self, name):
+            return getattr(self.inverter, name)
+
+        def write(self, encoder):
+            flushed.append(self.inverter.documents)
+            self.inverter.write(encoder)
+
+    monkeypatch.setattr("diskbm25.indexing.builder.Inverter", Counting)
+    with index.writer(memory_mb=2) as writer:
+        writer.add(numbered(han(500, seed) for seed in range(200)))
+    assert sum(flushed) == 200
+    assert max(flushed) * 500 * 40 < 2 << 20  # Each character brings a new pair, which takes 40 bytes or more.
+
+
+@pytest.mark.parametrize("text", [han(24_000), "".join(HAN) * 8, "ก\u0e31" * 10_000], ids=["han", "unbroken", "marks"])
+def test_the_terms_of_one_long_run_are_never_all_held(make_index, text):
+    index = make_index(["warm"], store=False)
+    with python_heap_under(1.5):
+        index.add(numbered([text]))
+        assert index.highlight(text, text[:2]).spans[0][0] == 0
+        with suppress(InvalidArgument):  # Some have too many distinct terms.
+            assert index.count(text) == 1
+
+
+def test_the_cache_of_runs_counts_their_terms():
+    asked = []
+    runs = Runs(lambda run: asked.append(run) or list(run), 10, 9)
+    runs.terms("abcdefghi b abcdefghi")
+    assert asked == ["abcdefghi", "b", "abcdefghi"]
+
+
+@given(st.text("中国かｶﾞก\u0e31\u3099a, ", max_size=30), st.integers(32, 35))
+def test_a_stretch_gives_the_same_terms_in_pieces(text, piece):
+    analyzer, text = Analyzer("english", ["国"], None), text * 5
+    whole = list(analyzer.spans(text))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(words, "_PIECE", piece)
+        assert list(analyzer.spans(text)) == whole
+        assert analyzer.terms(text) == [term for _, _, term in whole]
