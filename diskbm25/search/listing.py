@@ -14,7 +14,7 @@ _A_READ = 256
 
 
 def live_batches(pin: Pin, where: Predicate | None) -> Iterator[tuple[OpenSegment, Any]]:
-    """The live documents' numbers, in the order of adding. Read them `with pin`, and yield outside it."""
+    """The live documents' numbers, in the order of adding. Read them inside the pin, and yield outside it."""
     with pin.reading() as view:
         segments = view.segments
     for segment in segments:
