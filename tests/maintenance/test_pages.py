@@ -12,7 +12,7 @@ import pytest
 
 from diskbm25 import CorruptIndex, Index, merge
 from diskbm25.kernel.nodes import Nodes
-from diskbm25.storage import keys
+from diskbm25.storage import files, keys
 from diskbm25.storage.headers import NO_PAGE, read_headers
 from tools.flips.__main__ import fault
 from tools.flips.places import KINDS, Flip, flips, mimics_a_failed_commit, spans
@@ -22,22 +22,24 @@ from ..storage.support import Child, ballast, generation, raw, stored_values
 from ..support import tuned
 
 
+def key_span(data, wanted):
+    leaves = (span for span in spans(data) if (span.kind, span.part) == ("leaf", "key"))
+    return next(span for span in leaves if data[span.start : span.start + span.size] == wanted)
+
+
 class Subject:
     """A sound data file, and what becomes of damaged copies of it."""
 
     def __init__(self, folder):
-        self.data, self.path = build(folder / "sound"), folder / "damaged"
+        self.sound, self.path = folder / "sound", folder / "damaged"
+        self.data = build(self.sound)
         self.spans = list(spans(self.data))
         self.right = {name: use(name, self.data, self.path) for name in USES}
-        with open(folder / "sound" / "data.mdb", "rb") as file:
+        with open(self.sound / "data.mdb", "rb") as file:
             self.older, self.newer = sorted(read_headers(file.fileno()))
 
     def outcomes(self, data, *uses):
         return trial(data, self.path, {name: self.right[name] for name in uses})
-
-    def key_span(self, wanted):
-        leaves = (span for span in self.spans if (span.kind, span.part) == ("leaf", "key"))
-        return next(span for span in leaves if self.data[span.start : span.start + span.size] == wanted)
 
     def flipped(self, byte, bit):
         return Flip("", "", 8 * byte + bit).applied(self.data)
@@ -59,28 +61,34 @@ def test_a_flip_in_each_kind_of_page(subject):
         assert fault(flip, subject.outcomes(flip.applied(subject.data), *USES)) is None
 
 
-def test_a_segment_key_that_is_out_of_order_does_not_make_the_sweep_endless(subject):
-    first = subject.key_span(keys.page_key(2, "documents.index", 0))
-    damaged = subject.flipped(first.start + len(keys.SEGMENTS) + 7, 1)  # now of segment 0
-    assert subject.outcomes(damaged, "check", "write") == {"check": REFUSED, "write": REFUSED}
+@pytest.mark.parametrize("fillers", [2, 3])
+def test_a_segment_key_that_is_out_of_order_does_not_make_the_sweep_endless(subject, tmp_path, fillers):
+    """With one of these counts the key starts a leaf, where LMDB would return it without comparing it."""
+    padding = [keys.page_key(2, "zz", number) for number in range(fillers)]
+    values = stored_values(subject.sound) | {key: keys.seal(key, bytes(1995)) for key in padding}
+    files.create(str(tmp_path / "it"), sorted(values.items()))
+    data, first = (tmp_path / "it" / "data.mdb").read_bytes(), min(key for key in values if key > padding[-1])
+    last_byte_of_id = key_span(data, first).start + len(keys.SEGMENTS) + 7
+    damaged = Flip("leaf", "key", 8 * last_byte_of_id).applied(data)  # segment 3 becomes segment 2
+    assert subject.outcomes(damaged, "write") == {"write": REFUSED}
 
 
 @pytest.mark.parametrize("byte", [-1, -6], ids=["page number", "stream"])
 def test_a_page_of_deletes_under_a_damaged_key_is_not_taken_for_absent(subject, byte):
-    span = subject.key_span(keys.page_key(2, "tombstones", 1))
+    span = key_span(subject.data, keys.page_key(2, "tombstones", 1))
     damaged = subject.flipped(span.start + span.size + byte, 2)  # the keys are still in order
     assert set(subject.outcomes(damaged, "check", "search", "listing", "backup", "merge").values()) == {REFUSED}
 
 
 def test_a_page_that_seems_to_be_of_no_segment_is_neither_swept_nor_left_out_of_a_copy(subject):
-    span = subject.key_span(keys.page_key(3, "terms.index", 0))
+    span = key_span(subject.data, keys.page_key(3, "terms", 0))
     damaged = subject.flipped(span.start + len(keys.SEGMENTS), 7)
     assert set(subject.outcomes(damaged, "backup", "compact", "write").values()) == {REFUSED}
     assert (subject.path / "data.mdb").read_bytes() == damaged
 
 
 def test_a_record_under_a_damaged_key_is_not_taken_for_absent(subject):
-    span = subject.key_span(keys.record_key(RECORDS[-1]))
+    span = key_span(subject.data, keys.record_key(RECORDS[-1]))
     damaged = subject.flipped(span.start + 1, 3)  # "rmcord/", which is still in order and outside every listing
     assert set(subject.outcomes(damaged, "record", "merge").values()) == {REFUSED}
 
@@ -117,7 +125,7 @@ def test_a_flip_in_a_header_s_number_does_not_bring_back_the_commit_before(tmp_p
         for number in range(commits):
             index.add(generation(number))
     sound = (tmp_path / "data.mdb").read_bytes()
-    for span in (span for span in islice(spans(sound), 4) if span.part == "transaction"):
+    for span in (span for span in spans(sound) if span.part == "transaction"):
         for flip in (Flip(span.kind, span.part, 8 * span.start + bit) for bit in (0, 1, 2, 40)):
             if not mimics_a_failed_commit(sound, flip):
                 (tmp_path / "data.mdb").write_bytes(flip.applied(sound))

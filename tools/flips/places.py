@@ -10,6 +10,7 @@ KINDS = "header", "branch", "leaf", "overflow", "free list"
 
 _PAGE_HEAD, _NODE_HEAD, _HEADER = 16, 8, 152
 _PAGE_SIZE_AT, _FREE_ROOT_AT, _MAIN_ROOT_AT, _TRANSACTION_AT = 40, 80, 128, 144
+_NO_PAGE = 2**64 - 1
 
 
 class Span(NamedTuple):
@@ -48,7 +49,8 @@ def spans(data: bytes) -> Iterator[Span]:
         yield Span("header", "transaction", start + _TRANSACTION_AT, 1)
     for root in _FREE_ROOT_AT, _MAIN_ROOT_AT:
         yield Span("header", "root", newer + root, 2)
-        yield from _below(data, page_size, _number(data, newer + root, 8), root == _FREE_ROOT_AT)
+        if (number := _number(data, newer + root, 8)) != _NO_PAGE:
+            yield from _below(data, page_size, number, root == _FREE_ROOT_AT)
 
 
 def mimics_a_failed_commit(data: bytes, flip: Flip) -> bool:
