@@ -11,7 +11,7 @@ from typing import NamedTuple
 from .errors import CorruptIndex, InvalidArgument, SettingsMismatch
 from .indexing.draft import Draft, drafting, require_capacity
 from .indexing.tombstones import EditedSegment
-from .kernel.guards import Together
+from .kernel.base.guards import Together
 from .scoring import number_within
 from .settings import Settings, differences
 from .storage import files, keys, registry
@@ -96,7 +96,8 @@ def _merge_run(paths: Sequence[str], destination: str, settings: Settings, memor
         with Together(source.pinned() for source in distinct) as pins:
             for source in sources:
                 _require_settings(source, settings, "the other sources")  # It may have been replaced meanwhile.
-                _copy_records(source, pins[distinct.index(source)], target)
+                pin = pins[distinct.index(source)]
+                _copy_records(source, pin, target)
             # Staying inside every source's gate keeps its map where the kernel's pointers expect it.
             with drafting(target, None, memory) as draft, Together(pin.reading() for pin in pins) as views:
                 return _merge_segments([(source, views[distinct.index(source)].manifest) for source in sources], draft)
@@ -116,8 +117,6 @@ def _merge_segments(sources: Sequence[tuple[Environment, Manifest]], draft: Draf
 def _copy_records(source: Environment, pin: Pin, target: Environment) -> None:
     for batch, size in files.batches(source.values(pin, keys.RECORDS)):
         if size:
-            for key, value in batch:
-                keys.unseal(key, value)
             with drafting(target, None) as draft:
                 draft.records.update(batch)
 

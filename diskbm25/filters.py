@@ -7,7 +7,7 @@ from typing import Any
 
 from . import limits
 from .errors import InvalidArgument
-from .kernel.predicate import Predicate
+from .kernel.segments.predicate import Predicate
 from .values import brief, is_decimal, is_missing, is_path, is_uuid, parse_time, plain, whole
 
 Where = Mapping[str, Any]

@@ -23,7 +23,7 @@ from .errors import (
 )
 from .filters import Where
 from .ids import Id
-from .kernel.guards import Closing, attempt, within
+from .kernel.base.guards import Closing, attempt, within
 from .reader import Reader, Snapshot
 from .settings import Settings, analyzer_name, differences, make_settings
 from .storage import files, registry

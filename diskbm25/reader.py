@@ -13,8 +13,8 @@ from .analysis import Analyzer, Text, Tokens
 from .errors import Closed, InvalidArgument
 from .filters import Where, compile_where
 from .ids import Id, decode, encode_id, encode_ids
-from .kernel.guards import Closing
-from .kernel.predicate import Predicate
+from .kernel.base.guards import Closing
+from .kernel.segments.predicate import Predicate
 from .search import listing, lookup
 from .search.hits import Hits
 from .search.plan import Narrowing, Options, Plan, Ranking, Statistics, whole_number

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeVar
 from .analysis import AnalyzerFunction, Tokens
 from .errors import DocumentNotFound, Error, IndexNotFound, InvalidArgument, SettingsMismatch
 from .index import Index, Path
-from .kernel.guards import Together, within
+from .kernel.base.guards import Together, within
 from .reader import Reader, Snapshot
 from .search.hits import Hits
 from .search.plan import Statistics, whole_number

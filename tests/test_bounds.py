@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from diskbm25 import InvalidArgument, Tokens, limits
 from diskbm25.analysis import Analyzer, words
-from diskbm25.kernel.inverter import Inverter
-from diskbm25.kernel.runs import Runs
+from diskbm25.kernel.writing.inverter import Inverter
+from diskbm25.kernel.writing.runs import Runs
 from diskbm25.search import plan
 
 from .support import numbered

@@ -38,7 +38,9 @@ def assert_alike(ours, theirs, queries=QUERIES):
     assert (ours.corpus_size, ours.avgdl, ours.doc_len) == (theirs.corpus_size, theirs.avgdl, theirs.doc_len)
     assert dict(ours.idf) == pytest.approx(theirs.idf, rel=1e-9)
     for query in queries:
-        np.testing.assert_allclose(ours.get_scores(query), theirs.get_scores(query), rtol=1e-9, strict=True)
+        got, wanted = ours.get_scores(query), theirs.get_scores(query)
+        assert (got.shape, got.dtype) == (wanted.shape, wanted.dtype)
+        np.testing.assert_allclose(got, wanted, rtol=1e-9)
         assert ours.get_batch_scores(query, some) == pytest.approx(theirs.get_batch_scores(query, some), rel=1e-9)
         assert ours.get_top_n(query, documents, n=1000) == theirs.get_top_n(query, documents, n=1000)
 

@@ -6,7 +6,7 @@ from itertools import accumulate, chain, pairwise
 from operator import add
 
 from ..errors import InvalidArgument
-from ..kernel.runs import Runs
+from ..kernel.writing.runs import Runs
 from .fields import field_texts
 from .languages import ENGLISH, Stemmers
 from .words import Word, characters, find_words, fold, fold_characters, grams, strip_accents

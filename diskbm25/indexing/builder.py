@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..analysis import Analyzer
-from ..kernel.inverter import Inverter
+from ..kernel.writing.inverter import Inverter
 from ..settings import Settings
 from ..storage.manifest import SegmentInfo
 from ..threads import Task

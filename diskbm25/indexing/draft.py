@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from .. import limits, tuning
 from ..errors import Error, InvalidArgument
-from ..kernel.guards import scope
+from ..kernel.base.guards import scope
 from ..scoring import number_within
 from ..storage import registry
 from ..storage.batch import Batch

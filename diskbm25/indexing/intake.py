@@ -8,7 +8,7 @@ from ..analysis import Analyzer, Tokens, field_texts
 from ..errors import InvalidArgument, InvalidDocument
 from ..filters import encode_row
 from ..ids import encode_id
-from ..kernel.runs import count_unspaced
+from ..kernel.writing.runs import count_unspaced
 from ..settings import Settings
 from ..storage.packing import new_packer
 from ..values import brief

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from .. import tuning
-from ..kernel.merger import Merger
+from ..kernel.writing.merger import Merger
 from ..storage.manifest import SegmentInfo
 from ..storage.segment import OpenSegment
 from .output import SegmentOutput

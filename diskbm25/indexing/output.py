@@ -1,9 +1,9 @@
 """The streams of one segment being written."""
 
 from .. import tuning
-from ..kernel.encoder import Encoder
-from ..kernel.rows import RowWriter
-from ..kernel.streams import Sink
+from ..kernel.base.streams import Sink
+from ..kernel.codec.rows import RowWriter
+from ..kernel.writing.encoder import Encoder
 from ..settings import Settings
 from ..storage.batch import Batch
 from ..storage.documents import DocumentWriter

@@ -8,7 +8,7 @@ from ..analysis import Analyzer
 from ..errors import Closed, InvalidArgument
 from ..filters import Where, compile_where, tests_nothing
 from ..ids import Id, encode_ids
-from ..kernel.guards import Guard, Scoped, scope
+from ..kernel.base.guards import Guard, Scoped, scope
 from ..scoring import number_within
 from ..storage.environment import Environment
 from ..storage.records import pack_record

@@ -6,7 +6,7 @@ from Cython.Build import cythonize
 from setuptools.command.build_ext import build_ext
 
 # No fused multiply-add: every path, on every CPU, must give the same bits.
-FLAGS = ["-O3", "-g0", "-ffp-contract=off"]
+FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-Idiskbm25/kernel/codec"]
 
 
 class BuildKernel(build_ext):

@@ -5,7 +5,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from ..errors import CorruptIndex
-from ..kernel.verify import verify
+from ..kernel.segments.verify import verify
 from ..storage.environment import Environment, Pin
 from ..storage.manifest import Manifest, read_manifest
 from ..storage.segment import OpenSegment, View

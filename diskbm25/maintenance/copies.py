@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from ..kernel.guards import Guard
+from ..kernel.base.guards import Guard
 from ..storage import files, keys, registry
 from ..storage.environment import Environment, Pin
 from .pages import check_pages, check_readable_pages

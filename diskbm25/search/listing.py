@@ -6,7 +6,7 @@ from typing import Any
 
 from ..errors import CorruptIndex
 from ..ids import decode
-from ..kernel.predicate import Predicate
+from ..kernel.segments.predicate import Predicate
 from ..storage.environment import Pin
 from ..storage.segment import OpenSegment
 

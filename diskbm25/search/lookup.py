@@ -10,7 +10,7 @@ from typing import Any
 from ..analysis import Analyzer
 from ..errors import DocumentNotFound
 from ..ids import decode
-from ..kernel.query import Query as KernelQuery
+from ..kernel.ranking.query import Query as KernelQuery
 from ..storage.segment import View
 from .plan import Statistics
 from .terms import Weights

@@ -10,8 +10,8 @@ from ..analysis import Analyzer, Text
 from ..errors import InvalidArgument
 from ..filters import Where, compile_where
 from ..ids import Id, encode_ids
-from ..kernel.maxscore import Searcher
-from ..kernel.query import Query as KernelQuery
+from ..kernel.ranking.maxscore import Searcher
+from ..kernel.ranking.query import Query as KernelQuery
 from ..scoring import formula
 from ..settings import Settings
 from ..storage.segment import View

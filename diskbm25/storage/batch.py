@@ -6,7 +6,7 @@ from typing import Any
 
 from .. import tuning
 from ..errors import CorruptIndex, StorageError
-from ..kernel.streams import Sink
+from ..kernel.base.streams import Sink
 from . import keys
 from .environment import Environment
 from .manifest import Manifest, pack_manifest

@@ -12,8 +12,8 @@ import lmdb
 
 from .. import tuning
 from ..errors import Busy, CorruptIndex, IndexNotFound
-from ..kernel.guards import Descriptor, Guard
-from ..kernel.streams import file_size
+from ..kernel.base.guards import Descriptor, Guard
+from ..kernel.base.streams import file_size
 from . import files, keys
 from .headers import latest_header, read_headers
 from .locks import WRITER_LOCK, try_lock
@@ -251,13 +251,6 @@ def gone(path: str) -> IndexNotFound:
 
 def payload_bytes(values: Mapping[bytes, bytes | None]) -> int:
     return sum(len(key) + len(value or b"") for key, value in values.items())
-
-
-def scan_keys(transaction: Transaction, start: bytes, prefix: bytes, most: int) -> list[bytes]:
-    try:
-        return transaction.scan(start, prefix, most)
-    finally:
-        del transaction
 
 
 def _map_sizes(needed: int) -> Iterator[int]:

@@ -9,7 +9,7 @@ from typing import Any
 import msgpack
 
 from ..errors import CorruptIndex
-from ..kernel.streams import Sink, Stream
+from ..kernel.base.streams import Sink, Stream
 from .packing import unpack
 
 _FRAME_BYTES = 4096  # larger frames compress better, and every hit pays for a whole one

@@ -12,7 +12,7 @@ from typing import Any
 import lmdb
 
 from ..errors import Busy, Closed, Error, IndexNotFound, ReadOnly, SnapshotExpired
-from ..kernel.guards import Guard, Locked, attempt, scope, uninterrupted
+from ..kernel.base.guards import Guard, Locked, attempt, scope, uninterrupted
 from ..settings import Settings
 from . import files, keys
 from .connection import Connection, gone

@@ -11,7 +11,7 @@ import lmdb
 
 from .. import tuning
 from ..errors import Busy, CorruptIndex, Error, IndexExists, IndexNotFound, NotAnIndex, StorageError
-from ..kernel.guards import scope
+from ..kernel.base.guards import scope
 from .locks import WRITER_LOCK, writer_lock
 
 DATA = "data.mdb"

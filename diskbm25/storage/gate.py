@@ -7,7 +7,7 @@ from functools import partial
 from threading import get_ident
 from typing import Any
 
-from ..kernel.guards import Guard, Locked, scope
+from ..kernel.base.guards import Guard, Locked, scope
 
 
 class Gate:

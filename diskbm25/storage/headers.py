@@ -4,8 +4,8 @@ import struct
 from typing import NamedTuple
 
 from ..errors import CorruptIndex
-from ..kernel.nodes import read_now
-from ..kernel.streams import file_size
+from ..kernel.base.nodes import read_now
+from ..kernel.base.streams import file_size
 
 HEADER_PAGES = 2
 NO_PAGE = 2**64 - 1

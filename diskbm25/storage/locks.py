@@ -8,7 +8,7 @@ from functools import partial
 from threading import get_ident
 
 from ..errors import Busy, StorageError
-from ..kernel.guards import Descriptor, Guard, scope, uninterrupted
+from ..kernel.base.guards import Descriptor, Guard, scope, uninterrupted
 
 WRITER_LOCK = "writer.lock"
 

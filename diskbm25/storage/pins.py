@@ -11,8 +11,8 @@ from typing import Any, NoReturn, TypeVar
 
 from .. import tuning
 from ..errors import Busy, SnapshotExpired
-from ..kernel.guards import Guard, Locked, scope
-from .connection import Connection, scan_keys
+from ..kernel.base.guards import Guard, Locked, scope
+from .connection import Connection
 from .files import READER_SLOTS
 from .gate import Gate
 from .segment import View
@@ -44,7 +44,7 @@ class _Shared:
 
     def scan(self, start: bytes, prefix: bytes, most: int) -> list[bytes]:
         with Locked(self._turn):
-            return scan_keys(self._transaction, start, prefix, most)
+            return self._transaction.scan(start, prefix, most)
 
 
 class Pin:

@@ -9,7 +9,7 @@ from functools import partial
 from threading import get_ident
 
 from ..errors import Closed
-from ..kernel.guards import Guard, Locked, Scope, Together, scope, uninterrupted
+from ..kernel.base.guards import Guard, Locked, Scope, Together, scope, uninterrupted
 from .environment import CLOSED, Environment, serving
 
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, Protocol
 
-from ..kernel.predicate import Predicate
-from ..kernel.reader import SegmentReader
-from ..kernel.segment import Segment
-from ..kernel.streams import Stream
+from ..kernel.base.streams import Stream
+from ..kernel.segments.predicate import Predicate
+from ..kernel.segments.reader import SegmentReader
+from ..kernel.segments.segment import Segment
 from . import keys
 from .documents import DocumentReader
 from .manifest import Manifest, SegmentInfo

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..errors import CorruptIndex
-from ..kernel.nodes import Nodes
+from ..kernel.base.nodes import Nodes
 from .headers import HEADER_PAGES, NO_PAGE, Header, Shape
 
 _OVERFLOW_HEAD = struct.Struct("=Q2xHI")

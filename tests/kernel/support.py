@@ -2,8 +2,8 @@
 
 from types import SimpleNamespace
 
-from diskbm25.kernel.segment import Segment
-from diskbm25.kernel.streams import Stream
+from diskbm25.kernel.base.streams import Stream
+from diskbm25.kernel.segments.segment import Segment
 
 PAGE = 16320
 INDEXED = ("terms", "numbers", "ids", "filters")

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from diskbm25 import Index, Tokens
-from diskbm25.kernel.reader import SegmentReader
+from diskbm25.kernel.segments.reader import SegmentReader
 
 from ..format import decoder
 from .support import segment_of

@@ -7,12 +7,12 @@ from random import Random
 import pytest
 
 from diskbm25 import CorruptIndex
-from diskbm25.kernel.blocks import use_vectors
-from diskbm25.kernel.encoder import Encoder
-from diskbm25.kernel.merger import Merger
-from diskbm25.kernel.reader import SegmentReader
-from diskbm25.kernel.rows import RowWriter
-from diskbm25.kernel.streams import Sink
+from diskbm25.kernel.base.streams import Sink
+from diskbm25.kernel.codec.blocks import use_vectors
+from diskbm25.kernel.codec.rows import RowWriter
+from diskbm25.kernel.segments.reader import SegmentReader
+from diskbm25.kernel.writing.encoder import Encoder
+from diskbm25.kernel.writing.merger import Merger
 
 from .support import PAGE, segment_of
 

@@ -3,7 +3,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from diskbm25.kernel.runs import Runs
+from diskbm25.kernel.writing.runs import Runs
 
 TEXTS = st.text(st.characters(max_codepoint=128) | st.sampled_from("é中𐐀\ud800 "), max_size=40)
 

@@ -11,7 +11,7 @@ from random import Random
 import pytest
 
 from diskbm25 import CorruptIndex, Index, merge
-from diskbm25.kernel.nodes import Nodes
+from diskbm25.kernel.base.nodes import Nodes
 from diskbm25.storage import files, keys
 from diskbm25.storage.headers import NO_PAGE, read_headers
 from tools.flips.__main__ import fault

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from diskbm25 import VARIANTS, Tokens
-from diskbm25.kernel.blocks import use_vectors
+from diskbm25.kernel.codec.blocks import use_vectors
 
 from ..oracle import Oracle
 from ..support import VOCABULARY, numbered, random_terms, scratch_index, small_sizes, tuned

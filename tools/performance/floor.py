@@ -12,7 +12,7 @@ PASSES = 20  # so that finding the lists is a small part
 
 def measure(work: Path) -> Report:
     from diskbm25 import tuning
-    from diskbm25.kernel.verify import decode_all
+    from diskbm25.kernel.segments.verify import decode_all
 
     corpus = Corpus(work)
     index = Ours(Ours.index_path(corpus)).index

@@ -31,13 +31,14 @@ def copy_sources(copy: Path) -> None:
 
 def translate(copy: Path) -> None:
     """C that an editable install left, and that is newer than its sources, is kept."""
-    script = f"from Cython.Build import cythonize; cythonize('diskbm25/kernel/*.pyx', nthreads={WORKERS}, quiet=True)"
+    script = f"from Cython.Build import cythonize; cythonize('diskbm25/kernel/*/*.pyx', nthreads={WORKERS}, quiet=True)"
     subprocess.run([sys.executable, "-c", script], cwd=copy, check=True)
 
 
 def compile_module(source: Path) -> None:
     translated, library = source.with_suffix(".c"), source.with_suffix(SUFFIX)
-    subprocess.run(["gcc", "-shared", "-fPIC", *FLAGS, "-I", INCLUDE, translated, "-o", library], check=True)
+    headers = ["-I", INCLUDE, "-I", str(source.parents[1] / "codec")]
+    subprocess.run(["gcc", "-shared", "-fPIC", *FLAGS, *headers, translated, "-o", library], check=True)
 
 
 def run_trials(copy: Path, seeds: range) -> bool:
@@ -72,7 +73,7 @@ def main() -> None:
         copy_sources(copy)
         note("building the kernel with sanitizers")
         translate(copy)
-        list(pool.map(compile_module, copy.glob("diskbm25/kernel/*.pyx")))
+        list(pool.map(compile_module, copy.glob("diskbm25/kernel/*/*.pyx")))
         passed = list(pool.map(partial(run_trials, copy), shares))
     sys.exit(not all(passed))
 

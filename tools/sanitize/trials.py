@@ -14,7 +14,7 @@ from typing import Any
 from unittest import mock
 
 from diskbm25 import Error, Index, tuning
-from diskbm25.kernel.blocks import use_vectors
+from diskbm25.kernel.codec.blocks import use_vectors
 from tools.sanitize.damage import damage_index
 
 WORDS = [f"w{rank}" if rank % 4 else f"a0long0shared0prefix0{rank}" for rank in range(90)]

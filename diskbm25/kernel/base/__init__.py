@@ -1,0 +1,1 @@
+"""What the rest stands on: buffers, paged streams, sorting, and guards against interrupts."""

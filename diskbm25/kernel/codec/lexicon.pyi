@@ -1,0 +1,5 @@
+from ..base.streams import Sink
+
+class LexiconWriter:
+    count: int
+    def __init__(self, data: Sink, index: Sink, block: int) -> None: ...

@@ -1,0 +1,217 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
+"""A sorted, front-coded map from terms (or ids) to their posting lists."""
+
+cimport cython
+from libc.stdint cimport SIZE_MAX, uint32_t, uint64_t
+from libc.stdlib cimport free
+from libc.string cimport memcpy
+
+from ..base.buffers cimport (
+    Slice, append, append_varint, compare, corrupt, extend, load64, prefix_of, take, take_varint, whole,
+)
+from ..base.streams cimport Sink, cell, view
+from .blocks cimport packed_size
+
+cdef enum:
+    INDEX_ENTRY = 16  # the first term's prefix, and the group's offset
+    LONG_SHARE = 15  # a shared length from here on does not fit its four bits
+    VIEW = 1024  # bytes of a group that are looked at together, which is all of one unless its terms are long
+    MARGIN = 64  # more bytes than lie between one term's characters and the next one's
+
+
+@cython.final
+cdef class LexiconWriter:
+    def __cinit__(self, Sink data not None, Sink index not None, uint32_t block):
+        self.data = data
+        self.index = index
+        self.block = block
+
+    def __dealloc__(self):
+        free(self.previous.data)
+
+    cdef int add(self, Slice term, Entry* entry) except -1 nogil:
+        """Terms come in ascending order, and their lists lie end to end."""
+        if self.count % GROUP == 0:
+            start_group(self, term, entry)
+        write_term(&self.data.buffer, &self.previous, term)
+        write_entry(&self.data.buffer, entry, self.block)
+        self.count += 1
+        return 0
+
+
+cdef int start_group(LexiconWriter writer, Slice term, Entry* entry) except -1 nogil:
+    cdef uint64_t prefix = prefix_of(term), offset = writer.data.position()
+    append(&writer.index.buffer, &prefix, 8)
+    append(&writer.index.buffer, &offset, 8)
+    writer.index.drain()
+    writer.data.drain()
+    append_varint(&writer.data.buffer, entry.offset)
+    append_varint(&writer.data.buffer, entry.skip)
+    writer.previous.size = 0
+    return 0
+
+
+cdef int write_term(Buffer* out, Buffer* previous, Slice term) except -1 nogil:
+    cdef size_t shared = 0
+    while shared < min(previous.size, term.size) and previous.data[shared] == term.data[shared]:
+        shared += 1
+    append_varint(out, (term.size - shared) << 4 | min(shared, <size_t>LONG_SHARE))
+    if shared >= LONG_SHARE:
+        append_varint(out, shared - LONG_SHARE)
+    append(out, term.data + shared, term.size - shared)
+    previous.size = shared
+    return append(previous, term.data + shared, term.size - shared)
+
+
+cdef int write_entry(Buffer* out, Entry* entry, uint32_t block) except -1 nogil:
+    if entry.count == 1 and entry.frequency_bits == 0:  # every id, and half of all terms
+        return append_varint(out, <uint64_t>entry.first << 1 | 1)
+    append_varint(out, <uint64_t>entry.count << 1)
+    append_varint(out, entry.first)
+    append_varint(out, entry.size if entry.count > block else entry.frequency_bits << 5 | entry.gap_bits)
+    return append(out, entry.ranked, 2 * ranks_of(entry.count))
+
+
+cdef inline int read_term(TermCursor* cursor) except -1 nogil:
+    cdef Slice* rest = &cursor.rest
+    cdef Buffer* term = &cursor.term
+    cdef size_t head = take_varint(rest), shared = head & 15, added = head >> 4, wanted
+    cdef uint64_t offset
+    if shared == LONG_SHARE:
+        shared += take_varint(rest)
+    shared = min(shared, cursor.kept)
+    if shared > term.size:
+        corrupt("a term shares more than the last one has")
+    term.size, wanted = shared, min(added, cursor.kept - shared)
+    if cursor.viewed < cursor.group_end and added + MARGIN > rest.size:
+        offset = cursor.viewed - rest.size
+        append(term, view(cursor.lexicon.data, offset, wanted, &cursor.spill), wanted)
+        view_from(cursor, offset + added)
+    elif wanted <= 16:  # a fixed size compiles to one move, and both sides have SLACK
+        memcpy(extend(term, wanted), take(rest, added), 16)
+    else:
+        append(term, take(rest, added), wanted)
+    return 0
+
+
+cdef inline int view_from(TermCursor* cursor, uint64_t offset) except -1 nogil:
+    if offset > cursor.group_end:
+        corrupt("a term lies outside its group")
+    cursor.rest.size = min(cursor.group_end - offset, <uint64_t>VIEW)
+    cursor.rest.data = view(cursor.lexicon.data, offset, cursor.rest.size, &cursor.spill)
+    cursor.viewed = offset + cursor.rest.size
+    return 0
+
+
+cdef inline int read_entry(Slice* rest, Entry* entry, uint32_t block) except -1 nogil:
+    """`entry` holds the one before, whose list ends where this one's starts."""
+    cdef uint64_t head = take_varint(rest), shape
+    cdef size_t ranked_size
+    entry.offset += entry.size
+    if entry.count > block:
+        entry.skip += (entry.count - 1) // block + 1
+    entry.size = entry.gap_bits = entry.frequency_bits = entry.ranked[0] = 0
+    if head & 1:
+        entry.count = 1
+        entry.first = head >> 1
+        return 0
+    entry.count = head >> 1
+    entry.first = take_varint(rest)
+    shape = take_varint(rest)
+    if entry.count == 0:
+        corrupt("a posting list is empty")
+    if entry.count > block:
+        entry.size = shape
+    else:
+        entry.gap_bits = shape & 31
+        entry.frequency_bits = shape >> 5 & 31
+        entry.size = packed_size(entry.gap_bits, entry.count) + packed_size(entry.frequency_bits, entry.count)
+    ranked_size = 2 * ranks_of(entry.count)
+    if ranked_size:
+        memcpy(entry.ranked, take(rest, ranked_size), sizeof(entry.ranked))
+    return 0
+
+
+cdef void start_terms(TermCursor* cursor, Lexicon* lexicon) noexcept nogil:
+    """Place a cursor, zeroed or used before, ahead of the first term."""
+    cursor.lexicon = lexicon
+    cursor.next_group = cursor.rest.size = 0
+    cursor.valid, cursor.kept = False, SIZE_MAX
+
+
+cdef bint find_term(TermCursor* cursor, Lexicon* lexicon, Slice term, size_t longest=0) except -1 nogil:
+    """Start a cursor and seek, in a time that does not depend on how long the lexicon's other terms are.
+
+    From here on the cursor cuts terms short, but never so short as to change how they compare with `term`, or with
+    a key of up to `longest` bytes.
+    """
+    start_terms(cursor, lexicon)
+    cursor.kept = max(term.size, longest) + 1
+    return seek_term(cursor, term)
+
+
+cdef void free_terms(TermCursor* cursor) noexcept nogil:
+    free(cursor.term.data)
+    free(cursor.spill.data)
+
+
+cdef int enter_group(TermCursor* cursor, uint64_t group) except -1 nogil:
+    cdef Lexicon* lexicon = cursor.lexicon
+    cdef uint64_t start = load64(cell(lexicon.index, group, INDEX_ENTRY) + 8), end = lexicon.data.size
+    if group + 1 < lexicon.index.size // INDEX_ENTRY:
+        end = load64(cell(lexicon.index, group + 1, INDEX_ENTRY) + 8)
+    cursor.group_end = end
+    view_from(cursor, start)
+    cursor.entry.offset = take_varint(&cursor.rest)
+    cursor.entry.skip = take_varint(&cursor.rest)
+    cursor.entry.size = cursor.entry.count = cursor.term.size = 0
+    cursor.next_group = group + 1
+    return 0
+
+
+cdef bint next_term(TermCursor* cursor) except -1 nogil:
+    if cursor.rest.size == 0:
+        if cursor.next_group >= cursor.lexicon.index.size // INDEX_ENTRY:
+            cursor.valid = False
+            return False
+        enter_group(cursor, cursor.next_group)
+    read_term(cursor)
+    read_entry(&cursor.rest, &cursor.entry, cursor.lexicon.block)
+    cursor.valid = True
+    return True
+
+
+cdef bint seek_term(TermCursor* cursor, Slice term) except -1 nogil:
+    """Move forward to the first term that is not below `term`. Returns whether it is that term."""
+    cdef int order = compare(whole(&cursor.term), term) if cursor.valid else -1
+    if order < 0:
+        skip_groups(cursor, term)
+    while order < 0 and next_term(cursor):
+        order = compare(whole(&cursor.term), term)
+    return order == 0
+
+
+cdef int skip_groups(TermCursor* cursor, Slice term) except -1 nogil:
+    """Move to the last group that starts at or below `term`, unless the cursor is in it."""
+    cdef Pages* index = cursor.lexicon.index
+    cdef uint64_t wanted = prefix_of(term), low = cursor.next_group, high = index.size // INDEX_ENTRY
+    cdef uint64_t first = low, middle = low if cursor.valid else (low + high) // 2, prefix
+    cdef bint moved = False, below
+    while low < high:
+        prefix = load64(cell(index, middle, INDEX_ENTRY))
+        below = prefix < wanted
+        if prefix == wanted:
+            if not moved and first:  # reading a group loses the cursor's place, so its own is in play again
+                low = first = first - 1
+            moved = True
+            enter_group(cursor, middle)
+            next_term(cursor)
+            below = compare(whole(&cursor.term), term) <= 0
+        if below:
+            low = middle + 1
+        else:
+            high = middle
+        middle = (low + high) // 2
+    if moved or low > first:
+        enter_group(cursor, max(low, first + 1) - 1)
+    return 0

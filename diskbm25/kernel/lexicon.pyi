@@ -1,5 +1,0 @@
-from .streams import Sink
-
-class LexiconWriter:
-    count: int
-    def __init__(self, data: Sink, index: Sink, block: int) -> None: ...

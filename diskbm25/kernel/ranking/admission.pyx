@@ -1,0 +1,63 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
+"""Whether a document may be a hit: live, with enough terms and no excluded one, and passing the filter.
+
+It is asked only of documents that score well enough, which are few, so none of this weakens pruning.
+"""
+
+cimport cython
+from libc.stdint cimport uint32_t, uint64_t
+from libc.stdlib cimport free
+
+from ..base.buffers cimport Slice, grow_zeroed
+from ..codec.postings cimport Cursor, frequency_in, open_list
+from ..codec.rows cimport read_row
+from ..segments.segment cimport Parts, is_dead
+from .query cimport Query, Scope
+
+cdef enum:
+    SAMPLE = 24  # documents, enough to tell whether a filter keeps most
+
+
+@cython.final
+cdef class Admission:
+    def __dealloc__(self):
+        cdef size_t i
+        for i in range(self.cursors.size // sizeof(Cursor)):
+            free((<Cursor*>self.cursors.data)[i].spill.data)
+        free(self.cursors.data)
+        free(self.spill.data)
+
+    cdef int open(self, Query query, Scope* scope) except -1 nogil:
+        cdef uint32_t j, end = query.term_count + query.excluded_count
+        if tests_terms(query):
+            grow_zeroed(&self.cursors, end * sizeof(Cursor))
+            for j in range(0 if query.least_terms > 1 else query.term_count, end):
+                open_list(<Cursor*>self.cursors.data + j, &scope.segment.lists, &scope.entries[j])
+        return 0
+
+    cdef bint admits(self, Query query, Parts* segment, uint32_t document) except -1 nogil:
+        cdef Cursor* cursors = <Cursor*>self.cursors.data
+        cdef uint32_t j, missing = 0
+        cdef Slice row
+        if is_dead(segment, document):
+            return False
+        for j in range(query.term_count if query.least_terms > 1 else 0):
+            missing += frequency_in(&cursors[j], document) == 0
+            if missing + query.least_terms > query.term_count:
+                return False
+        for j in range(query.term_count, query.term_count + query.excluded_count):
+            if frequency_in(&cursors[j], document):
+                return False
+        if query.where is None:
+            return True
+        read_row(&segment.filters, document, &row, &self.spill)
+        return query.where.accepts(row)
+
+    cdef double share(self, Query query, Parts* segment) except -1 nogil:
+        """About what part of the segment is admitted, for a query that does not test terms."""
+        cdef uint32_t i, admitted = 0
+        if query.where is None or segment.documents == 0:
+            return 1 - <double>segment.dead / max(segment.documents, 1)
+        for i in range(SAMPLE):
+            admitted += self.admits(query, segment, <uint64_t>segment.documents * i // SAMPLE)
+        return <double>admitted / SAMPLE

@@ -1,0 +1,319 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
+"""Windowed block-max MaxScore: finds a query's exact top k, a range of documents at a time.
+
+In each window, terms whose bounds sum to less than the threshold are non-essential: no document
+reaches it with those alone. The essential terms' postings make the candidates, and the other terms
+are only probed for those candidates that could still get in.
+"""
+
+cimport cython
+from libc.float cimport DBL_MIN
+from libc.stdint cimport uint32_t, uint64_t
+from libc.stdlib cimport calloc, free, qsort
+
+from ..base.buffers cimport Buffer, extend, grow_zeroed
+from ..codec.blocks cimport Formula
+from ..codec.lexicon cimport RANKS, Entry, TermCursor, free_terms, rank_at, ranks_of
+from ..codec.postings cimport END, Cursor, open_list, survey, unpack_damping
+from ..segments.segment cimport Parts
+from .admission cimport Admission, admits_all, tests_terms
+from .query cimport Query, Scope
+from .shortlist cimport Shortlist
+from .topk cimport NOTHING, finish, key_of, offer, score_of
+from .window cimport (
+    WINDOW, Term, Window, accumulate, bound_at, drop_below, estimate_reaching, harvest, list_postings, probe,
+)
+
+# A float score is within 5e-7 of its formula. Bounds are raised, and thresholds lowered, by more.
+cdef double MARGIN = 2e-6
+
+cdef enum:
+    PROBE_COST = 4  # of one candidate, in postings accumulated
+    SPARSE = 16  # documents a posting, from which listing the touched sums beats scanning them all
+    TEST_COST = 4  # of a filter on one document, in documents shortlisted
+    AT_ONCE = 32  # candidates admitted between two looks at the threshold
+    NARROW = 32  # documents for each that a filter keeps, from which listing those beats testing the best
+    LONGEST_SHORTLIST = 1 << 20
+
+
+@cython.final
+cdef class Searcher:
+    """The working memory of one search at a time. One that has raised must not be used again."""
+
+    cdef Window* window
+    cdef uint32_t window_size
+    cdef Admission admission
+    cdef Shortlist shortlist
+    cdef TermCursor finder
+    cdef Cursor counter
+    cdef Buffer term_memory, order_memory, spill
+
+    # Of the segment being searched:
+    cdef Term** terms  # those that it has, least promising first
+    cdef uint32_t term_count
+    # Of the window:
+    cdef Term** optional  # the non-essential terms
+    cdef Term** essential
+    cdef uint32_t optional_count, essential_count
+    cdef double total_bound
+    cdef double* bound_below  # the summed bounds of the first so many optional terms
+
+    def __cinit__(self):
+        self.admission, self.shortlist = Admission(), Shortlist()
+        self.window = <Window*>calloc(1, sizeof(Window))
+        if self.window == NULL:
+            raise MemoryError
+
+    def __dealloc__(self):
+        cdef size_t i
+        for i in range(self.term_memory.size // sizeof(Term)):
+            free((<Term*>self.term_memory.data)[i].cursor.spill.data)
+        free(self.term_memory.data)
+        free(self.order_memory.data)
+        free(self.spill.data)
+        free_terms(&self.finder)
+        free(self.counter.spill.data)
+        free(self.window)
+
+    @property
+    def memory(self):
+        """The bytes in those of its buffers that grow with a query, or with what a query meets."""
+        return (
+            self.term_memory.capacity + self.finder.term.capacity + self.finder.spill.capacity
+            + self.admission.cursors.capacity + self.admission.spill.capacity
+            + self.shortlist.keys.capacity + self.shortlist.start.capacity + self.shortlist.end.capacity
+            + self.shortlist.term.term.capacity + self.shortlist.term.spill.capacity
+        )
+
+    def run(self, list queries not None, uint32_t window_size):
+        cdef size_t i, count = len(queries)
+        cdef Buffer batch = Buffer(NULL, 0, 0)
+        self.window_size = max(1, min(window_size, <uint32_t>WINDOW))
+        try:
+            for query in queries:
+                (<void**>extend(&batch, sizeof(void*)))[0] = <void*><Query?>query
+            with nogil:
+                for i in range(count):
+                    self.answer(<Query>(<void**>batch.data)[i])
+        finally:
+            free(batch.data)
+
+    cdef int answer(self, Query query) except -1 nogil:
+        query.look_up(&self.finder, &self.counter)
+        query.weigh()
+        self.make_room(query)
+        cdef double guess = self.starting_threshold(query)
+        self.search(query, guess)
+        if guess > 0 and query.top.keys.size // 8 < query.top.k:  # too many of those it counted on were left out
+            self.search(query, 0)
+        if query.top.k:
+            query.matches = finish(&query.top)
+            query.read_ids(&self.spill)
+        return 0
+
+    cdef int make_room(self, Query query) except -1 nogil:
+        cdef size_t count = query.term_count
+        grow_zeroed(&self.term_memory, count * sizeof(Term))
+        grow_zeroed(&self.order_memory, (4 * count + 1) * 8)
+        self.terms = <Term**>self.order_memory.data
+        self.optional = self.terms + count
+        self.essential = self.optional + count
+        self.bound_below = <double*>(self.essential + count)
+        return 0
+
+    cdef double starting_threshold(self, Query query) except -1 nogil:
+        """A score that k hits should reach on one term alone, by the ranks that its list stores."""
+        cdef double best = 0, scale, share, wanted
+        cdef uint32_t i, j, place
+        cdef Parts* segment
+        cdef Entry* entry
+        if query.top.k == 0 or query.confined or tests_terms(query):
+            return 0
+        for i in range(query.scope_count):
+            segment = query.scopes[i].segment
+            share = self.admission.share(query, segment)
+            wanted = query.top.k if share == 1 and query.where is None else (query.top.k + 3) * (5 - 4 * share)
+            place = 0
+            while rank_at(place) < wanted and place < RANKS:
+                place += 1
+            scale = max(query.a / segment.a, query.b / segment.b)
+            for j in range(query.term_count if share >= 0.5 else 0):
+                entry = &query.scopes[i].entries[j]
+                if place < ranks_of(entry.count):  # the next damping up rounds the stored one the other way
+                    best = max(best, query.weights[j] / (1 + scale * unpack_damping(entry.ranked[place] + 1)))
+        return best * (1 - MARGIN) if best >= 2 * NOTHING else 0
+
+    cdef int search(self, Query query, double threshold) except -1 nogil:
+        cdef uint32_t i
+        cdef Scope* scope
+        query.top.keys.size = 0
+        query.top.least = key_of(threshold, END)
+        for i in range(query.scope_count):
+            scope = &query.scopes[i]
+            self.open_terms(query, scope)
+            if self.term_count < max(query.least_terms, 1):
+                continue
+            if query.confined:
+                self.search_among(query, scope, scope.within, scope.within_count)
+            elif query.where is not None and self.shortlist.draw_up(query.where, scope.segment, few(query, scope)):
+                self.search_among(query, scope, self.shortlist.documents, self.shortlist.count)
+            else:
+                self.search_segment(query, scope)
+        return 0
+
+    cdef int open_terms(self, Query query, Scope* scope) except -1 nogil:
+        cdef Parts* segment = scope.segment
+        cdef Term* term = <Term*>self.term_memory.data
+        cdef Entry* entry
+        cdef uint32_t j
+        self.term_count = 0
+        for j in range(query.term_count):
+            entry = &scope.entries[j]
+            if entry.count:
+                open_list(&term.cursor, &segment.lists, entry)
+                term.formula = Formula(query.weights[j], query.a, query.b)
+                term.ceiling = query.weights[j] * (1 + MARGIN)
+                term.scale = min(query.a / segment.a, query.b / segment.b)
+                term.bound = bound_at(term, entry.ranked[0])
+                term.priority = term.bound / entry.count
+                self.terms[self.term_count] = term
+                self.term_count += 1
+                term += 1
+        qsort(self.terms, self.term_count, sizeof(Term*), by_priority)
+        return self.admission.open(query, scope)
+
+    cdef int search_segment(self, Query query, Scope* scope) except -1 nogil:
+        cdef uint32_t start = 0
+        self.window.segment = scope.segment
+        while start < scope.segment.documents:
+            self.window.start, self.window.end = start, min(start + self.window_size, scope.segment.documents)
+            self.score_window(query)
+            self.collect(query, scope)
+            start = self.window.end
+        return 0
+
+    cdef int search_among(self, Query query, Scope* scope, const uint32_t* documents, uint32_t count) except -1 nogil:
+        """The given documents are the candidates, and no term is essential."""
+        cdef Window* window = self.window
+        cdef uint32_t j, done = 0
+        window.segment = scope.segment
+        self.bound_below[0] = 0
+        for j in range(self.term_count):
+            self.optional[j] = self.terms[j]
+            self.bound_below[j + 1] = self.bound_below[j] + self.terms[j].bound
+        while done < count:
+            window.count = min(count - done, self.window_size // 16 + 1)  # few, so that the threshold rises
+            for j in range(window.count):
+                window.documents[j], window.scores[j] = documents[done + j], 0
+            done += window.count
+            self.optional_count = self.term_count
+            self.complete_scores(threshold_of(query))
+            drop_below(window, DBL_MIN)
+            self.collect(query, scope)
+        return 0
+
+    cdef int score_window(self, Query query) except -1 nogil:
+        """Leave in the window, fully scored, every document that might reach the threshold."""
+        cdef double threshold = threshold_of(query)
+        self.window.count = 0
+        self.partition(threshold, query.least_terms)
+        if self.essential_count and self.total_bound >= threshold:
+            self.list_candidates(threshold, tests_terms(query))
+            self.complete_scores(threshold)
+        return 0
+
+    cdef int partition(self, double threshold, uint32_t least_terms) except -1 nogil:
+        """A document with m of the terms has one outside any m - 1 of them, so that many are always optional."""
+        cdef uint32_t j, optional = 0
+        cdef Term* term
+        self.essential_count = 0
+        self.total_bound = self.bound_below[0] = 0
+        for j in range(self.term_count):
+            term = self.terms[j]
+            survey(&term.cursor, self.window.start, self.window.end, &term.survey)
+            if term.survey.postings == 0:
+                continue
+            term.bound = bound_at(term, term.survey.damping)
+            self.total_bound += term.bound
+            if self.bound_below[optional] + term.bound < threshold or optional + 1 < least_terms:
+                self.optional[optional] = term
+                self.bound_below[optional + 1] = self.bound_below[optional] + term.bound
+                optional += 1
+            else:
+                self.essential[self.essential_count] = term
+                self.essential_count += 1
+        self.optional_count = optional
+        return 0
+
+    cdef int list_candidates(self, double threshold, bint ordered) except -1 nogil:
+        cdef Window* window = self.window
+        cdef uint64_t postings = 0
+        cdef uint32_t j
+        cdef bint sparse
+        if self.essential_count == 1:
+            return list_postings(window, self.essential[0], self.cutoff(threshold))
+        for j in range(self.essential_count):
+            postings += self.essential[j].survey.postings
+        sparse = postings * SPARSE < window.end - window.start
+        for j in range(self.essential_count):
+            accumulate(window, self.essential[j], threshold - (self.total_bound - self.essential[j].bound), sparse)
+        while self.optional_count and not sparse and self.cheaper_to_accumulate(threshold):
+            self.optional_count -= 1
+            accumulate(window, self.optional[self.optional_count], 0, False)
+        harvest(window, max(self.cutoff(threshold), DBL_MIN), sparse, ordered or self.optional_count)
+        return 0
+
+    cdef int complete_scores(self, double threshold) except -1 nogil:
+        """Probe the optional terms, the most promising first, and drop the candidates that fall behind."""
+        while self.optional_count and self.window.count:
+            self.optional_count -= 1
+            probe(self.window, self.optional[self.optional_count])
+            drop_below(self.window, self.cutoff(threshold))
+        return 0
+
+    cdef double cutoff(self, double threshold) noexcept nogil:
+        """The least score so far from which the remaining optional terms could reach the threshold."""
+        return threshold - self.bound_below[self.optional_count]
+
+    cdef bint cheaper_to_accumulate(self, double threshold) noexcept nogil:
+        cdef uint32_t candidates = estimate_reaching(self.window, max(self.cutoff(threshold), DBL_MIN))
+        return candidates * PROBE_COST > self.optional[self.optional_count - 1].survey.postings
+
+    cdef int collect(self, Query query, Scope* scope) except -1 nogil:
+        cdef Window* window = self.window
+        cdef uint32_t i, kept = 0
+        if admits_all(query, scope.segment):
+            return self.keep(query, scope, window.count)
+        for i in range(window.count):
+            if window.scores[i] >= threshold_of(query):
+                window.documents[kept], window.scores[kept] = window.documents[i], window.scores[i]
+                kept += self.admission.admits(query, scope.segment, window.documents[i])
+                if kept == min(query.top.k + 1, <size_t>AT_ONCE):
+                    self.keep(query, scope, kept)
+                    kept = 0
+        return self.keep(query, scope, kept)
+
+    cdef int keep(self, Query query, Scope* scope, uint32_t count) except -1 nogil:
+        """The window's first so many candidates are hits."""
+        if query.top.k:
+            return offer(&query.top, scope.first, self.window.documents, self.window.scores, count)
+        query.matches += count
+        return 0
+
+
+cdef inline double threshold_of(Query query) noexcept nogil:
+    return score_of(query.top.least) * (1 - MARGIN)
+
+
+cdef uint64_t few(Query query, Scope* scope) noexcept nogil:
+    """The longest shortlist that is worth its probes."""
+    cdef uint64_t postings = 0
+    cdef uint32_t j
+    for j in range(query.term_count):
+        postings += scope.entries[j].count
+    return min(TEST_COST * postings, scope.segment.documents // NARROW + 1, <uint64_t>LONGEST_SHORTLIST)
+
+
+cdef int by_priority(const void* first, const void* second) noexcept nogil:
+    cdef double left = (<Term**>first)[0].priority, right = (<Term**>second)[0].priority
+    return (left > right) - (left < right)

@@ -1,0 +1,52 @@
+cimport cython
+from libc.stdint cimport uint32_t, uint64_t
+
+from ..base.buffers cimport Buffer, Slice
+from ..codec.lexicon cimport Entry, TermCursor
+from ..codec.postings cimport Cursor
+from ..segments.predicate cimport Predicate
+from ..segments.segment cimport Parts
+from .topk cimport TopK
+
+# scoring.Formula.
+cdef struct Variant:
+    double above, less, below, gain, saturation, b, floor
+
+# One segment's share of a query.
+cdef struct Scope:
+    void* owner  # the Segment
+    Parts* segment
+    uint32_t first  # its first document's number in the whole index
+    Entry* entries  # the terms, then the excluded terms
+    const uint32_t* within  # ascending; the only documents to consider, if the query is confined
+    uint32_t within_count
+
+
+@cython.final
+cdef class Query:
+    cdef tuple segments
+    cdef Scope* scopes
+    cdef uint32_t scope_count, term_count, excluded_count
+    cdef list encoded
+    cdef Slice* terms  # then the excluded terms
+    cdef uint64_t* live  # each term's document frequency
+    cdef double* weights
+    cdef bint counted  # `live` was supplied
+    cdef Variant variant
+    cdef double documents, a, b
+    cdef readonly double constant  # that the variant adds to every score
+    cdef Buffer memory
+
+    cdef Predicate where
+    cdef uint32_t least_terms
+    cdef bint confined
+    cdef list within
+
+    cdef TopK top
+    cdef size_t offset
+    cdef readonly uint64_t matches
+    cdef Buffer ids
+
+    cdef int look_up(self, TermCursor* term, Cursor* cursor) except -1 nogil
+    cdef void weigh(self) noexcept nogil
+    cdef int read_ids(self, Buffer* spill) except -1 nogil

@@ -1,0 +1,168 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
+"""One query against some segments: its terms' lists going in, and its hits coming out."""
+
+cimport cython
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from libc.math cimport log
+from libc.stdint cimport uint32_t, uint64_t
+from libc.stdlib cimport free
+from libc.string cimport memcpy, memset
+
+from ..base.buffers cimport Buffer, Slice, append, extend, slice_of
+from ..base.streams cimport cell
+from ..codec.blocks cimport prefetch
+from ..codec.lexicon cimport Entry, TermCursor, find_term, free_terms
+from ..codec.postings cimport Cursor
+from ..codec.rows cimport GROUP, read_group, read_row
+from ..segments.predicate cimport Predicate
+from ..segments.segment cimport Segment
+from .topk cimport PRESENT, document_of, score_of
+
+cdef enum:
+    LOOKAHEAD = 16  # hits
+
+
+@cython.final
+cdef class Query:
+    """`terms` maps each to its weight. Use: `rank`, perhaps `narrow`, a Searcher's `run`, and then `hits`."""
+
+    def __cinit__(self, tuple segments not None, dict terms not None, excluded):
+        cdef uint32_t i, first = 0, wanted = len(terms) + len(excluded)
+        cdef size_t size
+        cdef Entry* entries
+        cdef Segment segment
+        self.segments = segments
+        self.scope_count, self.term_count, self.excluded_count = len(segments), len(terms), len(excluded)
+        self.encoded = [(<str?>term).encode("utf-8", "surrogatepass") for part in (terms, excluded) for term in part]
+        size = self.scope_count * (sizeof(Scope) + wanted * sizeof(Entry)) + wanted * sizeof(Slice)
+        size += self.term_count * (sizeof(uint64_t) + sizeof(double))
+        self.scopes = <Scope*>memset(extend(&self.memory, size), 0, size)
+        self.live = <uint64_t*>(self.scopes + self.scope_count)
+        self.weights = <double*>(self.live + self.term_count)
+        self.terms = <Slice*>(self.weights + self.term_count)
+        entries = <Entry*>(self.terms + wanted)
+        for i, weight in enumerate(terms.values()):
+            self.weights[i] = weight
+        for i in range(wanted):
+            self.terms[i] = slice_of(self.encoded[i])
+        for i in range(self.scope_count):
+            segment = segments[i]
+            self.scopes[i] = Scope(<void*>segment, &segment.parts, first, entries + i * wanted, NULL, 0)
+            first += segment.parts.documents
+
+    def __dealloc__(self):
+        free(self.memory.data)
+        free(self.top.keys.data)
+        free(self.ids.data)
+
+    def frequencies(self):
+        """How many live documents have each term. A query that is asked this is not also run."""
+        cdef TermCursor term
+        cdef Cursor cursor
+        memset(&term, 0, sizeof(TermCursor))
+        cursor.spill = Buffer(NULL, 0, 0)
+        try:
+            with nogil:
+                self.look_up(&term, &cursor)
+        finally:
+            free_terms(&term)
+            free(cursor.spill.data)
+        return [self.live[j] for j in range(self.term_count)]
+
+    def rank(self, formula, double documents, double total_length, list frequencies, size_t k, size_t offset):
+        """Without `frequencies`, they are those of the segments. With k = 0, matches are only counted."""
+        cdef Variant* v = &self.variant
+        v.above, v.less, v.below, v.gain, v.saturation, v.b, v.floor = formula
+        self.documents = documents
+        self.a = v.saturation * (1 - v.b)
+        self.b = v.saturation * v.b * documents / total_length if total_length else 0
+        self.top.k, self.offset = k + offset, offset
+        self.counted = frequencies is not None
+        for j in range(self.term_count if self.counted else 0):
+            self.live[j] = frequencies[j]
+
+    def narrow(self, Predicate where, uint32_t least_terms, list within):
+        """`within` has, for each segment, ascending documents as the bytes of 32-bit numbers."""
+        cdef uint32_t i
+        cdef Slice documents
+        self.where, self.least_terms, self.within = where, least_terms, within
+        self.confined = within is not None
+        for i in range(self.scope_count if self.confined else 0):
+            documents = slice_of(within[i])
+            self.scopes[i].within = <const uint32_t*>documents.data
+            self.scopes[i].within_count = documents.size // 4
+
+    cdef int look_up(self, TermCursor* term, Cursor* cursor) except -1 nogil:
+        """Find the terms in each segment, and count their live postings."""
+        cdef uint32_t i, j
+        cdef Scope* scope
+        for i in range(self.scope_count):
+            scope = &self.scopes[i]
+            for j in range(self.term_count + self.excluded_count):
+                if find_term(term, &scope.segment.terms, self.terms[j]):
+                    scope.entries[j] = term.entry
+                    if j < self.term_count and not self.counted:
+                        self.live[j] += (<Segment>scope.owner).live_postings(&term.entry, cursor)
+        return 0
+
+    cdef void weigh(self) noexcept nogil:
+        """From here on, a posting scores weight * f / (f + a + b * length)."""
+        cdef Variant* v = &self.variant
+        cdef double n, weight
+        cdef uint32_t j
+        for j in range(self.term_count):
+            n = self.live[j]
+            weight = self.weights[j] * log(max(1, (self.documents + v.above - v.less * n) / (n + v.below))) if n else 0
+            self.constant += v.floor * weight
+            self.weights[j] = max(v.gain * weight, PRESENT)
+
+    cdef int read_ids(self, Buffer* spill) except -1 nogil:
+        """The hits are far apart, so each one's index entry and then its group are asked for well ahead."""
+        cdef size_t rank
+        cdef uint32_t number
+        cdef Slice found
+        for rank in range(self.offset, self.matches + LOOKAHEAD):
+            if rank + LOOKAHEAD < self.matches:
+                scope = place_of(self, rank + LOOKAHEAD, &number)
+                prefetch(cell(scope.segment.ids.index, number // GROUP, 8))
+            if rank < self.matches:
+                scope = place_of(self, rank, &number)
+                read_group(&scope.segment.ids, number, &found, spill)
+                prefetch(found.data)
+                prefetch(found.data + found.size * (number % GROUP) // GROUP + 8)
+            if rank >= self.offset + LOOKAHEAD:
+                scope = place_of(self, rank - LOOKAHEAD, &number)
+                read_row(&scope.segment.ids, number, &found, spill)
+                append(&self.ids, found.data, found.size)
+                extend(&self.ids, 1)[0] = 0
+        return 0
+
+    def hits(self):
+        """The ids, each ended by a zero byte, and the bytes of the scores as doubles."""
+        cdef size_t rank, count = self.matches - min(self.offset, self.matches)
+        cdef bytes scores = PyBytes_FromStringAndSize(NULL, 8 * count)
+        cdef double score
+        for rank in range(count):
+            score = self.constant + score_of((<uint64_t*>self.top.keys.data)[self.offset + rank])
+            memcpy(PyBytes_AS_STRING(scores) + 8 * rank, &score, 8)
+        return PyBytes_FromStringAndSize(<char*>self.ids.data, self.ids.size), scores
+
+    def places(self):
+        """Each hit's segment, by position, and its number there."""
+        cdef size_t rank
+        cdef uint32_t number
+        found = []
+        for rank in range(self.offset, self.matches):
+            scope = place_of(self, rank, &number)
+            found.append((scope - self.scopes, number))
+        return found
+
+
+cdef inline Scope* place_of(Query query, size_t rank, uint32_t* number) noexcept nogil:
+    """A hit's segment, and its number there."""
+    cdef uint32_t i, document = document_of((<uint64_t*>query.top.keys.data)[rank])
+    cdef Scope* scope = query.scopes
+    for i in range(1, query.scope_count):
+        scope += document >= query.scopes[i].first
+    number[0] = document - scope.first
+    return scope

@@ -1,0 +1,47 @@
+from libc.stdint cimport uint32_t, uint64_t
+
+from ..codec.blocks cimport Formula
+from ..codec.postings cimport Cursor, Survey, unpack_damping
+from ..segments.segment cimport Parts
+
+cdef enum:
+    WINDOW = 16384  # documents, at most
+    WINDOW_ROOM = WINDOW + 32
+    MARK_WORDS = 256  # a bit a document
+
+# One query term in one segment.
+cdef struct Term:
+    Cursor cursor
+    Formula formula
+    double ceiling  # the weight, a little raised to cover rounding
+    double scale  # a stored damping times this is at most the query's
+    double priority
+    Survey survey  # of the window
+    double bound  # in the window, or before the first, in the segment
+
+# A range of documents. Between windows, `sums` and `marks` are all zero.
+cdef struct Window:
+    Parts* segment
+    uint32_t start, end
+    double sums[WINDOW_ROOM]
+    uint32_t touched_count
+    uint32_t touched[WINDOW_ROOM]
+    uint64_t marks[MARK_WORDS]
+
+    uint32_t count  # of candidates
+    uint32_t documents[WINDOW_ROOM]
+    double scores[WINDOW_ROOM]
+    uint32_t found_places[WINDOW_ROOM]
+    uint32_t found_frequencies[WINDOW_ROOM]
+
+
+cdef int list_postings(Window* window, Term* term, double needed) except -1 nogil
+cdef int accumulate(Window* window, Term* term, double needed, bint sparse) except -1 nogil
+cdef uint32_t estimate_reaching(Window* window, double cutoff) noexcept nogil
+cdef void harvest(Window* window, double cutoff, bint sparse, bint ordered) noexcept nogil
+cdef void drop_below(Window* window, double cutoff) noexcept nogil
+cdef int probe(Window* window, Term* term) except -1 nogil
+
+
+cdef inline double bound_at(Term* term, uint32_t damping) noexcept nogil:
+    return term.ceiling / (1 + term.scale * unpack_damping(damping))

@@ -1,0 +1,57 @@
+cimport cython
+from libc.stdint cimport uint32_t, uint64_t
+
+from ..base.buffers cimport load32
+from ..base.streams cimport Pages, cell
+from ..codec.lexicon cimport Entry, Lexicon
+from ..codec.postings cimport Cursor, Lists
+from ..codec.rows cimport Rows
+
+cdef enum:
+    LONG = 255
+
+# One segment as of one commit: what code without the GIL needs of it.
+cdef struct Parts:
+    uint32_t documents, dead
+    uint32_t length_shift, length_mask  # a length takes 1 << length_shift bytes
+    float a, b  # what its bounds were taken under
+    Lists lists
+    Lexicon terms, numbers
+    Rows ids, filters
+    Pages* lengths
+    Pages* short_lengths  # a byte each, at most LONG; or NULL
+    Pages* tombstones
+    Pages* recent
+
+cdef struct DeadCount:
+    uint64_t list  # its first skip, plus one
+    uint32_t postings
+    uint32_t as_of  # the segment's number of dead documents
+
+
+@cython.final
+cdef class DeadCounts:
+    cdef DeadCount* slots
+    cdef uint32_t size
+    cdef cython.pymutex lock
+
+
+@cython.final
+cdef class Segment:
+    cdef Parts parts
+    cdef readonly dict streams
+    cdef readonly DeadCounts dead_counts
+
+    cdef uint32_t live_postings(self, Entry* entry, Cursor* cursor) except? 0 nogil
+
+
+cdef int gather_lengths(Parts* segment, const uint32_t* documents, uint32_t count, uint32_t* lengths) except -1 nogil
+cdef void prefetch_lengths(Parts* segment, const uint32_t* documents, uint32_t count) noexcept nogil
+
+
+cdef inline bint is_dead(Parts* segment, uint32_t document) except -1 nogil:
+    return segment.dead and cell(segment.tombstones, document // 8, 1)[0] >> (document % 8) & 1
+
+
+cdef inline int length_at(Parts* segment, uint32_t document) except -1 nogil:
+    return load32(cell(segment.lengths, <uint64_t>document << segment.length_shift, 1)) & segment.length_mask

@@ -1,0 +1,158 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
+"""Checks that a segment's parts agree with each other, by reading every one of them."""
+
+from libc.stdint cimport uint16_t, uint32_t, uint64_t
+from libc.string cimport memset
+
+from ..base.buffers cimport Slice, append, compare, corrupt, load32, take_sized, take_varint, whole
+from ..base.streams cimport cell
+from ..codec.lexicon cimport RANKS, Entry, Lexicon, next_term, rank_at, ranks_of, seek_term, start_terms
+from ..codec.postings cimport END, Cursor, load_block, next_block, open_list, pack_damping
+from ..codec.rows cimport read_row
+from .predicate cimport is_filter_term
+from .reader cimport Renumbering, SegmentReader
+from .segment cimport Parts, Segment, gather_lengths, is_dead, length_at
+
+
+def verify(Segment segment not None, bint has_filters):
+    """Returns its terms, its postings and its live documents' total length, or raises CorruptIndex."""
+    cdef SegmentReader reader = SegmentReader(segment), finder = SegmentReader(segment)
+    cdef uint64_t terms, postings = 0, live_length = 0, by_lists = 0, by_lengths = 0, length
+    cdef uint32_t document, as_searched
+    cdef uint64_t by_values = 0, by_rows = 0
+    Renumbering(segment, 0)  # counts the tombstones
+    with nogil:
+        terms = verify_lexicon(reader, finder, &reader.parts.terms)
+        verify_lexicon(reader, finder, &reader.parts.numbers)
+        verify_ids(reader)
+        verify_recent(reader.parts)
+        start_terms(&reader.term, &reader.parts.terms)
+        while next_term(&reader.term):
+            if is_filter_term(whole(&reader.term.term)):
+                verify_list(reader.parts, &reader.term.entry, &reader.cursor, &by_values)
+            else:
+                verify_list(reader.parts, &reader.term.entry, &reader.cursor, &by_lists)
+                postings += reader.term.entry.count
+        for document in range(reader.parts.documents):
+            length = length_at(reader.parts, document)
+            gather_lengths(reader.parts, &document, 1, &as_searched)
+            if as_searched != length:
+                corrupt("a document's two lengths differ")
+            by_lengths += length * fingerprint(document)
+            live_length += 0 if is_dead(reader.parts, document) else length
+            if has_filters:
+                by_rows += count_values(reader, document) * fingerprint(document)
+        if by_values != by_rows:
+            corrupt("a document's filter values are not those that its lists say")
+        if by_lists != by_lengths:
+            corrupt("a document's length is not the sum of its terms' frequencies")
+    return terms, postings, live_length
+
+
+def decode_all(Segment segment not None, uint32_t passes):
+    """Decode the lists of several blocks and do nothing with them: the floor under a search's cost."""
+    cdef SegmentReader reader = SegmentReader(segment)
+    cdef uint64_t postings = 0
+    cdef size_t i, count
+    cdef Entry* entry
+    with nogil:
+        start_terms(&reader.term, &reader.parts.terms)
+        while next_term(&reader.term):
+            if reader.term.entry.count > reader.parts.lists.block:
+                append(&reader.spill, &reader.term.entry, sizeof(Entry))
+        count = reader.spill.size // sizeof(Entry)
+        for i in range(passes * count):
+            entry = <Entry*>reader.spill.data + i % count
+            open_list(&reader.cursor, &reader.parts.lists, entry)
+            while reader.cursor.base != END:
+                load_block(&reader.cursor)
+                next_block(&reader.cursor)
+            postings += entry.count
+    return postings
+
+
+cdef inline uint64_t fingerprint(uint64_t document) noexcept nogil:
+    """Sums weighted by this stand in for a counter a document, which would grow with the corpus."""
+    document = (document + 1) * 0x9E3779B97F4A7C15ull
+    return (document ^ document >> 29) * 0xBF58476D1CE4E5B9ull | 1
+
+
+cdef uint64_t verify_lexicon(SegmentReader reader, SegmentReader finder, Lexicon* lexicon) except? 0 nogil:
+    cdef uint64_t count = 0, group = 0
+    start_terms(&reader.term, lexicon)
+    while next_term(&reader.term):
+        if count and compare(whole(&reader.spill), whole(&reader.term.term)) >= 0:
+            corrupt("a lexicon is out of order")
+        if reader.term.next_group != group:
+            group = reader.term.next_group
+            start_terms(&finder.term, lexicon)
+            if not seek_term(&finder.term, whole(&reader.term.term)):
+                corrupt("a lexicon's index does not lead to its terms")
+            if count:
+                start_terms(&finder.term, lexicon)
+                if not seek_term(&finder.term, whole(&reader.spill)):
+                    corrupt("a lexicon's index does not lead to its terms")
+        reader.spill.size = 0
+        append(&reader.spill, reader.term.term.data, reader.term.term.size)
+        count += 1
+    return count
+
+
+cdef int verify_ids(SegmentReader reader) except -1 nogil:
+    cdef Slice row
+    cdef uint32_t live = 0
+    start_terms(&reader.term, &reader.parts.numbers)
+    while next_term(&reader.term):
+        live += reader.live_number() >= 0
+        read_row(&reader.parts.ids, reader.term.entry.first, &row, &reader.spill)
+        if compare(row, whole(&reader.term.term)):
+            corrupt("an id leads to another document")
+    if live != reader.parts.documents - reader.parts.dead:
+        corrupt("a live document cannot be found by its id")
+    return 0
+
+
+cdef int verify_recent(Parts* segment) except -1 nogil:
+    cdef uint32_t i, document, least = 0, count = segment.recent.size // 8
+    for i in range(count):
+        document = load32(cell(segment.recent, i, 8))
+        if not least <= document < segment.documents or not is_dead(segment, document):
+            corrupt("a recent delete has no tombstone")
+        if not segment.dead - count <= load32(cell(segment.recent, i, 8) + 4) < segment.dead:
+            corrupt("a recent delete is out of turn")
+        least = document + 1
+    return 0
+
+
+cdef int count_values(SegmentReader reader, uint32_t document) except -1 nogil:
+    cdef Slice row, value
+    cdef int count = 0
+    read_row(&reader.parts.filters, document, &row, &reader.spill)
+    while row.size:
+        take_varint(&row)
+        take_sized(&row, &value)
+        count += 1
+    return count
+
+
+cdef int verify_list(Parts* segment, Entry* entry, Cursor* cursor, uint64_t* weighted_sum) except -1 nogil:
+    cdef uint32_t reached[RANKS]
+    cdef uint32_t i, place, document, ranks = ranks_of(entry.count)
+    cdef uint16_t damping
+    memset(reached, 0, sizeof(reached))
+    open_list(cursor, &segment.lists, entry)
+    while cursor.base != END:
+        load_block(cursor)
+        for i in range(cursor.count):
+            document = cursor.documents[i]
+            weighted_sum[0] += cursor.frequencies[i] * fingerprint(document)
+            damping = pack_damping((segment.a + segment.b * length_at(segment, document)) / cursor.frequencies[i])
+            if damping < cursor.block.damping or damping < entry.ranked[0]:
+                corrupt("a posting scores more than its bound")
+            for place in range(ranks):
+                reached[place] += damping <= entry.ranked[place]
+        next_block(cursor)
+    for place in range(ranks):
+        if reached[place] < rank_at(place):
+            corrupt("a list's starting threshold is too high")
+    return 0

@@ -1,0 +1,1 @@
+"""From text to a new segment, and from several segments to one."""

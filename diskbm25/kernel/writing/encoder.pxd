@@ -1,0 +1,31 @@
+cimport cython
+from libc.stdint cimport uint16_t, uint32_t
+
+from ..base.buffers cimport Buffer, Slice
+from ..base.streams cimport Sink
+from ..codec.blocks cimport BLOCK
+from ..codec.lexicon cimport Entry, LexiconWriter
+from ..codec.postings cimport Skip
+
+
+@cython.final
+cdef class Encoder:
+    cdef Sink postings, skips, lengths, short_lengths
+    cdef readonly LexiconWriter terms, numbers
+    cdef readonly uint32_t length_shift
+    cdef uint32_t block
+    cdef float a, b
+
+    # the list being written
+    cdef Entry entry
+    cdef uint32_t waiting, base
+    cdef uint32_t gaps[BLOCK]
+    cdef uint32_t frequencies[BLOCK]
+    cdef uint16_t dampings[BLOCK]
+    cdef uint32_t* histogram  # of the list's dampings
+    cdef uint16_t least, most
+
+    cdef int add_length(self, uint32_t length) except -1 nogil
+    cdef int add_id(self, Slice id, uint32_t document) except -1 nogil
+    cdef int add_posting(self, uint32_t document, uint32_t frequency, uint32_t length) except -1 nogil
+    cdef int end_list(self, Slice term) except -1 nogil
