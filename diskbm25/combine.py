@@ -12,6 +12,7 @@ from .errors import CorruptIndex, InvalidArgument, SettingsMismatch
 from .indexing.draft import Draft, drafting, require_capacity
 from .indexing.tombstones import EditedSegment
 from .kernel.base.guards import Together
+from .maintenance.pages import check_readable_pages
 from .scoring import number_within
 from .settings import Settings, differences
 from .storage import files, keys, registry
@@ -97,6 +98,7 @@ def _merge_run(paths: Sequence[str], destination: str, settings: Settings, memor
             for source in sources:
                 _require_settings(source, settings, "the other sources")  # It may have been replaced meanwhile.
                 pin = pins[distinct.index(source)]
+                check_readable_pages(source, pin)
                 _copy_records(source, pin, target)
             # Staying inside every source's gate keeps its map where the kernel's pointers expect it.
             with drafting(target, None, memory) as draft, Together(pin.reading() for pin in pins) as views:
