@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .analysis import Tokens, TokenWeights
+from .analysis import AnalyzerFunction, Tokens, TokenWeights
 from .analysis.languages import LANGUAGES
 from .errors import (
     Busy,
@@ -25,28 +25,28 @@ from .errors import (
     UnsupportedFormat,
 )
 from .index import Index
+from .query.statistics import Statistics
 from .reader import Reader, Snapshot, Stats
+from .schema.settings import Settings
 from .scoring import VARIANTS, bm25
 from .search.hits import Hit, Hits
-from .search.plan import Statistics
-from .settings import Settings
 
 # Imported when first used, so that a process that only searches starts quickly.
 _HOMES = {
     "CheckReport": ".maintenance.check",
     "Explanation": ".search.explain",
     "Highlight": ".search.highlight",
-    "MergeReport": ".combine",
+    "MergeReport": ".maintenance.combine",
     "ShardLost": ".shards",
     "Shards": ".shards",
     "TermShare": ".search.explain",
     "Writer": ".indexing.writer",
-    "merge": ".combine",
+    "merge": ".maintenance.combine",
 }
 if TYPE_CHECKING:
-    from .combine import MergeReport, merge
     from .indexing.writer import Writer
     from .maintenance.check import CheckReport
+    from .maintenance.combine import MergeReport, merge
     from .search.explain import Explanation, TermShare
     from .search.highlight import Highlight
     from .shards import ShardLost, Shards
@@ -63,6 +63,7 @@ __version__ = "0.1.0"
 __all__ = [
     "LANGUAGES",
     "VARIANTS",
+    "AnalyzerFunction",
     "Busy",
     "CheckReport",
     "Closed",

@@ -9,8 +9,9 @@ from contextlib import AbstractContextManager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from .analysis import Analyzer, AnalyzerFunction
+from .analysis import AnalyzerFunction
 from .analysis.languages import LANGUAGES, stemmer_identity
+from .arguments import Path
 from .errors import (
     Closed,
     CorruptIndex,
@@ -21,11 +22,13 @@ from .errors import (
     StorageError,
     UnsupportedFormat,
 )
-from .filters import Where
-from .ids import Id
 from .kernel.base.guards import Closing, attempt, within
 from .reader import Reader, Snapshot
-from .settings import Settings, analyzer_name, differences, make_settings
+from .schema.comparison import differences
+from .schema.ids import Id
+from .schema.schema import Schema
+from .schema.settings import Settings, analyzer_name, make_settings
+from .schema.where import Where
 from .storage import files, registry
 from .storage.connection import gone
 from .storage.environment import CLOSED, Environment, Pin
@@ -38,7 +41,6 @@ if TYPE_CHECKING:  # a process that only searches never loads the write path
     from .indexing.writer import Writer
     from .maintenance.check import CheckReport
 
-Path = str | os.PathLike[str]
 _Result = TypeVar("_Result")
 
 
@@ -57,7 +59,7 @@ class Index(Reader, Closing):
         environment = self._lease.__enter__()
         self._opened_at, settings = environment.path, environment.settings
         _require_same_analysis(environment.path, settings, analyzer)
-        super().__init__(environment, Analyzer(settings.language, settings.stop_words, analyzer))
+        super().__init__(environment, Schema(settings, analyzer))
 
     @classmethod
     def create(
@@ -112,7 +114,7 @@ class Index(Reader, Closing):
         """The current commit, for several reads that must agree."""
         environment = self._opened()
         pin = Pin(environment.gate)
-        snapshot = Snapshot(environment, self._analyzer, pin, owner=self)
+        snapshot = Snapshot(environment, self._schema, pin, owner=self)
         try:
             environment.start(pin)
             return snapshot

@@ -4,23 +4,27 @@ from __future__ import annotations
 
 import os
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from . import limits
-from .analysis import Analyzer, Text, Tokens
+from .analysis import Text, Tokens
+from .arguments import whole_number
 from .errors import Closed, InvalidArgument
-from .filters import Where, compile_where
-from .ids import Id, decode, encode_id, encode_ids
 from .kernel.base.guards import Closing
-from .kernel.segments.predicate import Predicate
+from .query.request import Narrowing, Options, Ranking, Request, among
+from .query.statistics import Statistics
+from .query.terms import Query, encode_terms, query_list, query_terms
+from .schema.ids import Id, decode, encode_id
+from .schema.schema import Schema
+from .schema.settings import Settings
+from .schema.where import Where
 from .search import listing, lookup
+from .search.collectors import Collector, Count, TopK
 from .search.hits import Hits
-from .search.plan import Narrowing, Options, Plan, Ranking, Statistics, whole_number
+from .search.plan import Plan
 from .search.similar import telling_terms
-from .search.terms import Query, encode_terms, query_terms
-from .settings import Settings
 from .storage import files, keys
 from .storage.environment import Environment, Pin
 from .storage.records import read_record, read_records
@@ -53,10 +57,10 @@ class Stats(NamedTuple):
 class Reader:
     """What `Index` and `Snapshot` share. Every method is safe to call from many threads."""
 
-    def __init__(self, environment: Environment, analyzer: Analyzer) -> None:
-        self._environment, self._analyzer = environment, analyzer
-        self._settings = environment.settings
-        self._default_plan = Plan(self._settings, analyzer)
+    def __init__(self, environment: Environment, schema: Schema) -> None:
+        self._environment, self._schema = environment, schema
+        self._analyzer, self._settings = schema.analyzer, schema.settings
+        self._plain = Plan(schema, Request())
 
     def _reading(self) -> AbstractContextManager[View]:
         raise NotImplementedError
@@ -94,11 +98,10 @@ class Reader:
         **options: Unpack[Options],
     ) -> Hits:
         """The exact best `k` documents after the first `offset`. docs/search.md describes the options."""
-        plan = self._plan(options) if options else self._default_plan
-        k, offset = whole_number("k", k), whole_number("offset", offset)
-        terms = query_terms(self._analyzer, query)
+        plan = Plan(self._schema, Request.of(options)) if options else self._plain
+        collector, terms = TopK(k, offset, documents), query_terms(self._analyzer, query)
         with self._reading() as view:
-            return plan.search(view, [terms], k, offset, documents)[0]
+            return plan.collect(view, [terms], collector)[0]
 
     def search_many(
         self,
@@ -111,33 +114,34 @@ class Reader:
         **options: Unpack[Options],
     ) -> list[Hits]:
         """What `search` gives for each query, all from one commit."""
-        if isinstance(queries, str | Tokens | Mapping) or not isinstance(queries, Iterable):
-            raise InvalidArgument("search_many takes a list of queries; use search for one")
-        plan = self._plan(options)
-        k, offset = whole_number("k", k), whole_number("offset", offset)
-        threads = whole_number("threads", threads, 1)
+        return self._collect(query_list(queries), Request.of(options), TopK(k, offset, documents), threads)
+
+    def _collect(
+        self, queries: list[Query], request: Request, collector: Collector[_Item], threads: int = 1
+    ) -> list[_Item]:
+        plan, threads = Plan(self._schema, request), whole_number("threads", threads, 1)
         pending = [query_terms(self._analyzer, query) for query in queries]
         size = max(1, min(_QUERIES_A_CALL, len(pending) // (8 * threads)))
 
-        def answer_all(pin: Pin) -> list[list[Hits]]:
-            def answer(start: int) -> list[Hits]:
+        def answer_all(pin: Pin) -> list[list[_Item]]:
+            def answer(start: int) -> list[_Item]:
                 with pin.reading() as view:
-                    return plan.search(view, pending[start : start + size], k, offset, documents)
+                    return plan.collect(view, pending[start : start + size], collector)
 
             return map_in_threads(answer, range(0, len(pending), size), threads)
 
-        return [hits for batch in self._at_one_commit(answer_all) for hits in batch]
+        return [result for batch in self._at_one_commit(answer_all) for result in batch]
 
     def count(self, query: Query, **options: Unpack[Narrowing]) -> int:
         """How many hits the query has in all."""
-        plan, terms = self._plan(options, Narrowing), query_terms(self._analyzer, query)
+        plan, terms = Plan(self._schema, Request.of(options, Narrowing)), query_terms(self._analyzer, query)
         with self._reading() as view:
-            return plan.count(view, terms)
+            return plan.collect(view, [terms], Count())[0]
 
     def score(self, query: Query, ids: Iterable[Id], **options: Unpack[Ranking]) -> list[float]:
         """The scores of the given documents, in the order given, whether or not they match."""
-        wanted = [decode(id) for id in encode_ids(ids)]
-        plan, terms = self._plan(options, Ranking, ids=wanted), query_terms(self._analyzer, query)
+        request = among(Request.of(options, Ranking), ids)
+        wanted, plan, terms = request.ids or (), Plan(self._schema, request), query_terms(self._analyzer, query)
         with self._reading() as view:
             scores, otherwise = plan.score(view, terms)
             for id in wanted:
@@ -149,7 +153,8 @@ class Reader:
         """A document's score, term by term."""
         from .search.explain import explain
 
-        plan, terms, key = self._plan(options, Ranking, ids=[id]), query_terms(self._analyzer, query), encode_id(id)
+        plan = Plan(self._schema, among(Request.of(options, Ranking), [id]))
+        terms, key = query_terms(self._analyzer, query), encode_id(id)
         with self._reading() as view:
             return explain(view, plan, terms, key)
 
@@ -165,10 +170,10 @@ class Reader:
     ) -> Hits:
         """Other documents like this one: a search for its `terms` highest-scoring terms that others share."""
         k, offset, most = whole_number("k", k), whole_number("offset", offset), whole_number("terms", terms, 1)
-        plan, own, counts = self._plan(options), encode_id(id), self.term_counts(id)
+        plan, own, counts = Plan(self._schema, Request.of(options)), encode_id(id), self.term_counts(id)
         with self._reading() as view:
             query = telling_terms(view, plan.formula, counts, min(most, limits.QUERY_TERMS))
-            [hits] = plan.search(view, [query], offset + k + 1, 0, documents)
+            [hits] = plan.collect(view, [query], TopK(offset + k + 1, 0, documents))
         return Hits.of([hit for hit in hits if hit.id != decode(own)][offset : offset + k])
 
     def statistics(self, query: Query) -> Statistics:
@@ -176,11 +181,6 @@ class Reader:
         terms = query_terms(self._analyzer, query)
         with self._reading() as view:
             return lookup.statistics(view, terms)
-
-    def _plan(self, options: Mapping[str, Any], allowed: type = Options, **fixed: Any) -> Plan:
-        if unknown := options.keys() - allowed.__annotations__.keys():
-            raise TypeError(f"there is no option {min(unknown)!r} here; use {', '.join(allowed.__annotations__)}")
-        return Plan(self._settings, self._analyzer, **options, **fixed)
 
     # Text
 
@@ -224,14 +224,14 @@ class Reader:
 
     def ids(self, where: Where | None = None) -> Iterator[str]:
         """One commit's ids, in the order of adding."""
-        predicate = self._predicate(where)
+        predicate = self._schema.predicate(where)
         return self._walk(lambda pin: listing.list_ids(pin, predicate))
 
     def documents(self, where: Where | None = None) -> Iterator[dict[str, Any]]:
         """One commit's stored documents, in the order of adding."""
         if not self._settings.store:
             raise InvalidArgument(f"{self.path} does not store its documents; only its ids can be listed")
-        predicate = self._predicate(where)
+        predicate = self._schema.predicate(where)
         return self._walk(lambda pin: listing.list_documents(pin, predicate))
 
     def record(self, name: str) -> Any:
@@ -242,9 +242,6 @@ class Reader:
     def records(self, prefix: str = "") -> Iterator[tuple[str, Any]]:
         """The name and value of each record whose name starts with `prefix`."""
         return self._walk(lambda pin: read_records(self._environment, pin, prefix))
-
-    def _predicate(self, where: Where | None) -> Predicate | None:
-        return None if where is None or where == {} else compile_where(self._settings.filters, where)
 
     def _walk(self, walk: Callable[[Pin], Iterator[_Item]]) -> Iterator[_Item]:
         with self._pinned() as pin:
@@ -302,8 +299,8 @@ class Reader:
 class Snapshot(Reader, Closing):
     """One commit, for several reads. Close it soon: until then, the space that later commits free is not reused."""
 
-    def __init__(self, environment: Environment, analyzer: Analyzer, pin: Pin, owner: object = None) -> None:
-        super().__init__(environment, analyzer)
+    def __init__(self, environment: Environment, schema: Schema, pin: Pin, owner: object = None) -> None:
+        super().__init__(environment, schema)
         self._pin = pin
         self._owner = owner  # or the index could be collected, and so closed, first
 

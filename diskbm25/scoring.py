@@ -6,6 +6,7 @@ from math import log
 from typing import NamedTuple
 
 from . import limits
+from .arguments import number_within
 from .errors import InvalidArgument
 
 # For N documents, n of them with the term, every idf is ln((N + above - less * n) / (n + below)), or 0 if that is less.
@@ -49,15 +50,6 @@ def formula(variant: str, k1: float, b: float, delta: float = 0.5) -> Formula:
         return Formula(*idf, (k1 + 1) * k1 / (k1 + delta), k1 + delta, b, (k1 + 1) * delta / (k1 + delta))
     gain = 1 if variant in ("lucene", "robertson") else k1 + 1
     return Formula(*idf, gain, k1, b, delta if variant == "bm25+" else 0)
-
-
-def number_within(name: str, value: float, least: float, most: float) -> float:
-    try:
-        if least <= value <= most:
-            return float(value)
-    except TypeError:
-        pass
-    raise InvalidArgument(f"{name} must be a number from {least:g} to {most:g}, not {value!r:.80}")
 
 
 def bm25(corpus: Sequence[Sequence[str]], query: Sequence[str], k1: float = 1.5, b: float = 0.75) -> list[float]:

@@ -19,6 +19,7 @@ PARTS = {
     "diskbm25.compat": "",
     "diskbm25.evaluation": "",
     "diskbm25.integrations.langchain": "tests/integrations",
+    "diskbm25.query": "",
     "diskbm25.sources": "",
     "cli": "",
     "http": "tests/server",

@@ -15,8 +15,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import diskbm25
-from diskbm25 import Index, combine, merge
+from diskbm25 import Index, merge
 from diskbm25.indexing import draft
+from diskbm25.maintenance import combine
 
 from .oracle import Oracle
 from .storage.support import contents, in_child

@@ -15,7 +15,8 @@ import distributed
 from dask.delayed import delayed
 
 from .. import Index, IndexExists
-from ..shards import Path, ShardLost, ShardName, whole_number
+from ..arguments import Path, whole_number
+from ..shards import ShardLost, ShardName
 from .calls import Client, ClusterError
 from .disks import RemoteFile, discard, locate, scratch_folder
 from .inputs import Parts, parts_of

@@ -17,7 +17,8 @@ import distributed
 from distributed.protocol.pickle import dumps
 
 from .. import Error
-from ..shards import ShardLost, whole_number
+from ..arguments import whole_number
+from ..shards import ShardLost
 
 Client = Any  # a `distributed.Client`, whose methods have no annotations
 Answer = TypeVar("Answer")

@@ -9,7 +9,8 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from ..shards import Path, ShardLost, ShardName, shard_names
+from ..arguments import Path
+from ..shards import ShardLost, ShardName, shard_names
 from . import serving
 from .calls import Call, Client, call_all
 

@@ -6,23 +6,14 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import Any
 from uuid import uuid4
 
-from .. import IndexExists, IndexNotFound, MergeReport, Reader, merge
-from ..shards import (
-    AnalyzerFunction,
-    Answer,
-    First,
-    Path,
-    Question,
-    Sharded,
-    ShardLost,
-    ShardName,
-    refuse_overlap,
-    whole_build,
-)
+from .. import AnalyzerFunction, IndexExists, IndexNotFound, MergeReport, Reader, merge
+from ..arguments import Path
+from ..shards import Question, Sharded, ShardLost, ShardName, refuse_overlap, whole_build
 from . import serving
-from .calls import Call, Client, call_all, call_one
+from .calls import Answer, Call, Client, call_all, call_one
 from .disks import RemoteFile, discard, locate, scratch_folder
 from .partitioning import shard_of
 from .serving import Placement
@@ -95,7 +86,7 @@ class ClusterShards(Sharded):
             lambda placement: self._round(placement, partial(serving.answer, placement, question))
         )
 
-    def _ask_twice(self, first: Question[First], then: Callable[[list[First]], Question[Answer]]) -> list[Answer]:
+    def _ask_twice(self, first: Question[Any], then: Callable[[list[Any]], Question[Answer]]) -> list[Answer]:
         def both(placement: Placement) -> list[Answer]:
             lease = uuid4().hex
             try:

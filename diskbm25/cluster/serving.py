@@ -5,8 +5,9 @@ import threading
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from .. import Index, Snapshot, SnapshotExpired
-from ..shards import AnalyzerFunction, Answer, Question, ShardLost, ShardName
+from .. import AnalyzerFunction, Index, Snapshot, SnapshotExpired
+from ..shards import Question, ShardLost, ShardName
+from .calls import Answer
 
 LEASE_SECONDS = 300  # after which a client that has not come back for the second round is taken for dead
 

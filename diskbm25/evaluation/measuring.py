@@ -9,7 +9,7 @@ from .. import Hits, InvalidArgument, Reader
 from .measures import Measure
 from .pairing import Pairing
 from .queries import Query
-from .runs import batches, repeatable, search_queries, trec_ids
+from .runs import batches, reusable, search_queries, trec_ids
 
 MEASURES = "nDCG@10", "MAP", "Recall@100", "MRR@10"
 
@@ -56,7 +56,7 @@ def evaluate(
     grades_of = dict(zip(trec_ids(list(judgments)), judgments.values(), strict=True))
     pairing = Pairing(id for id, grades in grades_of.items() if grades)
     spelt = (query._replace(id=trec_ids([query.id])[0]) for query in queries)
-    options = repeatable(options)
+    options = reusable(options)
     measured, without_hits, depth = 0, set(), k + ignore_identical_ids
     for batch in batches(filter(pairing.is_judged, spelt), k):
         grades = [_grades(grades_of[query.id]) for query in batch]

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from .. import Hits, InvalidArgument, Reader
+from ..query import Request
 from .queries import Query
 
 _HITS_A_BATCH = 1 << 18
@@ -26,7 +27,7 @@ def search_queries(
     reader: Reader, queries: Iterable[Query], k: int = 10, **options: Any
 ) -> Iterator[tuple[Query, Hits]]:
     """Streams each query with its hits. The options are `search_many`'s; a snapshot gives all from one commit."""
-    options = repeatable(options)
+    options = reusable(options)
     reader.search_many([], k, **options)  # so that a wrong option is not blamed on a query
     for batch in batches(queries, k):
         try:
@@ -36,9 +37,10 @@ def search_queries(
         yield from zip(batch, answers, strict=True)
 
 
-def repeatable(options: dict[str, Any]) -> dict[str, Any]:
-    """The first search would use up a generator of ids."""
-    return {name: list(value) if isinstance(value, Iterator) else value for name, value in options.items()}
+def reusable(options: dict[str, Any]) -> dict[str, Any]:
+    """`search_many`'s options, with those that a `Request` carries in its form, which no search uses up."""
+    carried = {name: value for name, value in options.items() if name in Request._fields}
+    return options | Request.of(carried).options()
 
 
 def _search_naming(reader: Reader, query: Query, k: int, options: dict[str, Any]) -> Hits:

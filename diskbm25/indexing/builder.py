@@ -5,7 +5,7 @@ from typing import Any
 
 from ..analysis import Analyzer
 from ..kernel.writing.inverter import Inverter
-from ..settings import Settings
+from ..schema.settings import Settings
 from ..storage.manifest import SegmentInfo
 from ..threads import Task
 from .intake import Intake

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from .. import limits, tuning
+from ..arguments import number_within
 from ..errors import Error, InvalidArgument
 from ..kernel.base.guards import scope
-from ..scoring import number_within
 from ..storage import registry
 from ..storage.batch import Batch
 from ..storage.connection import payload_bytes

@@ -6,10 +6,10 @@ from typing import Any
 from .. import limits
 from ..analysis import Analyzer, Tokens, field_texts
 from ..errors import InvalidArgument, InvalidDocument
-from ..filters import encode_row
-from ..ids import encode_id
 from ..kernel.writing.runs import count_unspaced
-from ..settings import Settings
+from ..schema.filters import encode_row
+from ..schema.ids import encode_id
+from ..schema.settings import Settings
 from ..storage.packing import new_packer
 from ..values import brief
 

@@ -4,7 +4,7 @@ from .. import tuning
 from ..kernel.base.streams import Sink
 from ..kernel.codec.rows import RowWriter
 from ..kernel.writing.encoder import Encoder
-from ..settings import Settings
+from ..schema.settings import Settings
 from ..storage.batch import Batch
 from ..storage.documents import DocumentWriter
 from ..storage.manifest import SegmentInfo

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from .. import tuning
 from ..analysis import Analyzer
 from ..errors import Closed, InvalidDocument
-from ..settings import Settings
+from ..schema.settings import Settings
 from .builder import SegmentBuilder
 from .draft import Draft
 from .intake import Document, Intake

@@ -5,11 +5,11 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from ..analysis import Analyzer
+from ..arguments import memory_bytes
 from ..errors import Closed, InvalidArgument
-from ..filters import Where, compile_where, tests_nothing
-from ..ids import Id, encode_ids
 from ..kernel.base.guards import Guard, Scoped, scope
-from ..scoring import number_within
+from ..schema.ids import Id, encode_ids
+from ..schema.where import Where, compile_where, tests_nothing
 from ..storage.environment import Environment
 from ..storage.records import pack_record
 from .draft import drafting
@@ -64,7 +64,7 @@ class Writer(Scoped):
         self, environment: Environment, analyzer: Analyzer, memory_mb: float, timeout: float | None, owner: object
     ) -> None:
         self._block = _Block(environment, analyzer, owner)
-        self._memory, self._timeout = number_within("memory_mb", memory_mb, 1, 1 << 20) * 2**20, timeout
+        self._memory, self._timeout = memory_bytes(memory_mb), timeout
         self.added = self.deleted = 0
 
     def _scope(self) -> AbstractContextManager[None]:

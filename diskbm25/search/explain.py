@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from ..ids import decode
+from ..query.terms import Weights, encode_terms
+from ..schema.ids import decode
 from ..storage.segment import View
 from .lookup import place, statistics
 from .plan import Plan
-from .terms import Weights, encode_terms
 
 
 class TermShare(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple, overload
 
-from ..ids import decode, encode_id
+from ..schema.ids import decode, encode_id
 
 Documents = list[dict[str, Any]]
 

@@ -5,8 +5,8 @@ from itertools import groupby
 from typing import Any
 
 from ..errors import CorruptIndex
-from ..ids import decode
 from ..kernel.segments.predicate import Predicate
+from ..schema.ids import decode
 from ..storage.environment import Pin
 from ..storage.segment import OpenSegment
 

@@ -9,11 +9,11 @@ from typing import Any
 
 from ..analysis import Analyzer
 from ..errors import DocumentNotFound
-from ..ids import decode
 from ..kernel.ranking.query import Query as KernelQuery
+from ..query.statistics import Statistics
+from ..query.terms import Weights
+from ..schema.ids import decode
 from ..storage.segment import View
-from .plan import Statistics
-from .terms import Weights
 
 
 def place(view: View, id: bytes) -> tuple[int, int]:

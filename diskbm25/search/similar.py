@@ -1,10 +1,10 @@
 """More like this: the query that stands for a document."""
 
 from .. import limits
+from ..query.terms import Weights
 from ..scoring import Formula
 from ..storage.segment import View
 from . import lookup
-from .terms import Weights
 
 
 def telling_terms(view: View, formula: Formula, counts: dict[str, int], most: int) -> Weights:

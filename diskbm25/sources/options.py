@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..errors import InvalidArgument
-from ..filters import TYPES
+from ..schema.filters import TYPES
 
 FORMATS = "json", "csv", "tsv", "raw-tsv", "parquet", "text"
 

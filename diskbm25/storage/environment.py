@@ -13,7 +13,7 @@ import lmdb
 
 from ..errors import Busy, Closed, Error, IndexNotFound, ReadOnly, SnapshotExpired
 from ..kernel.base.guards import Guard, Locked, attempt, scope, uninterrupted
-from ..settings import Settings
+from ..schema.settings import Settings
 from . import files, keys
 from .connection import Connection, gone
 from .gate import Gate

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import msgpack
 
 from ..errors import CorruptIndex, NotAnIndex, UnsupportedFormat
-from ..settings import Settings, from_record, to_record
+from ..schema.settings import Settings, from_record, to_record
 from . import keys
 
 Get = Callable[[bytes], Any]  # a transaction's

@@ -16,6 +16,7 @@ from .connection import Connection
 from .files import READER_SLOTS
 from .gate import Gate
 from .segment import View
+from .transaction import Transaction
 
 # A process that leaks snapshots must not fill the reader table: nobody could then open the index, even to clear it.
 MOST_PINS = READER_SLOTS // 4
@@ -34,7 +35,7 @@ def outlasting_growth(call: Callable[[], _Result]) -> _Result:
 class _Shared:
     """LMDB lets one thread at a time use a transaction."""
 
-    def __init__(self, transaction: Any) -> None:
+    def __init__(self, transaction: Transaction) -> None:
         self._transaction = transaction
         self._turn = threading.Lock()
 

@@ -53,7 +53,9 @@ def test_a_key_that_no_record_has_is_reported(cli):
     assert done.err == "Warning: no record has the key 'Body'; check its spelling and letter case\n"
 
 
-@pytest.mark.parametrize("bad", [{"id": "b", "text": {"a": 1}}, {"id": "b"}, {"id": 1.5, "text": ""}, {"text": ""}, "oak"])
+@pytest.mark.parametrize(
+    "bad", [{"id": "b", "text": {"a": 1}}, {"id": "b"}, {"id": 1.5, "text": ""}, {"text": ""}, "oak"]
+)
 @pytest.mark.parametrize("line", [1, 2])
 def test_a_bad_record_is_placed_and_nothing_lands(cli, notes, bad, line):
     files = write_lines("good", OAK), write_lines("bad", *[OAK] * (line - 1), bad, OAK)

@@ -158,7 +158,8 @@ def test_few_documents_are_held_at_a_time(cli, command):
 def test_a_query_is_not_analysed_for_each_hit(cli, monkeypatch):
     with Index.create("i") as index:
         index.add({"id": number, "text": "an oak"} for number in range(200))
-    analysed, terms = [], Analyzer.terms
+    analysed, stream, terms = [], Analyzer.stream, Analyzer.terms
     monkeypatch.setattr(Analyzer, "terms", lambda self, text: analysed.append(text) or terms(self, text))
+    monkeypatch.setattr(Analyzer, "stream", lambda self, text: analysed.append(text) or stream(self, text))
     assert cli("search", "i", "oaks and elms", "-k", 200).out.count("an oak") == 200
-    assert analysed.count("oaks and elms") == 2  # Once to rank, and once for all of the snippets.
+    assert sum("oaks and elms" in text for text in analysed) == 2  # Once to rank, and once for all of the snippets.

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from unittest import mock
 
 import diskbm25
-from diskbm25 import Index, combine
+from diskbm25 import Index
+from diskbm25.maintenance import combine
 from diskbm25.storage import batch
 from tools.crash import Model, write
 

@@ -99,6 +99,8 @@ cdef class Searcher:
             free(batch.data)
 
     cdef int answer(self, Query query) except -1 nogil:
+        if not (query.counting or query.top.k):
+            return 0
         query.look_up(&self.finder, &self.counter)
         query.weigh()
         self.make_room(query)
@@ -106,7 +108,7 @@ cdef class Searcher:
         self.search(query, guess)
         if guess > 0 and query.top.keys.size // 8 < query.top.k:  # too many of those it counted on were left out
             self.search(query, 0)
-        if query.top.k:
+        if not query.counting:
             query.matches = finish(&query.top)
             query.read_ids(&self.spill)
         return 0
@@ -127,7 +129,7 @@ cdef class Searcher:
         cdef uint32_t i, j, place
         cdef Parts* segment
         cdef Entry* entry
-        if query.top.k == 0 or query.confined or tests_terms(query):
+        if query.counting or query.confined or tests_terms(query):
             return 0
         for i in range(query.scope_count):
             segment = query.scopes[i].segment
@@ -295,7 +297,7 @@ cdef class Searcher:
 
     cdef int keep(self, Query query, Scope* scope, uint32_t count) except -1 nogil:
         """The window's first so many candidates are hits."""
-        if query.top.k:
+        if not query.counting:
             return offer(&query.top, scope.first, self.window.documents, self.window.scores, count)
         query.matches += count
         return 0

@@ -42,6 +42,7 @@ cdef class Query:
     cdef bint confined
     cdef list within
 
+    cdef bint counting  # Matches are then counted, and none is kept.
     cdef TopK top
     cdef size_t offset
     cdef readonly uint64_t matches

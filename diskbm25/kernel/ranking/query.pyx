@@ -24,7 +24,7 @@ cdef enum:
 
 @cython.final
 cdef class Query:
-    """`terms` maps each to its weight. Use: `rank`, perhaps `narrow`, a Searcher's `run`, and then `hits`."""
+    """`terms` maps each to its weight. Call `rank`, `narrow` and a `keep` method, and then run it on a Searcher."""
 
     def __cinit__(self, tuple segments not None, dict terms not None, excluded):
         cdef uint32_t i, first = 0, wanted = len(terms) + len(excluded)
@@ -69,17 +69,22 @@ cdef class Query:
             free(cursor.spill.data)
         return [self.live[j] for j in range(self.term_count)]
 
-    def rank(self, formula, double documents, double total_length, list frequencies, size_t k, size_t offset):
-        """Without `frequencies`, they are those of the segments. With k = 0, matches are only counted."""
+    def rank(self, formula, double documents, double total_length, list frequencies):
+        """Without `frequencies`, they are those of the segments."""
         cdef Variant* v = &self.variant
         v.above, v.less, v.below, v.gain, v.saturation, v.b, v.floor = formula
         self.documents = documents
         self.a = v.saturation * (1 - v.b)
         self.b = v.saturation * v.b * documents / total_length if total_length else 0
-        self.top.k, self.offset = k + offset, offset
         self.counted = frequencies is not None
         for j in range(self.term_count if self.counted else 0):
             self.live[j] = frequencies[j]
+
+    def keep_best(self, size_t k, size_t offset):
+        self.top.k, self.offset = k and k + offset, offset
+
+    def keep_count(self):
+        self.counting = True
 
     def narrow(self, Predicate where, uint32_t least_terms, list within):
         """`within` has, for each segment, ascending documents as the bytes of 32-bit numbers."""

@@ -1,103 +1,16 @@
-"""Filter values as bytes that sort as the values do, and `where=` as ranges of such bytes."""
+"""Compiles `where=` into ranges of the bytes that filter values are stored as."""
 
-import struct
-from collections.abc import Callable, Iterable, Mapping, Set
-from datetime import date, datetime, timedelta, timezone
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from . import limits
-from .errors import InvalidArgument
-from .kernel.segments.predicate import Predicate
-from .values import brief, is_decimal, is_missing, is_path, is_uuid, parse_time, plain, whole
+from .. import limits
+from ..errors import InvalidArgument
+from ..kernel.segments.predicate import Predicate
+from ..values import brief
+from .filters import LISTS, encode_value, plain_value
 
 Where = Mapping[str, Any]
 _Tree = tuple[object, object]
-_LISTS = (list, tuple, range, Set)
-
-
-def _string(value: Any) -> bytes:
-    if not isinstance(value, str) and (is_path(value) or is_uuid(value)):
-        value = str(value)
-    return str.encode(value, "utf-8", "surrogatepass")
-
-
-def _integer(value: Any) -> bytes:
-    if not isinstance(value, int):
-        value = whole(value)  # A table with gaps gives its integers as floats.
-    if value is None or isinstance(value, bool):
-        raise TypeError
-    return int(value + 2**63).to_bytes(8, "big")
-
-
-def _real(value: Any) -> bytes:
-    if not isinstance(value, float) and is_decimal(value):
-        value = float(value)
-    if isinstance(value, bool) or not isinstance(value, int | float) or value != value:
-        raise TypeError
-    bits = int.from_bytes(struct.pack(">d", value + 0.0), "big")  # adding 0.0 makes -0.0 positive
-    return (bits ^ (2**64 - 1 if bits >> 63 else 2**63)).to_bytes(8, "big")
-
-
-def _boolean(value: Any) -> bytes:
-    if not isinstance(value, bool):
-        raise TypeError
-    return bytes([value])
-
-
-def _as_datetime(value: Any) -> datetime:
-    if isinstance(value, str):
-        return parse_time(value)
-    return value if isinstance(value, datetime) else datetime.combine(value, datetime.min.time())
-
-
-def _moment(value: Any) -> bytes:
-    moment = _as_datetime(value)
-    epoch = datetime(1970, 1, 1, tzinfo=None if moment.utcoffset() is None else timezone.utc)
-    return _integer((moment - epoch) // timedelta(microseconds=1))
-
-
-_ENCODERS: dict[type, tuple[Callable[[Any], bytes], str]] = {
-    str: (_string, "a string"),
-    int: (_integer, "a whole number of at most 64 bits"),
-    float: (_real, "a number"),
-    bool: (_boolean, "true or false"),
-    date: (lambda value: _as_datetime(value).toordinal().to_bytes(3, "big"), "a date, such as 2024-05-31"),
-    datetime: (_moment, "a date and time, such as 2024-05-31T09:30:00"),
-}
-TYPES = {kind.__name__: kind for kind in _ENCODERS}
-
-
-def _plain(key: str, value: Any) -> Any:
-    try:
-        return plain(value)
-    except ValueError as error:
-        raise InvalidArgument(f"filter {key!r}: {error}") from None
-
-
-def _encode(key: str, kind: type, value: Any) -> bytes:
-    encode, expected = _ENCODERS[kind]
-    try:
-        return encode(plain(value))
-    except (TypeError, ValueError, OverflowError):
-        raise InvalidArgument(f"filter {key!r} takes {expected}, not {brief(value)}") from None
-
-
-def _varint(number: int) -> bytes:
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _varint(number >> 7)
-
-
-def encode_row(declared: Mapping[str, type], document: Mapping[str, Any]) -> bytes:
-    """A document's filter values. None, NaN, NaT, NA and an empty list all leave a key without any."""
-    row = bytearray()
-    for number, (key, kind) in enumerate(declared.items()):
-        values = _plain(key, document.get(key))
-        for value in [_plain(key, each) for each in values] if isinstance(values, _LISTS) else [values]:
-            if not is_missing(value):
-                encoded = _encode(key, kind, value)
-                row += _varint(number) + _varint(len(encoded)) + encoded
-    if len(row) > limits.FILTER_ROW_BYTES:
-        raise InvalidArgument(f"its filter values take over {limits.FILTER_ROW_BYTES:,} bytes; keep fewer")
-    return bytes(row)
 
 
 def compile_where(declared: Mapping[str, type], where: Where) -> Predicate:
@@ -140,7 +53,7 @@ class _Compiler:
         if key not in self.declared:
             allowed = ", ".join(f"{name} ({kind.__name__})" for name, kind in self.declared.items())
             raise InvalidArgument(f"{key!r:.80} is not a declared filter; use {allowed}, $and or $or")
-        if isinstance(test, _LISTS):
+        if isinstance(test, LISTS):
             raise InvalidArgument(f'filter {key!r} takes one value; for any of several, use {{"$in": {brief(test)}}}')
         tests = test if isinstance(test, Mapping) and test else {"$eq": test}
         return "all", [self.condition(key, operator, operand) for operator, operand in tests.items()]
@@ -155,18 +68,18 @@ class _Compiler:
                 raise InvalidArgument(f"$exists takes true or false, not {brief(operand)}")
             return "all" if operand else "none", [(number, [b""])]
         if operator in ("$eq", "$ne", "$in", "$nin"):
-            values = [operand] if operator in ("$eq", "$ne") else _plain(key, operand)
-            if not isinstance(values, _LISTS):
+            values = [operand] if operator in ("$eq", "$ne") else plain_value(key, operand)
+            if not isinstance(values, LISTS):
                 raise InvalidArgument(f"{operator} takes a list, not {brief(operand)}")
             self.spend(values=len(values))
             return "any" if operator in ("$eq", "$in") else "none", self.one_of(key, number, values)
-        edge = _encode(key, self.declared[key], operand) + (b"\0" if operator in ("$gt", "$lte") else b"")
+        edge = encode_value(key, self.declared[key], operand) + (b"\0" if operator in ("$gt", "$lte") else b"")
         return number, [edge] if operator in ("$gt", "$gte") else [b"", edge]
 
     def one_of(self, key: str, number: int, given: Iterable[Any]) -> list[_Tree]:
         """None, NaT or NA among the values stands for having no value."""
-        values = [_plain(key, value) for value in given]
-        encoded = sorted({_encode(key, self.declared[key], value) for value in values if value is not None})
+        values = [plain_value(key, value) for value in given]
+        encoded = sorted({encode_value(key, self.declared[key], value) for value in values if value is not None})
         tests: list[_Tree] = [(number, [edge for value in encoded for edge in (value, value + b"\0")])]
         if any(value is None for value in values):
             tests.append(("none", [(number, [b""])]))

@@ -1,15 +1,21 @@
 """From a query as users give it to its distinct terms and their weights."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from .. import limits
 from ..analysis import Analyzer, Text, Tokens, TokenWeights
+from ..arguments import number_within
 from ..errors import InvalidArgument
-from ..scoring import number_within
 
 Query = Text | Mapping[str, float]
 Weights = dict[str, float]
 _SHORT_QUERY = 1024  # characters; the usual query takes a quicker path
+
+
+def query_list(queries: Iterable[Query]) -> list[Query]:
+    if isinstance(queries, str | Tokens | Mapping) or not isinstance(queries, Iterable):
+        raise InvalidArgument("search_many takes a list of queries; use search for one")
+    return list(queries)
 
 
 def query_terms(analyzer: Analyzer, query: Query) -> Weights:

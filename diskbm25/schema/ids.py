@@ -4,8 +4,8 @@ import operator
 from collections.abc import Iterable
 from typing import Any
 
-from .errors import CorruptIndex, InvalidArgument
-from .values import brief, is_path, is_uuid, whole
+from ..errors import CorruptIndex, InvalidArgument
+from ..values import brief, is_path, is_uuid, whole
 
 Id = str | int
 _FLOAT_BITS = {2: 11, 4: 24}  # The precision of NumPy's narrow floats, by their size in bytes.

@@ -1,0 +1,142 @@
+"""Several indexes into a new one, without analysing their documents again."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import count, product
+from typing import NamedTuple
+
+from ..arguments import Path, memory_bytes
+from ..errors import CorruptIndex, InvalidArgument, SettingsMismatch
+from ..indexing.draft import Draft, drafting, require_capacity
+from ..indexing.tombstones import EditedSegment
+from ..kernel.base.guards import Together
+from ..schema.comparison import differences
+from ..schema.settings import Settings
+from ..storage import files, keys, registry
+from ..storage.environment import Environment, Pin
+from ..storage.manifest import Manifest, SegmentInfo, first_values
+from ..storage.pins import outlasting_growth
+from ..storage.segment import OpenSegment
+from .pages import check_readable_pages
+
+FAN_IN = 32  # sources open at once: each takes five descriptors and a large map
+
+
+class MergeReport(NamedTuple):
+    """What a merge made."""
+
+    documents: int
+    replaced: int  # left out, because a later source has the same id
+
+
+def merge(sources: Iterable[Path], destination: Path, *, memory_mb: float = 256) -> MergeReport:
+    """Make a new index that equals one build of the sources' documents, in the order given.
+
+    The later source wins a repeated id, and a repeated record. The sources are only read, and may be in use.
+    """
+    paths = _source_paths(sources)
+    memory = memory_bytes(memory_mb)
+    return outlasting_growth(partial(_merge, paths, os.path.realpath(destination), memory))
+
+
+def _merge(paths: list[str], target: str, memory: float) -> MergeReport:
+    settings = _common_settings(paths)
+    with files.creating(target):
+        parts = os.path.join(target, files.PARTS)
+        merged, report = _merge_in_passes(paths, parts, settings, memory)
+        os.replace(os.path.join(merged, files.DATA), os.path.join(target, files.UNFINISHED))
+    return report
+
+
+def _source_paths(sources: Iterable[Path]) -> list[str]:
+    given = list(sources) if isinstance(sources, Iterable) and not isinstance(sources, str) else []
+    if not given or not all(isinstance(path, str | os.PathLike) for path in given):
+        raise InvalidArgument(f"merge takes a list of the paths of one or more indexes, not {sources!r:.80}")
+    return [os.path.realpath(path) for path in given]
+
+
+def _common_settings(paths: Sequence[str]) -> Settings:
+    with registry.opened(paths[0]) as first:
+        settings = first.settings
+    for path in paths[1:]:
+        with registry.opened(path) as other:
+            _require_settings(other, settings, paths[0])
+    return settings
+
+
+def _require_settings(source: Environment, settings: Settings, whose: str) -> None:
+    if differing := differences(source.settings, settings):
+        raise SettingsMismatch(f"{source.path} differs from {whose} in {differing}; rebuild one with the same settings")
+
+
+def _merge_in_passes(paths: list[str], parts: str, settings: Settings, memory: float) -> tuple[str, MergeReport]:
+    """Runs of neighbours become indexes under `parts`, and those are merged in turn until one is left."""
+    replaced, names = 0, count()
+    while True:
+        runs = [paths[start : start + FAN_IN] for start in range(0, len(paths), FAN_IN)]
+        paths = [os.path.join(parts, str(next(names))) for _ in runs]
+        for run, part in zip(runs, paths, strict=True):
+            report = _merge_run(run, part, settings, memory)
+            replaced += report.replaced
+            for used in run:
+                if os.path.dirname(used) == parts:
+                    shutil.rmtree(used)
+        if len(paths) == 1:
+            return paths[0], MergeReport(report.documents, replaced)
+
+
+def _merge_run(paths: Sequence[str], destination: str, settings: Settings, memory: float) -> MergeReport:
+    files.create(destination, first_values(settings))
+    # The target is opened last, so that a fork pauses it after the sources.
+    with _naming(paths), Together(map(registry.opened, paths)) as sources, registry.opened(destination) as target:
+        distinct = registry.in_order(sources)
+        with Together(source.pinned() for source in distinct) as pins:
+            for source in sources:
+                _require_settings(source, settings, "the other sources")  # It may have been replaced meanwhile.
+                pin = pins[distinct.index(source)]
+                check_readable_pages(source, pin)
+                _copy_records(source, pin, target)
+            # Staying inside every source's gate keeps its map where the kernel's pointers expect it.
+            with drafting(target, None, memory) as draft, Together(pin.reading() for pin in pins) as views:
+                return _merge_segments([(source, views[distinct.index(source)].manifest) for source in sources], draft)
+
+
+def _merge_segments(sources: Sequence[tuple[Environment, Manifest]], draft: Draft) -> MergeReport:
+    segments = _live_segments([(source, manifest.segments) for source, manifest in sources])
+    documents = sum(segment.info.live for segment in segments)
+    if documents:
+        require_capacity(documents)
+        draft.make_room(sum(segment.info.size for segment in segments))
+        draft.append(draft.merged(segments, documents, sum(s.info.live_length for s in segments)))
+    given = sum(info.live for _, manifest in sources for info in manifest.segments)
+    return MergeReport(documents, given - documents)
+
+
+def _copy_records(source: Environment, pin: Pin, target: Environment) -> None:
+    for batch, size in files.batches(source.values(pin, keys.RECORDS)):
+        if size:
+            with drafting(target, None) as draft:
+                draft.records.update(batch)
+
+
+def _live_segments(sources: Sequence[tuple[Environment, Sequence[SegmentInfo]]]) -> list[OpenSegment]:
+    """Opened afresh, so that every checksum is verified. Replaced documents get tombstones on the heap alone."""
+    segments: list[EditedSegment] = []
+    for source, infos in sources:
+        own = [EditedSegment(info, source.get) for info in infos]
+        for older, newer in product(segments, own):
+            older.delete(older.open().reader().replaced_by(newer.open().reader()))
+        segments += own
+    return [segment.open() for segment in segments if segment.info.live]
+
+
+@contextmanager
+def _naming(paths: Sequence[str]) -> Iterator[None]:
+    """The kernel does not know whose page it is reading."""
+    try:
+        yield
+    except CorruptIndex as error:
+        raise CorruptIndex(f"{error.args[0]}, in one of {', '.join(paths):.400} (`check` tells which)") from None

@@ -1,0 +1,1 @@
+"""What an index makes of a document: its settings, its id, and its filter values."""

@@ -1,0 +1,113 @@
+"""What is fixed when an index is created."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from .. import limits
+from ..analysis import AnalyzerFunction
+from ..analysis.languages import LANGUAGES, default_stop_words, stemmer_identity
+from ..analysis.words import fold
+from ..errors import InvalidArgument
+from ..frozen import FrozenDict
+from ..scoring import formula
+from .filters import TYPES
+
+
+class Settings(NamedTuple):
+    fields: Mapping[str, int]  # with their weights
+    language: str
+    filters: Mapping[str, type]
+    store: bool
+    k1: float
+    b: float
+    stop_words: tuple[str, ...]
+    analyzer: str | None  # the name of the user's function
+    stemmer: str
+
+
+def to_record(settings: Settings) -> dict[str, Any]:
+    filters = {key: kind.__name__ for key, kind in settings.filters.items()}
+    return {**settings._asdict(), "fields": dict(settings.fields), "filters": filters}
+
+
+def from_record(record: dict[str, Any]) -> Settings:
+    return Settings(**record)._replace(
+        fields=FrozenDict(record["fields"]),
+        filters=FrozenDict({key: TYPES[name] for key, name in record["filters"].items()}),
+        stop_words=tuple(record["stop_words"]),
+    )
+
+
+def analyzer_name(function: AnalyzerFunction | None) -> str | None:
+    """Without its module, which is `__main__` in the script that defines it and another name elsewhere."""
+    if function is not None and not callable(function):
+        raise InvalidArgument(f"analyzer must be a function from text to terms, not {function!r:.80}")
+    return None if function is None else getattr(function, "__name__", type(function).__name__)
+
+
+def make_settings(
+    fields: Iterable[str] | Mapping[str, int],
+    language: str,
+    filters: Mapping[str, type | str] | None,
+    store: bool,
+    k1: float,
+    b: float,
+    stop_words: Iterable[str] | None,
+    analyzer: AnalyzerFunction | None,
+) -> Settings:
+    """Check what a user gave, and fill in the defaults."""
+    formula("bm25", k1, b)
+    language = str(language).lower()
+    if language not in LANGUAGES:
+        raise InvalidArgument(
+            f"there is no stemmer for {language!r:.80}; choose from {', '.join(LANGUAGES)}. "
+            "Chinese, Japanese, Korean and Thai work under any of them"
+        )
+    if analyzer is not None:
+        if stop_words is not None:
+            raise InvalidArgument("an analyzer function does all of the analysis; drop stop words in it")
+        language = "none"
+    return Settings(
+        fields=_fields(fields),
+        language=language,
+        filters=_filters(filters or {}),
+        store=bool(store),
+        k1=float(k1),
+        b=float(b),
+        stop_words=_stop_words(default_stop_words(language) if stop_words is None else stop_words),
+        analyzer=analyzer_name(analyzer),
+        stemmer=stemmer_identity(language),
+    )
+
+
+def _stop_words(given: Iterable[str]) -> tuple[str, ...]:
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        words = list(given)
+        if all(isinstance(word, str) for word in words):
+            return tuple(sorted({fold(word.strip()) for word in words} - {""}))
+    raise InvalidArgument(f"stop_words must be a list of words, not {given!r:.80}")
+
+
+def _fields(fields: Iterable[str] | Mapping[str, int]) -> dict[str, int]:
+    names = list(fields) if isinstance(fields, Iterable) and not isinstance(fields, str) else [fields]
+    if not names or not all(isinstance(name, str) and name for name in names):
+        raise InvalidArgument(f'fields must name one or more fields, such as ["title", "text"], not {fields!r:.80}')
+    weights = {str(name): fields[name] if isinstance(fields, Mapping) else 1 for name in names}
+    for name, weight in weights.items():
+        if weight not in range(1, limits.FIELD_WEIGHT + 1):
+            raise InvalidArgument(
+                f"the weight of {name!r} must be a whole number from 1 to {limits.FIELD_WEIGHT}, not {weight!r}"
+            )
+    return {name: int(weight) for name, weight in weights.items()}
+
+
+def _filters(filters: Mapping[str, type | str]) -> dict[str, type]:
+    """Sorted, since a key's position is stored with its values and merged indexes must agree on it."""
+    if not isinstance(filters, Mapping):
+        raise InvalidArgument(f'filters must map keys to types, such as {{"year": int}}, not {filters!r:.80}')
+    for key, kind in filters.items():
+        if not isinstance(key, str) or not key or key.startswith("$"):
+            raise InvalidArgument(f"a filter's key must be a name that does not start with $, not {key!r}")
+        if kind not in (*TYPES, *TYPES.values()):
+            raise InvalidArgument(f"filter {key!r} cannot be of type {kind!r}; choose from {', '.join(TYPES)}")
+    return {key: TYPES[kind] if isinstance(kind, str) else kind for key, kind in sorted(filters.items())}

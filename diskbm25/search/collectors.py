@@ -1,0 +1,72 @@
+"""What is kept of a query's matches. Each collector also knows how to put several shards' results together."""
+
+import heapq
+from collections.abc import Sequence
+from itertools import islice
+from operator import attrgetter
+from typing import Any, Protocol, TypeVar
+
+from ..arguments import whole_number
+from ..kernel.ranking.query import Query as KernelQuery
+from ..storage.segment import View
+from .hits import Hits
+
+Result = TypeVar("Result")
+
+
+class Collector(Protocol[Result]):
+    def attach(self, query: KernelQuery) -> None:
+        """Tells a query, before it is run, what to keep."""
+
+    def result(self, view: View, query: KernelQuery) -> Result:
+        """Reads what a query has kept."""
+
+    def for_shard(self) -> "Collector[Result]":
+        """What to ask of each shard, so that `merge` has all that it needs."""
+
+    def merge(self, parts: Sequence[Result]) -> Result:
+        """What one index would give, from the results of its shards in order."""
+
+
+class TopK:
+    """The best `k` hits after the first `offset`, with their stored documents if asked."""
+
+    __slots__ = ("documents", "k", "offset")
+
+    def __init__(self, k: int, offset: int = 0, documents: bool = False) -> None:
+        self.k, self.offset, self.documents = whole_number("k", k), whole_number("offset", offset), documents
+
+    def attach(self, query: KernelQuery) -> None:
+        query.keep_best(self.k, self.offset)
+
+    def result(self, view: View, query: KernelQuery) -> Hits:
+        return Hits(*query.hits(), _documents(view, query) if self.documents else None)
+
+    def for_shard(self) -> "TopK":
+        return TopK(self.k and self.offset + self.k, 0, self.documents)
+
+    def merge(self, parts: Sequence[Hits]) -> Hits:
+        """The merge is stable, so equal scores stay in shard order."""
+        ranked = heapq.merge(*parts, key=attrgetter("score"), reverse=True)
+        return Hits.of(list(islice(ranked, self.offset, self.offset + self.k)))
+
+
+class Count:
+    """How many documents match."""
+
+    def attach(self, query: KernelQuery) -> None:
+        query.keep_count()
+
+    def result(self, view: View, query: KernelQuery) -> int:
+        return query.matches
+
+    def for_shard(self) -> "Count":
+        return self
+
+    def merge(self, parts: Sequence[int]) -> int:
+        return sum(parts)
+
+
+def _documents(view: View, query: KernelQuery) -> list[dict[str, Any]] | None:
+    readers = [segment.documents for segment in view.segments if segment.documents is not None]
+    return [readers[position].get(number) for position, number in query.places()] if readers else None

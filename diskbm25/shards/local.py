@@ -1,0 +1,87 @@
+"""Shards that are on this machine."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+from ..analysis import AnalyzerFunction
+from ..arguments import Path
+from ..errors import InvalidArgument
+from ..index import Index
+from ..kernel.base.guards import Together, within
+from ..reader import Reader, Snapshot
+from ..storage.pins import outlasting_growth
+from .disjoint import require_disjoint
+from .names import shard_names, whole_build
+from .protocol import Answer, First, Question, Sharded
+
+if TYPE_CHECKING:
+    from ..maintenance.combine import MergeReport
+
+
+class Shards(Sharded):
+    """Indexes on this machine, searched as one. Their ids must be disjoint, and ties go by the order given.
+
+    Each is a path, opened read-only, or an open `Index`, which stays the caller's to write to and to close.
+    """
+
+    def __init__(self, indexes: Iterable[Path | Index], *, analyzer: AnalyzerFunction | None = None) -> None:
+        if isinstance(indexes, str | os.PathLike | Reader):
+            raise InvalidArgument("Shards takes a list of indexes; use Shards.open for the folder of a sharded build")
+        with ExitStack() as opened:
+            self._indexes = [
+                index if isinstance(index, Index) else opened.enter_context(Index.open(index, True, analyzer=analyzer))
+                for index in indexes
+            ]
+            if not self._indexes:
+                raise InvalidArgument("the list of shards is empty; give one or more indexes")
+            for path, times in Counter(self.paths).items():
+                if times > 1:
+                    raise InvalidArgument(f"{path} is among the shards {times} times; give it once")
+            self.settings = self._agreed_settings()
+            self._opened = opened.pop_all()
+
+    @classmethod
+    def open(cls, folder: Path, *, analyzer: AnalyzerFunction | None = None) -> Shards:
+        """The shards that a build on a cluster left in a folder. Raises `ShardLost` unless all are there."""
+        names = whole_build(shard_names(folder), f"{os.fspath(folder)} on this machine")
+        return cls([os.path.join(folder, str(name)) for name in names], analyzer=analyzer)
+
+    @property
+    def paths(self) -> list[str]:
+        return [index.path for index in self._indexes]
+
+    def check_disjoint(self) -> None:
+        """Raises `InvalidArgument` if two shards have the same id."""
+        self._at_one_commit(require_disjoint)
+
+    def merge(self, destination: Path, *, memory_mb: float = 256) -> MergeReport:
+        """Make one index of them, as `diskbm25.merge` does. The shards stay."""
+        from ..maintenance.combine import merge
+
+        return merge(self.paths, destination, memory_mb=memory_mb)
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def __enter__(self) -> Shards:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Shards({self.paths!r})"
+
+    def _at_one_commit(self, work: Callable[[list[Snapshot]], Answer]) -> Answer:
+        return outlasting_growth(lambda: within(Together(map(Index.snapshot, self._indexes)), work))
+
+    def _ask(self, question: Question[Answer]) -> list[Answer]:
+        return list(map(question, self._indexes))
+
+    def _ask_twice(self, first: Question[First], then: Callable[[list[First]], Question[Answer]]) -> list[Answer]:
+        return self._at_one_commit(lambda shards: list(map(then(list(map(first, shards))), shards)))

@@ -1,0 +1,135 @@
+"""How shards answer as one: their statistics are summed first, so that each scores as the whole would."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ..analysis import Tokens
+from ..errors import DocumentNotFound, SettingsMismatch
+from ..query.request import Narrowing, Options, Ranking, Request
+from ..query.statistics import Statistics
+from ..query.terms import Query, query_list
+from ..reader import Reader
+from ..schema.comparison import differences
+from ..schema.ids import Id
+from ..schema.settings import Settings
+from ..search.collectors import Count, TopK
+from ..search.hits import Hits
+from .disjoint import require_distinct_hits
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ..search.explain import Explanation
+
+First = TypeVar("First")
+Answer = TypeVar("Answer")
+Question = Callable[[Reader], Answer]  # It is put to each shard, perhaps in another process.
+
+
+class Sharded:
+    """What shards answer, wherever they are. A subclass says how a question reaches them."""
+
+    settings: Settings
+
+    def _ask(self, question: Question[Answer]) -> list[Answer]:
+        """Each shard's answer, in shard order."""
+        raise NotImplementedError
+
+    def _ask_twice(self, first: Question[First], then: Callable[[list[First]], Question[Answer]]) -> list[Answer]:
+        """The answers to a question made from those to the first. A shard answers both from one commit."""
+        raise NotImplementedError
+
+    def search(
+        self, query: Query, k: int = 10, *, offset: int = 0, documents: bool = True, **options: Unpack[Options]
+    ) -> Hits:
+        """What one index of all the documents, added in shard order, would give."""
+        return self.search_many([query], k, offset=offset, documents=documents, **options)[0]
+
+    def search_many(
+        self,
+        queries: Iterable[Query],
+        k: int = 10,
+        *,
+        threads: int = 1,
+        offset: int = 0,
+        documents: bool = True,
+        **options: Unpack[Options],
+    ) -> list[Hits]:
+        """What `search` gives for each query, in two rounds for them all."""
+        batch, collector = query_list(queries), TopK(k, offset, documents)
+        search = partial(Reader._collect, queries=batch, collector=collector.for_shard(), threads=threads)
+        by_query = list(zip(*self._ask_as_one(batch, search, Request.of(options)), strict=True))
+        for parts in by_query:
+            require_distinct_hits(parts, collector)
+        return list(map(collector.merge, by_query))
+
+    def count(self, query: Query, **options: Unpack[Narrowing]) -> int:
+        """How many hits the query has in all."""
+        count = partial(Reader._collect, queries=[query], request=Request.of(options, Narrowing), collector=Count())
+        return Count().merge([part for [part] in self._ask(count)])
+
+    def explain(self, query: Query, id: Id, **options: Unpack[Ranking]) -> Explanation:
+        """A document's score, term by term."""
+        request = Request.of(options, Ranking)
+        for explanation in self._ask_as_one([query], partial(_explain, query=query, id=id), request):
+            if explanation is not None:
+                return explanation
+        raise DocumentNotFound(f"no shard has a document with the id {id!r:.80}; check the id")
+
+    def statistics(self, query: Query) -> Statistics:
+        return _summed(self._ask(partial(_statistics, queries=[query])))
+
+    def get(self, id: Id) -> dict[str, Any] | None:
+        """The stored document, or None if no shard has one with this id."""
+        return next(filter(None, self._ask(partial(Reader.get, id=id))), None)
+
+    def __contains__(self, id: Id) -> bool:
+        return any(self._ask(operator.methodcaller("__contains__", id)))
+
+    def __len__(self) -> int:
+        return sum(self.sizes())
+
+    def sizes(self) -> list[int]:
+        """How many documents each shard has."""
+        return self._ask(len)
+
+    def _ask_as_one(self, queries: list[Query], question: Callable[..., Answer], request: Request) -> list[Answer]:
+        """Puts a question that takes a `request`, with the statistics of all the shards in that."""
+        if request.statistics is not None:
+            return self._ask(partial(question, request=request))
+        return self._ask_twice(
+            partial(_statistics, queries=queries),
+            lambda parts: partial(question, request=request._replace(statistics=_summed(parts))),
+        )
+
+    def _agreed_settings(self) -> Settings:
+        first, *others = self._ask(_settings)
+        for number, other in enumerate(others, 1):
+            if differing := differences(first, other):
+                raise SettingsMismatch(
+                    f"shards 0 and {number} differ in {differing}; build them with the same settings"
+                )
+        return first
+
+
+def _settings(shard: Reader) -> Settings:
+    return shard.settings
+
+
+def _statistics(shard: Reader, queries: list[Query]) -> Statistics:
+    """One for the whole batch: a search looks up only its own terms."""
+    parts = [shard.statistics(query) for query in queries or [Tokens()]]
+    frequencies = {term: number for part in parts for term, number in part.frequencies.items()}
+    return parts[0]._replace(frequencies=frequencies)
+
+
+def _summed(parts: list[Statistics]) -> Statistics:
+    return sum(parts[1:], parts[0])
+
+
+def _explain(shard: Reader, query: Query, id: Id, request: Request) -> Explanation | None:
+    return shard.explain(query, id, **request.options(Ranking)) if id in shard else None
