@@ -4,9 +4,11 @@ import os
 from collections.abc import Iterator
 
 from .. import InvalidArgument
-from ..evaluation import Judgments, Query, read_judgments, read_queries
-from ..evaluation.pairing import Pairing
-from ..evaluation.text import bad, find_keys, read_lines, read_table
+from ..testsets.judgments import Judgments, read_judgments
+from ..testsets.pairing import Pairing
+from ..testsets.queries import Query, read_queries
+from ..textfiles.layout import find_keys
+from ..textfiles.listings import bad, read_lines, read_table
 from .folder import PathLike
 from .labels import Labelled, label
 from .markers import parse

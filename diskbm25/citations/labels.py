@@ -6,7 +6,8 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from .. import Reader
-from ..evaluation import Judgments, Query
+from ..testsets.judgments import Judgments
+from ..testsets.queries import Query
 from .markers import parse
 from .papers import paper_text
 

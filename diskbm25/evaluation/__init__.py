@@ -1,9 +1,9 @@
 """Files of queries and judgments, runs, and their measures. docs/evaluation.md describes them."""
 
-from .judgments import Judgments, read_judgments
+from ..testsets.judgments import Judgments, read_judgments
+from ..testsets.queries import Query, read_queries
 from .measuring import MEASURES, Evaluation, GridPoint, evaluate
 from .plot import plot_grid, require_plottable
-from .queries import Query, read_queries
 from .runs import search_queries, trec_lines
 
 __all__ = [

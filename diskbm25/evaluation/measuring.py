@@ -6,9 +6,9 @@ from math import isfinite
 from typing import Any, NamedTuple
 
 from .. import Hits, InvalidArgument, Reader
+from ..testsets.pairing import Pairing
+from ..testsets.queries import Query
 from .measures import Measure
-from .pairing import Pairing
-from .queries import Query
 from .runs import batches, reusable, search_queries, trec_ids
 
 MEASURES = "nDCG@10", "MAP", "Recall@100", "MRR@10"

@@ -4,8 +4,8 @@ import os
 
 from .. import InvalidArgument
 from ..extras import needs
+from ..textfiles.listings import Path
 from .measuring import Evaluation
-from .text import Path
 
 _FORMATS = ".png", ".svg", ".pdf"
 

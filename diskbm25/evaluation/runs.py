@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from .. import Hits, InvalidArgument, Reader
 from ..query import Request
-from .queries import Query
+from ..testsets.queries import Query
 
 _HITS_A_BATCH = 1 << 18
 _QUERIES_A_BATCH = 512

@@ -1,10 +1,10 @@
 """From files, folders and tables to documents. docs/inputs.md describes them."""
 
+from ..textfiles.streams import BadInput, Progress
 from .corpus import Corpus, read
 from .loading import Loaded, load, sync_folder
 from .options import FORMATS
-from .streams import BadInput, Progress
-from .words import read_words
+from .readers.words import read_words
 
 __all__ = [
     "FORMATS",

@@ -5,9 +5,9 @@ import re
 from typing import TYPE_CHECKING
 
 from ..index import Index
+from ..textfiles.streams import BadInput, is_file
 from .corpus import Reading
 from .options import Options
-from .streams import BadInput, is_file
 
 if TYPE_CHECKING:
     from ..indexing.writer import Writer

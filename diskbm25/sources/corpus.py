@@ -6,11 +6,11 @@ from itertools import chain, islice
 from typing import Any
 
 from ..errors import InvalidArgument
-from . import pages
-from .folders import Folder
+from ..textfiles.streams import BadInput, BadLine, Progress
+from .folders.tree import Folder
 from .inputs import Input, classify, open_records
 from .options import Options, Record, make_options
-from .streams import BadInput, BadLine, Progress
+from .readers import pages
 
 OnError = Callable[[BadInput], object]
 

@@ -9,14 +9,14 @@ from functools import partial
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from . import pages
-from .folders import Folder, is_index
-from .jsonarray import read_json_items
-from .jsonlines import read_json_lines
-from .jsonsize import PIECE
+from ..textfiles.streams import RECORD_BYTES, STANDARD_INPUT, BadInput, Progress, display_name, open_stream, text_lines
+from .folders.tree import Folder, is_index
 from .options import Options, Records, Reject
-from .partitions import Partition, find_partitions
-from .streams import RECORD_BYTES, STANDARD_INPUT, BadInput, Progress, display_name, open_stream, text_lines
+from .readers import pages
+from .readers.jsonarray import read_json_items
+from .readers.jsonlines import read_json_lines
+from .readers.jsonsize import PIECE
+from .readers.partitions import Partition, find_partitions
 
 _RECORDS = {
     ".jsonl": "json",
@@ -109,7 +109,7 @@ def open_records(
     input: Input, options: Options, reject: Reject, progress: Progress, text_keys: set[str]
 ) -> Iterator[Records]:
     if input.format in ("table", "parquet"):
-        from .tables import open_parquet, open_table, read_table, with_partition
+        from .readers.tables import open_parquet, open_table, read_table, with_partition
 
         table = open_table(input.source) if input.format == "table" else open_parquet(input.source, progress)
         yield read_table(with_partition(table, input.partition), options, reject, text_keys)
@@ -118,7 +118,7 @@ def open_records(
         if input.format == "json":
             yield _read_json(stream, options.encoding, reject)
         else:
-            from .delimited import read_delimited
+            from .readers.delimited import read_delimited
 
             yield read_delimited(text_lines(stream, options.encoding), input.format, options, reject)
 

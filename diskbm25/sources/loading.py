@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import InvalidArgument, InvalidDocument
 from ..index import Index
+from ..textfiles.streams import total_bytes
 from .bookmark import Bookmark
 from .corpus import Corpus, OnError, Reading, read
+from .folders.sync import FolderSync
 from .options import Record
-from .streams import total_bytes
-from .sync import FolderSync
 
 if TYPE_CHECKING:
     from ..indexing.writer import Writer

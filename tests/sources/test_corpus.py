@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from diskbm25 import sources
-from diskbm25.sources import BadInput, inputs, jsonarray, jsonlines
-from diskbm25.sources.streams import total_bytes
+from diskbm25.sources import BadInput, inputs
+from diskbm25.sources.readers import jsonarray, jsonlines
+from diskbm25.textfiles.streams import total_bytes
 
 CLEAN = '{"id": "a", "text": "é\u2028"}\n{"id": 2, "text": "elm"}\n'.encode()
 RECORDS = [{"id": "a", "text": "é\u2028"}, {"id": 2, "text": "elm"}]

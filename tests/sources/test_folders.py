@@ -4,7 +4,8 @@ import shutil
 import pytest
 
 from diskbm25 import Index, InvalidArgument, merge
-from diskbm25.sources import BadInput, load, pages, read, sync_folder
+from diskbm25.sources import BadInput, load, read, sync_folder
+from diskbm25.sources.readers import pages
 
 
 @pytest.fixture

@@ -9,7 +9,9 @@ import tracemalloc
 import pytest
 
 from diskbm25.evaluation import read_judgments, read_queries
-from diskbm25.sources import BadInput, jsonlines, jsonsize, read, streams
+from diskbm25.sources import BadInput, read
+from diskbm25.sources.readers import jsonlines, jsonsize
+from diskbm25.textfiles import streams
 
 MANY = 1_000_000
 HEADER = "id,text\n1,oak\n"

@@ -1,6 +1,6 @@
 """Counts the values in JSON before it is parsed, since each takes many times more memory than its text."""
 
-from .streams import BadLine
+from ...textfiles.streams import BadLine
 
 RECORD_VALUES = 1 << 22
 PIECE = 1 << 16

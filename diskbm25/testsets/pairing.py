@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from .. import InvalidArgument
+from ..errors import InvalidArgument
 from .queries import LineQuery, Query
 
 
@@ -12,7 +12,7 @@ class Pairing:
 
     def __init__(self, judged: Iterable[str]) -> None:
         self._judged = set(judged)
-        self.missing = set(self._judged)  # the judged queries that have not been seen
+        self.missing = set(self._judged)  # These judged queries have not been seen yet.
         self._unjudged: list[str] = []
         self._by_line = False
 
@@ -49,5 +49,5 @@ class Pairing:
 
 
 def _bare(id: str) -> str:
-    """The id without what spreadsheets and scripts tend to change: letter case, leading zeros and a final ".0"."""
+    """Strips an id of what spreadsheets and scripts tend to change: letter case, leading zeros and a final ".0"."""
     return re.sub(r"(?<!\d)0+|\.0\Z", "", id.casefold())

@@ -3,20 +3,33 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from .text import QUERY_ID, SEPARATORS, Path, bad, read_lines, read_table, rows, trimmed
+from ..textfiles.layout import SEPARATORS, find_separator
+from ..textfiles.listings import Path, bad, read_lines, read_table, rows, trimmed
+from .queries import QUERY_ID
 
-Judgments = dict[str, dict[str, int]]  # by query, then by document
+Judgments = dict[str, dict[str, int]]  # The grades are keyed by query, and then by document.
 
 _NAMES = (
     (*QUERY_ID, "query"),
     ("corpusid", "docid", "documentid", "docno", "pid", "passageid", "document", "doc"),
     ("score", "relevance", "rel", "grade", "label", "judgment"),
 )
-_GREATEST_GRADE = 9999  # trec_eval keeps a table as long as the greatest
+_GREATEST_GRADE = 9999  # trec_eval allocates a table as long as the greatest grade.
 
 
 def read_judgments(path: Path, *, encoding: str | None = None) -> Judgments:
-    """Each judged query's documents, with their grades. The file may be gzipped, or - for standard input."""
+    """Read a file of relevance judgments.
+
+    Args:
+        path: A table in BEIR's or TREC's layout, or with a header. It may be gzipped, or - for standard input.
+        encoding: The file's encoding, if it is not UTF-8.
+
+    Returns:
+        For each judged query's id, its documents' ids with their grades.
+
+    Raises:
+        BadInput: The file or one of its rows cannot be read, or a pair has two different grades.
+    """
     judgments: Judgments = {}
     for number, (query, document, spelt) in _triples(path, encoding):
         if (grade := _grade(spelt)) is None:
@@ -33,7 +46,7 @@ def _triples(path: Path, encoding: str | None) -> Iterator[tuple[int, list[str]]
     if table := read_table(path, head, lines, _NAMES):
         yield from ((number, cells) for number, cells, _ in table)
         return
-    separator = max(SEPARATORS + " ", key=lambda separator: sum(_fits(line, separator) for _, line in head))
+    separator = find_separator(head, _fits, SEPARATORS + " ")
     width = 0
     for number, cells in rows(path, ((n, line) for n, line in lines if not line.startswith("# ")), separator):
         width = width or len(trimmed(cells))

@@ -1,13 +1,13 @@
-"""CSV and TSV."""
+"""Reads CSV and TSV as records."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from .columns import folded, name_columns, typed
-from .layout import Layout, find_layout
-from .options import Options, Records, Reject
-from .rows import ROW_CELLS, QuotingError, Rows, split_plainly, too_wide
-from .streams import BadLine, is_blank
+from ...textfiles.layout import Clues, Layout, find_layout, folded
+from ...textfiles.rows import ROW_CELLS, QuotingError, Rows, split_plainly, too_wide
+from ...textfiles.streams import BadLine, is_blank
+from ..options import Options, Records, Reject
+from .columns import name_columns, typed
 
 _HEAD_LINES, _HEAD_CHARACTERS = 200, 1 << 20
 _TOTALS = "total", "totals", "grand total"
@@ -20,7 +20,7 @@ def read_delimited(lines: Iterator[str], format: str, options: Options, reject: 
         size += len(line)
         if len(head) >= _HEAD_LINES or size >= _HEAD_CHARACTERS:
             break
-    layout = find_layout([line[:_HEAD_CHARACTERS] for line in head], format, options)
+    layout = find_layout([line[:_HEAD_CHARACTERS] for line in head], format, _clues(options))
     if layout is None:
         if any(head[-1].count(separator) >= ROW_CELLS for separator in ",;|\t" if head):
             raise too_wide(len(head))
@@ -34,8 +34,19 @@ def read_delimited(lines: Iterator[str], format: str, options: Options, reject: 
     yield from typed(_records(rows, names, layout, options, reject), options, reject, layout.separator == ";")
 
 
+def _clues(options: Options) -> Clues:
+    telling = *options.id_keys, *((options.fields or ["text"]) if options.number else ())
+    return Clues(
+        columns=options.columns,
+        telling=set(map(folded, telling)),
+        asked_for={folded(name) for name in (*options.fields, options.id) if name},
+        usual=set(map(folded, (*options.id_keys, *options.filters, "title", "text"))),
+        may_be_ms_marco=not options.number and options.id is None,
+    )
+
+
 def _rows(lines: Iterable[str], layout: Layout, format: str, reject: Reject) -> Iterator[tuple[int, list[str]]]:
-    """Each with the line that it starts on."""
+    """Yields each row with the number of the line that it starts on."""
     tabs = layout.separator == "\t"
     rows = Rows(enumerate(lines, layout.skipped + 1), layout.separator, layout.quoted)
     while True:
@@ -43,12 +54,12 @@ def _rows(lines: Iterable[str], layout: Layout, format: str, reject: Reject) -> 
             row = rows.read()
         except QuotingError as error:
             one_line = rows.start == rows.end
-            if tabs and one_line:  # "Such quotes" are part of the text
+            if tabs and one_line:  # In TSV, quotes that do not enclose the cell are part of its text.
                 yield rows.start, split_plainly(rows.start, rows.line.rstrip("\r\n"), "\t")
                 continue
             advice = "give --format raw-tsv if quotes are plain text" if tabs else 'double a " that is inside a cell'
             cause = f"a quoted cell does not end as it should ({error}); {advice}"
-            if not one_line:  # it has swallowed other rows, so it cannot be passed over
+            if not one_line:  # The cell has swallowed other rows, so it cannot be passed over.
                 raise BadLine(rows.start, cause) from None
             reject(rows.start, cause)
             continue
@@ -76,7 +87,7 @@ def _records(
         if not any(map(str.strip, filter(None, row))):
             continue
         if folded(row[0]) == header[0] and width > 1 and list(map(folded, row)) == header:
-            continue  # files that were joined end to end repeat it
+            continue  # Files that were joined end to end repeat their header.
         if len(row) > width and any(map(str.strip, row[width:])):
             advice = f"put quotes around a cell that has {layout.separator!r} in it"
             reject(number, f"the row has {len(row)} cells for {width} columns; {advice}")

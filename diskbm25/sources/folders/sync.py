@@ -6,16 +6,16 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InvalidDocument
-from ..index import Index
-from .corpus import Reading
-from .folders import Folder
-from .options import Record
-from .pages import passage_id
-from .streams import BadInput
+from ...errors import InvalidDocument
+from ...index import Index
+from ...textfiles.streams import BadInput
+from ..corpus import Reading
+from ..options import Record
+from ..readers.pages import passage_id
+from .tree import Folder
 
 if TYPE_CHECKING:
-    from ..indexing.writer import Writer
+    from ...indexing.writer import Writer
 
 _FOLDER, _FILE = "diskbm25.folder:", "diskbm25.file:"
 _REMEMBERED = "include", "exclude", "passages", "encoding"
@@ -33,7 +33,7 @@ class FolderSync:
     ) -> None:
         self._index, self._reading, self._folder, self._reread = index, reading, folder, reread
         self.files: Counter[str] = Counter()
-        # A record for each root, so that a merge of indexes whose folders clash keeps the evidence.
+        # Each root has a record, so that a merge of indexes whose folders clash keeps the evidence.
         prefix = f"{_FOLDER}{folder.name}\0"
         by_root = {name.removeprefix(prefix): options for name, options in index.records(prefix)}
         if others := [root for root in by_root if root != folder.root and os.path.exists(root)]:
@@ -63,7 +63,7 @@ class FolderSync:
         return not (self._pending or self._records or self._unlisted)
 
     def write(self, writer: "Writer", most: int | None) -> None:
-        """Whole files, until there are `most` documents."""
+        """Writes whole files, and stops once it has written `most` documents."""
         while self._unlisted:
             self._reading.unreadable(*self._unlisted.pop())
         writer.add(self._documents(most), on_error=self._refused)
@@ -104,7 +104,7 @@ class FolderSync:
             self._reading.advance(status.st_size)
             try:
                 documents = self._reading.page(self._folder, name, self._options)
-            except BadInput as bad:  # what the index has of it stays, and the next run tries again
+            except BadInput as bad:  # The file's documents stay, and the next run tries again.
                 self._reading.fail(bad)
                 continue
             self.files["binary" if documents is None else "read"] += 1

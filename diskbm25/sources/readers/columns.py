@@ -3,13 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from .cells import cell_reader
-from .options import Options, Records, Reject
-from .streams import BadLine
-
-
-def folded(name: str) -> str:
-    return name.replace("\ufeff", "").strip().lower()
+from ...textfiles.layout import folded
+from ...textfiles.streams import BadLine
+from ..cells import cell_reader
+from ..options import Options, Records, Reject
 
 
 def name_columns(line: int, header: Sequence[str], options: Options, lower: bool) -> list[str]:

@@ -3,19 +3,19 @@
 import json
 from collections.abc import Iterable
 
+from ...textfiles.streams import BLANK_LINES, RECORD_BYTES, BadLine, too_many_blanks
+from ..options import Record, Records, Reject
 from .jsonsize import RECORD_VALUES, count_values
-from .options import Record, Records, Reject
-from .streams import BLANK_LINES, RECORD_BYTES, BadLine, too_many_blanks
 
 _ONE_A_LINE = "give one JSON object a line"
 
 
 def read_json_lines(lines: Iterable[bytes], reject: Reject) -> Records:
-    """The lines are UTF-8, cut short at `RECORD_BYTES`."""
+    """Yields each line's object. The lines must be UTF-8, and cut short at `RECORD_BYTES`."""
     from msgspec import DecodeError
     from msgspec.json import Decoder
 
-    # Several times as fast as the standard library, and it refuses what it would read differently.
+    # This is several times as fast as the standard library, and it refuses what it would read differently.
     decode = Decoder(dict).decode
     record: Record | None
     last_filled = 0
@@ -33,7 +33,7 @@ def read_json_lines(lines: Iterable[bytes], reject: Reject) -> Records:
                 count_values(number, line)
             try:
                 record = decode(line)
-            except (DecodeError, ValueError, RecursionError):  # in msgspec 0.20 the first is not a ValueError
+            except (DecodeError, ValueError, RecursionError):  # In msgspec 0.20 the first is not a ValueError.
                 record = _decode_leniently(number, line)
         except BadLine as bad:
             reject(number, bad.cause)

@@ -6,15 +6,15 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from .options import Options, Record
-from .streams import RECORD_BYTES, BadLine, undecodable
+from ...textfiles.streams import RECORD_BYTES, BadLine, undecodable
+from ..options import Options, Record
 
 HTML = ".html", ".htm", ".xhtml"
 MARKDOWN = ".md", ".markdown", ".mdx"
 FIELDS = "title", "text"
 
 _HEAD_BYTES = 8192
-_TITLE_CHARACTERS = 1000  # of a passage: every one repeats the title, so a longer one could take quadratic space
+_TITLE_CHARACTERS = 1000  # Every passage repeats the title, so a longer one could take quadratic space.
 _BINARY = re.compile("[\x00-\x06\x0e-\x19]|\\A%PDF-")
 _MARKDOWN_TITLE = re.compile(r"(?:---\n(?:.*\n){0,50}?title:|(?:---\n(?:.*\n){0,50}?---\n)?\s*# )(.*)")
 _HEADING = re.compile(r"#{1,6} ")
@@ -23,7 +23,7 @@ _Line = tuple[int, str]
 
 
 def read_page(path: str, name: str, options: Options) -> list[Record] | None:
-    """None for a binary file."""
+    """Gives a file's documents, or None if the file is binary."""
     text = _read_text(path, options.encoding)
     if text is None:
         return None
@@ -56,7 +56,7 @@ def passage_id(name: str, number: int) -> str:
 def _read_text(path: str, encoding: str | None) -> str | None:
     with open(path, "rb") as file:
         head = file.read(_HEAD_BYTES)
-        is_utf_16 = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # text, though full of NULs
+        is_utf_16 = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # Such text is full of NULs.
         if not is_utf_16 and _BINARY.search(head.decode(encoding or "utf-8", "replace")):
             return None
         if os.fstat(file.fileno()).st_size > RECORD_BYTES:
@@ -69,7 +69,7 @@ def _read_text(path: str, encoding: str | None) -> str | None:
 
 
 def _passages(lines: Iterable[_Line], most: int, is_markdown: bool) -> Iterator[_Line]:
-    """Whole paragraphs while they fit in `most` words. A Markdown heading stays with what follows it."""
+    """Joins whole paragraphs while they fit in `most` words. A Markdown heading stays with what follows it."""
     parts: list[str] = []
     start = size = 0
     after_heading = False
@@ -86,7 +86,7 @@ def _passages(lines: Iterable[_Line], most: int, is_markdown: bool) -> Iterator[
 
 
 def _paragraphs(lines: Iterable[_Line], most: int) -> Iterator[_Line]:
-    """One of over `most` words is cut between lines, and such a line between words."""
+    """Yields the paragraphs. One of over `most` words is cut between lines, and such a line between words."""
     for filled, paragraph in groupby(lines, key=lambda line: bool(line[1].strip())):
         parts: list[str] = []
         start = size = 0

@@ -2,15 +2,25 @@
 
 import re
 
-from .streams import BadInput, display_name, open_stream
+from ...textfiles.streams import BadInput, display_name, open_stream
 
 _FILE_BYTES = 16 << 20
-_COMMENT = re.compile(r"[#|][^\r\n]*")  # as Lucene's lists and Snowball's write them
+_COMMENT = re.compile(r"[#|][^\r\n]*")  # Lucene's lists start a comment with #, and Snowball's with |.
 _WORD = re.compile(r'[^\s,;"]+')
 
 
 def read_words(path: str) -> list[str]:
-    """The words of a UTF-8 file, between line breaks, spaces, commas or semicolons."""
+    """Read a list of words, such as stop words.
+
+    Args:
+        path: A UTF-8 file with line breaks, spaces, commas or semicolons between its words. # and | start comments.
+
+    Returns:
+        The words, in the file's order.
+
+    Raises:
+        BadInput: The file cannot be read, is not UTF-8, or has over 16 MiB.
+    """
     with open_stream(path, lambda size: None) as stream:
         content = stream.read(_FILE_BYTES + 1)
     if len(content) > _FILE_BYTES:

@@ -6,13 +6,14 @@ from contextlib import suppress
 from datetime import date
 from typing import Any, NamedTuple
 
-from ..errors import InvalidArgument
-from ..extras import needs
-from ..values import is_decimal, is_missing, plain, whole
-from .columns import folded, name_columns, typed
-from .options import Options, Records, Reject
+from ...errors import InvalidArgument
+from ...extras import needs
+from ...textfiles.layout import folded
+from ...textfiles.streams import BadInput, BadLine, Progress
+from ...values import is_decimal, is_missing, plain, whole
+from ..options import Options, Records, Reject
+from .columns import name_columns, typed
 from .partitions import Partition
-from .streams import BadInput, BadLine, Progress
 
 _BATCH_ROWS = 1024
 _AS_THEY_ARE = {str, int, bool, bytes, type(None)}
@@ -20,14 +21,14 @@ _AS_THEY_ARE = {str, int, bool, bytes, type(None)}
 
 class Table(NamedTuple):
     header: list[str]
-    is_text: list[bool]  # by the column's type, since a row may have a gap
-    batches: Iterable[list[list[Any]]]  # each a list of columns
+    is_text: list[bool]  # This goes by each column's type, since any row may have a gap.
+    batches: Iterable[list[list[Any]]]  # Each batch is a list of columns.
 
 
 def open_table(table: Any) -> Table:
     if hasattr(table, "iloc") and hasattr(table, "columns"):
         return _from_pandas(table)
-    if hasattr(table, "to_batches"):  # a table or a dataset
+    if hasattr(table, "to_batches"):  # Arrow's tables and datasets both have this.
         return _from_arrow(table.schema, table.to_batches())
     if hasattr(table, "read_next_batch"):
         return _from_arrow(table.schema, table)
@@ -73,7 +74,7 @@ def with_partition(table: Table, partition: Partition) -> Table:
 
 
 def read_table(table: Table, options: Options, reject: Reject, text_keys: set[str]) -> Records:
-    """Adds the names of the columns of text to `text_keys`."""
+    """Gives the table's rows as records, and adds the names of its columns of text to `text_keys`."""
     names = name_columns(1, table.header, options, lower=False)
     text_keys.update(name for name, is_text in zip(names, table.is_text, strict=True) if is_text)
     as_text = {*options.fields, *(key for key, kind in options.filters.items() if kind is str)}
@@ -109,19 +110,19 @@ def _plain(cell: Any, is_id: bool = False, as_text: bool = False, kind: type | N
         return None
     if isinstance(cell, float):
         number = int(cell) if (is_id or as_text) and cell.is_integer() and abs(cell) < 2**53 else cell
-        return str(number) if as_text else number  # a gap turns a column of integers into floats
+        return str(number) if as_text else number  # A gap turns a column of integers into floats.
     if isinstance(cell, list | tuple | set):
         return [_plain(item, as_text=as_text, kind=kind) for item in cell]
     if isinstance(cell, dict):
         return {key: _plain(item) for key, item in cell.items()}
     if (simpler := plain(cell)) is not cell:
         return _plain(simpler, is_id, as_text, kind)
-    if is_decimal(cell) and not is_id:  # as text, 1.000 could also be read as a thousand
+    if is_decimal(cell) and not is_id:  # As text, 1.000 could also be read as a thousand.
         if kind is float:
             return float(cell)
         if kind is int and (integer := whole(cell)) is not None:
             return integer
-    return cell if isinstance(cell, date) else str(cell)  # decimals, times, durations and UUIDs
+    return cell if isinstance(cell, date) else str(cell)  # Decimals, times, durations and UUIDs become text.
 
 
 def _from_arrow(schema: Any, batches: Iterable[Any]) -> Table:
@@ -144,7 +145,7 @@ def _python_cells(rows_above: int, name: str, column: Any) -> list[Any]:
         return list(column.to_pylist())
     cells: list[Any] = []
     try:
-        for cell in column:  # a second, slower pass finds the row to blame
+        for cell in column:  # A second, slower pass finds the row to blame.
             cells.append(cell.as_py())
     except (OverflowError, ValueError) as error:
         raise BadLine(rows_above + len(cells) + 1, _unreadable(name, error)) from None

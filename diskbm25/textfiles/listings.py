@@ -1,27 +1,21 @@
-"""What the readers of queries and of judgments share: numbered lines, their cells, and a header."""
+"""Files of short lines, such as queries and judgments, as numbered lines or as cells under a header."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 
-from ..sources import BadInput
-from ..sources.rows import ROW_CELLS, QuotingError, Rows, split_plainly
-from ..sources.streams import BadLine, display_name, open_stream, text_lines
+from .layout import TITLE_ROWS, Line, Names, Row, find_header, find_keys
+from .rows import QuotingError, Rows, split_plainly
+from .streams import BadInput, BadLine, display_name, open_stream, text_lines
 
 Path = str | os.PathLike[str]
-Line = tuple[int, str]
-Row = tuple[int, list[str]]
-Names = Sequence[Sequence[str]]  # for each column that is wanted, what it may be called
 
-QUERY_ID = "queryid", "qid", "topicid", "topic"
-SEPARATORS = "\t;,|"
-LINE_CHARACTERS = 8 << 20  # enough for the longest query, with every character escaped in JSON
-_HEAD_LINES = 20
+LINE_CHARACTERS = 8 << 20  # This is enough for the longest query, with every character escaped in JSON.
 
 
 def bad(path: Path, number: int, cause: str) -> BadInput:
+    """Makes the error for a fault at one line of a file."""
     return BadInput(f"{display_name(os.fspath(path))}, line {number}: {cause}")
 
 
@@ -35,9 +29,9 @@ def _naming(path: Path) -> Iterator[None]:
 
 
 def read_lines(path: Path, encoding: str | None) -> tuple[list[Line], Iterator[Line]]:
-    """The first few lines that are not blank, to tell the layout by, and then all of them."""
+    """Gives the first few lines that are not blank, to tell the layout by, and then all such lines."""
     lines = _lines(path, encoding)
-    head = list(islice(lines, _HEAD_LINES))
+    head = list(islice(lines, TITLE_ROWS))
     return head, chain(head, lines)
 
 
@@ -54,7 +48,7 @@ def _lines(path: Path, encoding: str | None) -> Iterator[Line]:
 
 
 def rows(path: Path, lines: Iterable[Line], separator: str) -> Iterator[Row]:
-    """Without empty rows. Quotes join lines only in CSV: collections' TSV files have stray ones."""
+    """Yields the rows that are not empty. Quotes join lines only in CSV, as collections' TSV files have stray ones."""
     split = _plain_rows(lines, separator) if separator in " \t" else _csv_rows(lines, separator)
     with _naming(path):
         for number, untrimmed in split:
@@ -84,27 +78,16 @@ def _csv_rows(lines: Iterable[Line], separator: str) -> Iterator[Row]:
         raise BadLine(table.start, f"this is not CSV ({error}); check its quotes") from None
 
 
-def find_keys(keys: Iterable[str], names: Names) -> list[str | None]:
-    """The key that stands for each wanted column, whatever its case and punctuation."""
-    spelt = {re.sub(r"[\W_]", "", key.lower()): key for key in keys}
-    return [next((spelt[name] for name in choices if name in spelt), None) for choices in names]
-
-
 def read_table(
     path: Path, head: Sequence[Line], lines: Iterable[Line], names: Names
 ) -> Iterator[tuple[int, list[str], dict[str, str]]] | None:
-    """Under a header that has all of `names`: each row's line, wanted cells, and all its cells by name."""
-    for number, line in head:
-        for separator in SEPARATORS + " ":
-            cells = line.split(None if separator == " " else separator, ROW_CELLS)
-            if len(cells) > ROW_CELLS:
-                continue
-            header = [cell.strip().strip('"') for cell in cells]
-            keys = [key for key in find_keys(dict.fromkeys(header), names) if key is not None]
-            if len(set(keys)) == len(names):
-                below = (line for line in lines if line[0] > number)
-                return _under_header(path, rows(path, below, separator), header, keys)
-    return None
+    """Gives each row's line, its wanted cells and all its cells by name, or None if no header has all of `names`."""
+    layout = find_header(head, names)
+    if layout is None:
+        return None
+    below = (line for line in lines if line[0] > layout.skipped)
+    keys = [key for key in find_keys(dict.fromkeys(layout.header), names) if key is not None]
+    return _under_header(path, rows(path, below, layout.separator), list(layout.header), keys)
 
 
 def _under_header(
@@ -114,12 +97,12 @@ def _under_header(
         record = dict(zip(header, cells, strict=False))
         if any(cells[len(header) :]) or not record.keys() >= set(keys):
             raise bad(path, number, f"the header has {len(header)} columns, and this row {len(cells)}; mend it")
-        if cells != header:  # as files that were joined repeat it
+        if cells != header:  # Files that were joined end to end repeat their header.
             yield number, [record[key] for key in keys], record
 
 
 def trimmed(cells: list[str]) -> list[str]:
-    """Without the empty columns that spreadsheets add at the end."""
+    """Removes, in place, the empty cells that spreadsheets add at the end of a row."""
     while not cells[-1]:
         cells.pop()
     return cells

@@ -6,17 +6,17 @@ import stat
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from ..storage.files import DATA, UNFINISHED
-from .options import Options
-from .streams import BadInput
+from ...storage.files import DATA, UNFINISHED
+from ...textfiles.streams import BadInput
+from ..options import Options
 
-Unreadable = Callable[[str, OSError], None]  # told the name of what could not be listed
+Unreadable = Callable[[str, OSError], None]  # It is told the name of what could not be listed.
 
 _HIDDEN_OR_BACKUP = re.compile(r"\..*|.*~|#.*#", re.DOTALL)
 
 
 def is_index(folder: str) -> bool:
-    """No file in one may be opened: closing it would drop the locks that this process holds on it."""
+    """Whether the folder is an index. Its files must not be opened, since closing one drops this process's locks."""
     return any(os.path.lexists(os.path.join(folder, name)) for name in (DATA, UNFINISHED))
 
 
@@ -26,13 +26,14 @@ class Folder:
     def __init__(self, path: str) -> None:
         self.given, self.root = os.path.abspath(path), os.path.realpath(path)
         self.name = os.path.basename(self.given) if os.path.isdir(path) else os.path.normpath(path)
-        self.doubt: BadInput | None = None  # that it is of text; an index that has read it before has none
+        # This error is raised if the folder may hold records and not text, unless the index has read it before.
+        self.doubt: BadInput | None = None
 
     def path_of(self, name: str) -> str:
         return self.root + name[len(self.name) :]
 
     def name_of(self, path: str) -> str | None:
-        """None for a path outside."""
+        """Gives the name that a path has in the index, or None if the path is outside the folder."""
         path = os.path.abspath(path)
         for root in self.root, self.given:
             if path == root or path.startswith(root + "/"):
@@ -40,7 +41,7 @@ class Folder:
         return None
 
     def walk(self, top: str, options: Options, unreadable: Unreadable) -> Iterator[tuple[str, os.stat_result]]:
-        """The wanted files at or under the name `top`, in order. Links are not followed."""
+        """Yields the wanted files at or under the name `top`, in order. Links are not followed."""
         if not os.path.exists(self.root):
             raise BadInput(f"cannot read {self.given}: No such file or directory")
         parents = [top[:end] for end in range(len(self.name), len(top)) if top[end] == "/"]
@@ -64,12 +65,12 @@ class Folder:
                 yield name, status
 
     def enters(self, name: str, options: Options) -> bool:
-        """Of a folder inside."""
+        """Whether the walk descends into this sub-folder."""
         path = self.path_of(name)
         return not (self._is_left_out(name, options) or os.path.islink(path) or is_index(path))
 
     def wants(self, name: str, options: Options) -> bool:
-        """Of a file in a folder that it enters."""
+        """Whether this file is read, given that the walk enters its folder."""
         return not self._is_left_out(name, options) and self._is_included(name, options)
 
     def _is_left_out(self, name: str, options: Options) -> bool:

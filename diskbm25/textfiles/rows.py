@@ -9,11 +9,11 @@ from typing import Any
 
 from .streams import RECORD_BYTES, BadLine
 
-ROW_CELLS = 100_000  # a spreadsheet has at most 16,384 columns
+ROW_CELLS = 100_000  # A spreadsheet has at most 16,384 columns.
 
 
 def _private_parser() -> Any:
-    """A second instance of the module behind `csv`, so that raising its limit on a cell affects no other code."""
+    """Loads a second instance of the module behind `csv`, so that raising its limit affects no other code."""
     spec: Any = find_spec("_csv")
     parser = module_from_spec(spec)
     spec.loader.exec_module(parser)
@@ -26,7 +26,7 @@ QuotingError: type[Exception] = _parser.Error
 
 
 def split_rows(lines: Iterable[str], separator: str, quoted: bool, strict: bool = False) -> Any:
-    """A `csv.reader` that takes long cells. The caller must bound the lines, or else use `Rows`."""
+    """Makes a `csv.reader` that takes long cells. The caller must bound the lines, or else use `Rows`."""
     quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     return _parser.reader(
         lines, delimiter=separator, quoting=quoting, skipinitialspace=separator != "\t", strict=strict
@@ -34,7 +34,7 @@ def split_rows(lines: Iterable[str], separator: str, quoted: bool, strict: bool 
 
 
 def split_plainly(number: int, line: str, separator: str | None) -> list[str]:
-    """The cells of a line whose quotes are plain text. A separator of None is any white space."""
+    """Splits a line whose quotes are plain text. A separator of None is any white space."""
     cells = line.split(separator, ROW_CELLS)
     if len(cells) > ROW_CELLS:
         raise too_wide(number)
@@ -47,14 +47,14 @@ class Rows:
     def __init__(
         self, lines: Iterable[tuple[int, str]], separator: str, quoted: bool = True, longest: int = RECORD_BYTES
     ) -> None:
-        self.start = self.end = 0  # the first and last lines of the latest row
-        self.line = ""  # the text of that last line
+        self.start = self.end = 0  # These number the first and last lines of the latest row.
+        self.line = ""  # This is the text of that last line.
         self._separator, self._quoted, self._longest = separator, quoted, longest
         self._characters = 0
         self._reader = split_rows(self._measured(lines), separator, quoted, strict=True)
 
     def read(self) -> list[str] | None:
-        """The next row, or None at the end. After a `QuotingError`, reading can go on from the next line."""
+        """Gives the next row, or None at the end. After a `QuotingError`, reading can go on from the next line."""
         self._characters = 0
         row: list[str] | None = next(self._reader, None)
         if row and len(row) > ROW_CELLS:
@@ -64,7 +64,7 @@ class Rows:
     def _measured(self, lines: Iterable[tuple[int, str]]) -> Iterator[str]:
         separators = 0
         for self.end, line in lines:
-            if self._characters:  # only a quoted cell carries a row over to another line
+            if self._characters:  # Only a quoted cell carries a row over to another line.
                 separators += self._count_separators(line, in_quotes=True)
             else:
                 self.start = self.end
@@ -78,7 +78,7 @@ class Rows:
             yield line
 
     def _count_separators(self, line: str, in_quotes: bool) -> int:
-        """Counts those that are outside quoted cells, and may stop once there are too many."""
+        """Counts the separators that are outside quoted cells, and may stop once there are too many."""
         if not self._quoted or '"' not in line:
             return 0 if in_quotes else line.count(self._separator)
         padding = "" if self._separator == "\t" else " *"

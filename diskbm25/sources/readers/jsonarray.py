@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from ...textfiles.streams import RECORD_BYTES, BadLine
+from ..options import Records, Reject
 from .jsonsize import PIECE, count_values
-from .options import Records, Reject
-from .streams import RECORD_BYTES, BadLine
 
 _NOT_SPACE = re.compile(r"[^ \t\r\n]")
-_LONGEST_TOKEN = 16  # other than a string: an error this near the buffer's end may be a token cut in two
+# No token but a string is longer, so an error this near the buffer's end may be a token cut in two.
+_LONGEST_TOKEN = 16
 
 
 def read_json_items(pieces: Iterator[str], reject: Reject) -> Records:
@@ -40,7 +41,7 @@ class _Scanner:
         self._text, self._at, self.line = "", 0, 1
 
     def peek(self) -> str:
-        """The next character that is not white space, or "" at the end."""
+        """Gives the next character that is not white space, or "" at the end."""
         while not (found := _NOT_SPACE.search(self._text, self._at)):
             self._advance(len(self._text))
             if not self._read_more():

@@ -11,7 +11,7 @@ _INTEGER = re.compile(r"-?[0-9]{1,10}")
 
 
 def find_partitions(paths: Sequence[str]) -> list[Partition]:
-    """The values for each file, given its path inside the data set.
+    """Finds the values for each file, given its path inside the data set.
 
     As in Arrow, a column holds integers if all of its values are integers of 32 bits, and otherwise text.
     """

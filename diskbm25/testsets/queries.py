@@ -1,0 +1,133 @@
+"""Files of queries: JSON Lines, a table of ids and texts, or one query a line."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice, pairwise, product
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from ..textfiles.layout import Line, Row, find_keys, find_separator
+from ..textfiles.listings import Path, bad, read_lines, read_table, rows, trimmed
+
+QUERY_ID = "queryid", "qid", "topicid", "topic"
+_NAMES = (*QUERY_ID, "id"), ("text", "query", "querytext", "question", "title")
+_HEAD_ROWS = 20
+# Each of these is a line of a layout in which a query spans several lines, so that a line's number is not its id.
+_RECORD_LAYOUTS = {
+    "SMART's records, marked by .I and .W,": re.compile(r"\.I\s*\d+|\.W"),
+    "topics in SGML or XML": re.compile(r"<(?:\?xml|/?(?:top|topics?|num|docno|query|queries)[\s>]).*", re.IGNORECASE),
+    "JSON arrays, and objects on several lines,": re.compile(r'\{|\[|\[\s*(?:\{\s*)?".*[{}\],]|\[\s*\{'),
+}
+_LEADING_ID = re.compile(r"(\S{0,20}?)(\d{1,18})[.):,;| ]+(?=[^\d\W]|[\"'])")
+
+
+class Query(NamedTuple):
+    """A query's id and text. `record` has all the keys of its JSON object, or all the named columns of its row."""
+
+    id: str
+    text: str
+    record: Mapping[str, Any] = MappingProxyType({})
+
+
+class LineQuery(Query):
+    """A query whose file gave it no id, so that it has its line's number."""
+
+    __slots__ = ()
+
+
+_Numbered = Iterator[tuple[int, Query]]
+
+
+def read_queries(path: Path, *, encoding: str | None = None) -> Iterator[Query]:
+    """Stream a file's queries in order.
+
+    Args:
+        path: JSON Lines, a table of ids and texts, or one query a line. It may be gzipped, or - for standard input.
+        encoding: The file's encoding, if it is not UTF-8.
+
+    Yields:
+        Each `Query`. One whose file gives it no id has its line's number.
+
+    Raises:
+        BadInput: The file or one of its lines cannot be read, or an id is empty or repeated.
+    """
+    seen: set[str] = set()
+    for number, query in _parse(path, encoding):
+        if not query.id:
+            raise bad(path, number, "the query has an empty id; give it one")
+        if query.id in seen:
+            raise bad(path, number, f"an earlier query has the id {query.id!r:.80} too; give each its own")
+        seen.add(query.id)
+        yield query
+
+
+def _parse(path: Path, encoding: str | None) -> _Numbered:
+    head, lines = read_lines(path, encoding)
+    suffix = os.path.splitext(os.fspath(path).lower().removesuffix(".gz"))[1]
+    first = head[0][1].lstrip() if head else ""
+    if suffix in (".jsonl", ".ndjson", ".json") or first.startswith('{"'):
+        return _from_json(path, lines)
+    _refuse_records(path, head[:1] if suffix == ".csv" else head)  # A quoted cell's later lines may hold anything.
+    separator = find_separator(head, lambda line, separator: separator in line)
+    if suffix not in (".tsv", ".csv"):
+        if not any("\t" in line.strip() for _, line in head):
+            _refuse_leading_ids(path, head)
+            return ((number, LineQuery(str(number), line.strip())) for number, line in lines)
+        separator = "\t"
+    if table := read_table(path, head, lines, _NAMES):
+        return ((number, Query(id, text, record)) for number, (id, text), record in table)
+    return _from_pairs(path, rows(path, lines, separator))
+
+
+def _refuse_records(path: Path, head: Sequence[Line]) -> None:
+    for (number, line), (layout, pattern) in product(head, _RECORD_LAYOUTS.items()):
+        if pattern.fullmatch(line.strip()):
+            raise bad(path, number, f"{layout} are not read; give each query as its id, a tab and its text")
+
+
+def _refuse_leading_ids(path: Path, head: Sequence[Line]) -> None:
+    """Lines that start with rising numbers, as in `301: oak`, have ids that would be searched for as words."""
+    starts = [_LEADING_ID.match(line.lstrip()) for _, line in head]
+    ids = [(found[1], int(found[2])) for found in starts if found]
+    if len(ids) >= max(3, len(head) - 1) and all(a[0] == b[0] and a[1] < b[1] for a, b in pairwise(ids)):
+        advice = "put a tab between each id and its text, or name the file .csv if it is CSV"
+        raise bad(path, head[0][0], f"the lines seem to start with ids; {advice}")
+
+
+def _from_pairs(path: Path, table: Iterable[Row]) -> _Numbered:
+    table = iter(table)
+    if len(head := list(islice(table, _HEAD_ROWS))) > 1 and _looks_like_header(*head):
+        number, cells = head[0]
+        advice = "name the columns id and text, or put such a header above it if it is a query"
+        raise bad(path, number, f"{', '.join(cells)!r:.80} looks like a header; {advice}")
+    for number, cells in chain(head, table):
+        if len(trimmed(cells)) != 2:
+            raise bad(
+                path,
+                number,
+                "a row must be an id and a text; name the columns id and text in a header, "
+                "or give one query a line, without tabs, in a .txt file",
+            )
+        yield number, Query(cells[0], cells[1])
+
+
+def _looks_like_header(first: Row, *others: Row) -> bool:
+    """Whether the first row has two cells, and is the only one with no digit in its id."""
+    has_digit = [bool(re.search(r"\d", cells[0])) for _, cells in (first, *others)]
+    return len(trimmed(first[1])) == 2 and has_digit == [False] + [True] * len(others)
+
+
+def _from_json(path: Path, lines: Iterable[Line]) -> _Numbered:
+    for number, line in lines:
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError):
+            record = None
+        if not isinstance(record, dict):
+            raise bad(path, number, 'this is not a JSON object; give one a line, like {"_id": "1", "text": "..."}')
+        id, text = (None if key is None else record[key] for key in find_keys(record, _NAMES))
+        if type(id) not in (str, int) or not isinstance(text, str):
+            raise bad(path, number, f'a query needs the strings "_id" and "text", which {line.strip():.80} lacks')
+        yield number, Query(str(id), text, record)

@@ -1,0 +1,1 @@
+"""Text files as numbered lines and rows of cells, for the readers of documents, queries and judgments alike."""
