@@ -2,10 +2,10 @@
 
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from types import MappingProxyType
 from typing import NamedTuple
 
 from .. import Reader
+from ..frozen import FrozenDict
 from ..testsets.judgments import Judgments
 from ..testsets.queries import Query
 from .markers import parse
@@ -19,7 +19,7 @@ class Labelled(NamedTuple):
     id: str
     text: str
     papers: tuple[str, ...]
-    markers: Mapping[str, str] = MappingProxyType({})  # the right paper, for those where it is known
+    markers: Mapping[str, str] = FrozenDict()  # This gives the right paper for each marker where that is known.
 
 
 def label(queries: Iterable[Query], judgments: Judgments) -> list[Labelled]:

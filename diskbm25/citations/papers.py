@@ -4,18 +4,20 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from .. import InvalidArgument, Reader
+from ..nesting import values_at
 
 
 def paper_text(document: Mapping[str, Any], fields: Iterable[str]) -> str:
-    """Its searched fields in order, with a space between them."""
-    values = (document.get(field) for field in fields)
+    """Joins the paper's searched fields in order, with a space between them."""
+    values = (value for field in fields for value in values_at(document, field))
     parts = (part for value in values for part in (value if isinstance(value, list | tuple) else [value]))
     return " ".join(str(part) for part in parts if part not in (None, "")).strip()
 
 
-def paper_texts(index: Reader) -> Iterator[tuple[str, str]]:
-    """Each paper's id and text, streamed."""
-    return ((str(paper["id"]), paper_text(paper, index.settings.fields)) for paper in index.documents())
+def paper_texts(snapshot: Reader) -> Iterator[tuple[str, str]]:
+    """Streams each paper's id and text. The id is spelt as hits spell it, which a stored one such as 7.0 is not."""
+    texts = (paper_text(paper, snapshot.settings.fields) for paper in snapshot.documents())
+    return zip(snapshot.ids(), texts, strict=True)
 
 
 def require_stored(index: Reader) -> None:

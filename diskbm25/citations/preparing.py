@@ -34,10 +34,12 @@ def prepare(
         raise InvalidArgument(f"dimensions must be from 2 to {_MOST_DIMENSIONS}, not {dimensions!r:.80}")
     if seed is not None:
         require_seed(seed)
-    path = Folder(index, folder).vectors
+    kept = Folder(index, folder)
+    path = kept.vectors
     with index.snapshot() as snapshot:
         if path.exists() and not rebuild and (word_vectors, dimensions, seed) == (None, None, None):
             return Vectors(path).follow(snapshot, progress)
+        kept.mark()
         with replacing(path) as new:
             if word_vectors is None:
                 words = train_words(snapshot, dimensions or _DIMENSIONS, seed, progress)

@@ -49,6 +49,7 @@ def train(
         known = [each._replace(papers=tuple(id for id in each.papers if id in snapshot)) for each in labelled]
         if not (known := [each for each in known if each.papers]):
             raise InvalidArgument(f"{index.path} has none of the cited papers; check how its ids are spelt")
+        kept.mark()
         learning, tuning = split(known, seed)
         if len(tuning) < _FEWEST_TO_TUNE:
             learning, tuning = known, []

@@ -71,7 +71,7 @@ def test_a_matcher_sees_a_rebuild_and_a_failed_one_loses_nothing(prepared):
     with pytest.raises(InvalidArgument):
         prepare(prepared, word_vectors="absent.txt")
     assert_ranks_as_brute_force(prepared, matcher, "sif")
-    assert [path.name for path in folder_of(prepared).parent.iterdir()] == ["vectors"]
+    assert sorted(path.name for path in folder_of(prepared).parent.iterdir()) == ["format", "vectors"]
 
 
 @pytest.mark.parametrize("name", ["sif.f32", "words.npy", "statistics.npz", "terms.json", "papers.sqlite"])
