@@ -18,7 +18,7 @@ _NAMES = options.Spelt("name,...", lambda text: [name.strip() for name in text.s
 _BAD_RECORDS_SHOWN = 10
 
 setting_flags = options.together(
-    click.option("--fields", type=options.FIELDS, help="What is searched (default: the first record's text fields)."),
+    click.option("--fields", type=options.FIELDS, help="What is searched (default: the first records' text)."),
     click.option("--filters", type=options.FILTERS, help="What --where may test, such as year:int,tags:str."),
     click.option("--language", metavar="NAME", help="A Snowball language, or none (default english)."),
     click.option(
@@ -92,8 +92,8 @@ def index_inputs(
 
 
 def choose_fields(corpus: Corpus) -> list[str]:
-    fields = corpus.text_fields()
-    note(f"Fields: {', '.join(fields)} (from the first record; --fields chooses others)")
+    fields = corpus.for_new_index().text_fields()
+    note(f"Fields: {', '.join(fields)} (from the first records; --fields chooses others)")
     return fields
 
 

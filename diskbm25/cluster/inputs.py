@@ -43,7 +43,7 @@ def _read_files(paths: list[Any], options: Mapping[str, Any]) -> Iterable[Docume
     for path in paths:
         if not os.path.exists(path):
             raise InvalidArgument(f"a worker cannot find {os.path.abspath(path)}; every worker must have the inputs")
-    return sources.read(*paths, **options)
+    return sources.read(*paths, **options).for_new_index()
 
 
 def _identified(documents: Iterable[Document], id: str | None) -> Iterable[Document]:

@@ -1,26 +1,44 @@
 """Several inputs as one stream of documents."""
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, islice
-from typing import Any
+from copy import copy
+from itertools import chain
+from typing import Any, NamedTuple
 
 from ..errors import InvalidArgument
-from ..textfiles.streams import BadInput, BadLine, Progress
+from ..nesting import values_at
+from ..textfiles.streams import BadInput, BadLine, Progress, is_file
+from .fields import text_names
 from .folders.tree import Folder
 from .inputs import Input, classify, open_records
-from .options import Options, Record, make_options
+from .options import Options, Record, Target, make_options
 from .readers import pages
 
 OnError = Callable[[BadInput], object]
 
+# Fields are chosen from this many records, or from as many as fill this many bytes of memory.
+_SAMPLE_RECORDS, _SAMPLE_BYTES = 1000, 16 << 20
+
 
 def read(*inputs: Any, on_error: OnError | None = None, progress: Progress | None = None, **options: Any) -> "Corpus":
-    """The documents in files, folders and pandas or Arrow tables, streamed, each with an "id".
+    """Stream the documents in files, folders and tables.
 
-    A bad record raises `BadInput`, or with `on_error` is reported to it and passed over. docs/inputs.md describes the
-    options: id, number, number_prefix, format, encoding, fields, filters, columns, missing, decimal, date_format,
-    include, exclude and passages.
+    Args:
+        *inputs: Paths of files and folders, "-" for standard input, and pandas or Arrow tables.
+        on_error: It is called with each bad record's `BadInput`, and the record is then passed over.
+        progress: It is called with each further number of bytes read.
+        **options: `id` names the key of the ids, or `number` counts records from 1, after `number_prefix`. `format`
+            and `encoding` say how files are written. `fields`, `filters`, `columns`, `missing`, `decimal` and
+            `date_format` say how tables are read, and `include`, `exclude` and `passages` how folders are.
+
+    Returns:
+        A `Corpus` of documents that each have an "id". Iterate over it, or give it to `load`.
+
+    Raises:
+        InvalidArgument: An option's value is wrong, or two folders have one name.
+        BadInput: An input is of a kind that is not read. Iterating raises it for a bad record, without `on_error`.
     """
     return Corpus(Reading(inputs, make_options(options), on_error, progress))
 
@@ -36,12 +54,37 @@ class Corpus:
         return chain(reading.records(), reading.pages()) if reading.folders else reading.records()
 
     def text_fields(self) -> list[str]:
-        """The keys of the first record's text, other than ids and filters. That record is not used up."""
+        """Propose the fields to search. No record is used up.
+
+        Returns:
+            The names under which the first 1,000 records have text, other than ids and filters. Nested ones are dotted.
+
+        Raises:
+            BadInput: There are no records, or they have no text.
+        """
         return self._reading.text_fields()
 
+    def for_new_index(self) -> "Corpus":
+        """Name a Parquet file's columns in lower case, as a CSV's are, and as `load` does for a new index.
+
+        Returns:
+            This corpus.
+        """
+        self._reading.target = Target.NEW
+        return self
+
     def blame(self, cause: object) -> BadInput:
-        """An error that places `cause` at the record last drawn."""
+        """Make, without raising it, a `BadInput` that places `cause` at the record last drawn."""
         return self._reading.blame(cause)
+
+
+class _Held(NamedTuple):
+    """A record or an error that was read ahead, with the place that the reading had then reached."""
+
+    found: Record | BadInput
+    input: Input
+    line: int
+    numbered: int
 
 
 class Reading:
@@ -56,18 +99,20 @@ class Reading:
         if twice := [name for name, count in Counter(folder.name for folder in self.folders).items() if count > 1]:
             raise InvalidArgument(f"two folders are named {twice[0]!r}; give one through a link with another name")
         self.options, self.on_error, self.progress = options, on_error, progress
+        self.target = Target.UNKNOWN
         self.bytes_read = self.skipped = self.numbered = self.rejected = 0
         self._input, self._line = Input("", "text"), 0
+        self.last: Record = {}  # This is the record last drawn from a file or a table.
         self._text_keys: set[str] = set()
         self._begun: Iterator[Record] | None = None
 
     def records(self) -> Iterator[Record]:
-        """Those of files and tables."""
+        """Gives the records of files and tables."""
         begun, self._begun = self._begun, None
         return begun or self._records()
 
     def pages(self) -> Iterator[Record]:
-        """The documents of folders."""
+        """Yields the documents of folders."""
         for folder in self.folders:
             if folder.doubt:
                 raise folder.doubt
@@ -85,25 +130,72 @@ class Reading:
         except BadLine as bad:
             self._line = bad.number
             raise self.blame(bad.cause) from None
-        except FileNotFoundError:  # it has just gone
+        except FileNotFoundError:  # The file has been removed since it was listed.
             return []
         except OSError as error:
             raise _unreadable(name, error) from None
 
     def text_fields(self) -> list[str]:
-        rest = self.records()
-        first = list(islice(rest, 1))
-        self._begun = chain(first, rest)
-        keys = list(pages.FIELDS) if self.folders else []
-        if first:
-            ids = "id", "_id", self.options.id, (self.options.id or self.options.number) and "original_id"
-            texts = [key for key, value in first[0].items() if key in self._text_keys or _is_text(value)]
-            keys += [key for key in texts if key not in ids and key not in keys]
-        if not keys and not first:
+        sample = self._sample()
+        records = [held.found for held in sample if isinstance(held.found, dict)]
+        names = [name for name in text_names(records, self.options, self._text_keys) if name != self.options.id]
+        keys = list(dict.fromkeys([*(pages.FIELDS if self.folders else ()), *names]))
+        if not keys and not sample:
             raise BadInput("the input has no records; give --fields to create an empty index")
         if not keys:
-            raise self.blame("the first record has no text to search; name the fields with --fields")
-        return [key for key in keys if key not in self.options.filters] or keys
+            place = sample[0].input.place(sample[0].line)
+            raise BadInput(f"{place}: the first records have no text to search; name the fields with --fields")
+        return [key for key in keys if not _is_filter(key, self.options)] or keys
+
+    def _sample(self) -> list[_Held]:
+        """Reads the first records. Files are read again afterwards, so that the chosen fields govern all of them."""
+        if self._begun is None and all(is_file(input.source) for input in self.inputs):
+            trial = copy(self)
+            trial.progress, trial.on_error = None, self.on_error and (lambda error: None)
+            if sample := trial._read_ahead(trial._records())[0]:
+                return sample
+        rest = self.records()
+        sample, end = self._read_ahead(rest)
+        self._begun = self._replay(sample, end, rest)
+        return sample
+
+    def _read_ahead(self, records: Iterator[Record]) -> tuple[list[_Held], BadInput | None]:
+        """Errors after the first record wait for their turn. The second result is one that ended the reading."""
+        sample: list[_Held] = []
+        on_error, size = self.on_error, 0
+
+        def hold(found: Record | BadInput) -> None:
+            sample.append(_Held(found, self._input, self._line, self.numbered))
+            if len(sample) > _SAMPLE_RECORDS:  # A long run of bad records is reported at once, and not held.
+                self.on_error = on_error
+
+        try:
+            for record in records:
+                if not sample:
+                    self.on_error = on_error and hold
+                hold(record)
+                size += _memory(record)
+                if len(sample) >= _SAMPLE_RECORDS or size > _SAMPLE_BYTES:
+                    break
+        except BadInput as error:
+            if not sample:
+                raise
+            return sample, error
+        finally:
+            self.on_error = on_error
+            self.skipped -= sum(isinstance(held.found, BadInput) for held in sample)  # The replay counts them.
+        return sample, None
+
+    def _replay(self, sample: list[_Held], end: BadInput | None, rest: Iterator[Record]) -> Iterator[Record]:
+        for found, self._input, self._line, self.numbered in sample:
+            if isinstance(found, BadInput):
+                self.fail(found)
+            else:
+                self.last = found
+                yield found
+        if end is not None:
+            raise end
+        yield from rest
 
     def blame(self, cause: object) -> BadInput:
         return BadInput(f"{self._input.place(self._line)}: {cause}")
@@ -128,8 +220,9 @@ class Reading:
         for input in self.inputs:
             self._input = input
             try:
-                with open_records(input, options, self._reject, self.advance, self._text_keys) as records:
+                with open_records(input, options, self.target, self._reject, self.advance, self._text_keys) as records:
                     for self._line, record in records:
+                        self.last = record
                         if (has_own_ids and record.get("id") is not None) or self._identify(record):
                             yield record
             except BadLine as bad:
@@ -145,7 +238,7 @@ class Reading:
         if options.number:
             self.numbered += 1
             id: Any = f"{options.number_prefix}{self.numbered}"
-        elif (id := record.get("_id" if options.id is None else options.id)) is None:
+        elif (id := _id_at(record, "_id" if options.id is None else options.id)) is None:
             wanted = " or ".join(map(repr, options.id_keys))
             cause = f"the record has no {wanted}" if record.keys().isdisjoint(options.id_keys) else "the id is empty"
             advice = "name the id's key with --id, or number the records with --number"
@@ -163,6 +256,23 @@ def _unreadable(name: str, error: OSError) -> BadInput:
     return BadInput(f"cannot read {name}: {error.strerror}; leave it out with --exclude")
 
 
-def _is_text(value: object) -> bool:
-    parts = value if isinstance(value, list) and value else [value]
-    return all(isinstance(part, str) for part in parts)
+def _memory(record: Record) -> int:
+    """Counts the bytes that a record holds. A file's size would not tell, since it may be compressed."""
+    size, pending = 0, list[Any]([record])
+    while pending:
+        size += sys.getsizeof(value := pending.pop())
+        pending += value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return size
+
+
+def _id_at(record: Record, name: str) -> Any:
+    """A dotted name that leads to several values gives a list, which the index refuses as an id."""
+    if name in record:
+        return record[name]
+    values = values_at(record, name)
+    return values[0] if len(values) == 1 else values or None
+
+
+def _is_filter(name: str, options: Options) -> bool:
+    """A lone * is for all that is not searched, so it rules out no field."""
+    return name in options.filters or any(key.endswith(".*") and name.startswith(key[:-1]) for key in options.filters)

@@ -3,16 +3,25 @@
 import io
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from ..textfiles.streams import RECORD_BYTES, STANDARD_INPUT, BadInput, Progress, display_name, open_stream, text_lines
+from ..frozen import FrozenDict
+from ..textfiles.streams import (
+    RECORD_BYTES,
+    STANDARD_INPUT,
+    BadInput,
+    Progress,
+    display_name,
+    marked_encoding,
+    open_stream,
+    text_lines,
+)
 from .folders.tree import Folder, is_index
-from .options import Options, Records, Reject
-from .readers import pages
+from .options import Options, Record, Records, Reject, Target
+from .readers import mongodb, pages
 from .readers.jsonarray import read_json_items
 from .readers.jsonlines import read_json_lines
 from .readers.jsonsize import PIECE
@@ -38,8 +47,8 @@ class Input(NamedTuple):
     """A file or a table of records."""
 
     source: Any
-    format: str  # one of FORMATS, or "table"
-    partition: Partition = MappingProxyType({})  # the columns that the folders above a Parquet file give it
+    format: str  # This is one of FORMATS, or "table".
+    partition: Partition = FrozenDict()  # The folders above a Parquet file give it these columns.
 
     def place(self, number: int) -> str:
         name = "the table" if self.format == "table" else display_name(self.source)
@@ -106,26 +115,41 @@ def _record_files(folder: Folder, options: Options) -> list[str]:
 
 @contextmanager
 def open_records(
-    input: Input, options: Options, reject: Reject, progress: Progress, text_keys: set[str]
+    input: Input, options: Options, target: Target, reject: Reject, progress: Progress, text_keys: set[str]
 ) -> Iterator[Records]:
     if input.format in ("table", "parquet"):
         from .readers.tables import open_parquet, open_table, read_table, with_partition
 
         table = open_table(input.source) if input.format == "table" else open_parquet(input.source, progress)
-        yield read_table(with_partition(table, input.partition), options, reject, text_keys)
+        lower = input.format == "parquet" and target is Target.NEW
+        yield read_table(with_partition(table, input.partition), options, lower, reject, text_keys)
         return
     with open_stream(input.source, progress) as stream:
         if input.format == "json":
-            yield _read_json(stream, options.encoding, reject)
+            unwrap = partial(_unwrap_if_refused, options) if target is Target.FORMAT_1 else mongodb.unwrap
+            yield _read_json(stream, options.encoding, reject, unwrap)
         else:
             from .readers.delimited import read_delimited
 
             yield read_delimited(text_lines(stream, options.encoding), input.format, options, reject)
 
 
-def _read_json(stream: io.BufferedReader, encoding: str | None, reject: Reject) -> Records:
-    if _NOT_LINES.match(stream.peek()[:4096].decode(encoding or "utf-8", "ignore")):
-        return read_json_items(text_lines(stream, encoding, PIECE), reject)
+def _unwrap_if_refused(options: Options, record: Record) -> None:
+    """An index of format 1 already holds wrapped values as they were written, wherever it could take them so."""
+    id_key = next((key for key in options.id_keys if record.get(key) is not None and not options.number), "")
+    values = (record.get(key) for key in (id_key, *options.fields, *options.filters))
+    if any(isinstance(part, dict) for value in values for part in (value if isinstance(value, list) else [value])):
+        mongodb.unwrap(record)
+
+
+def _read_json(
+    stream: io.BufferedReader, encoding: str | None, reject: Reject, unwrap: Callable[[Record], None]
+) -> Records:
+    start = stream.peek()[:4096]
+    encoding = encoding or marked_encoding(start)
+    if _NOT_LINES.match(start.decode(encoding or "utf-8", "ignore")):
+        return read_json_items(text_lines(stream, encoding, PIECE), reject, unwrap)
     if encoding in (None, "utf-8", "utf-8-sig"):
-        return read_json_lines(iter(partial(stream.readline, RECORD_BYTES), b""), reject)
-    return read_json_lines((line.encode("utf-8", "surrogatepass") for line in text_lines(stream, encoding)), reject)
+        return read_json_lines(iter(partial(stream.readline, RECORD_BYTES), b""), reject, unwrap)
+    lines = (line.encode("utf-8", "surrogatepass") for line in text_lines(stream, encoding))
+    return read_json_lines(lines, reject, unwrap)

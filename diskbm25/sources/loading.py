@@ -1,18 +1,22 @@
 """Writes inputs to an index."""
 
 import os
+import shlex
+import warnings
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import InvalidArgument, InvalidDocument
 from ..index import Index
+from ..nesting import places
 from ..textfiles.streams import total_bytes
 from .bookmark import Bookmark
 from .corpus import Corpus, OnError, Reading, read
+from .fields import text_names
 from .folders.sync import FolderSync
-from .options import Record
+from .options import Record, Target
 
 if TYPE_CHECKING:
     from ..indexing.writer import Writer
@@ -21,18 +25,31 @@ Path = str | os.PathLike[str]
 
 
 class Loaded(NamedTuple):
-    """What one run did."""
+    """What one run did.
+
+    Attributes:
+        added: The documents that were written.
+        replaced: Those of them that had the id of a document in the index, or earlier in the input.
+        deleted: The documents that were removed because their files have gone or shrunk.
+        skipped: The bad records and files that were passed over.
+        resumed: The records that an interrupted run had already committed.
+        files_read: The files of folders that were read. The next three count such files too.
+        files_unchanged: Those that had not changed since the last run.
+        files_removed: Those that have gone, or are now left out.
+        files_binary: Those that are not text.
+        absent_keys: The index's fields and filters that no record had.
+    """
 
     added: int
-    replaced: int  # of those added, how many had the id of a document in the index or earlier in the input
-    deleted: int  # because their files have gone or shrunk
-    skipped: int  # bad records and files
-    resumed: int  # records that an interrupted run had committed
-    files_read: int  # these four count the files of folders
+    replaced: int
+    deleted: int
+    skipped: int
+    resumed: int
+    files_read: int
     files_unchanged: int
     files_removed: int
     files_binary: int
-    absent_keys: tuple[str, ...]  # the index's fields and filters that no record had
+    absent_keys: tuple[str, ...]
 
 
 def load(
@@ -47,8 +64,22 @@ def load(
 ) -> Loaded:
     """Add what `read` gave, in one commit. Tables are read by the index's fields and filters, and folders are synced.
 
-    With `commit_every`, a run that is interrupted resumes where it stopped. `restart` reads everything, unchanged files
-    too. `on_start` is told how many bytes are left to read, or None if that is not known.
+    Args:
+        index: The index to write to.
+        corpus: What `read` returned.
+        commit_every: Commit after each so many records. A run that is interrupted then resumes where it stopped.
+        restart: Read everything: resume no run, and pass over no unchanged file.
+        memory_mb: The memory for postings that are not yet written.
+        timeout: The seconds to wait for another writer, or None to wait for ever.
+        on_start: It is told how many bytes are left to read, or None if that is not known.
+
+    Returns:
+        The run's counts, as a `Loaded`.
+
+    Raises:
+        BadInput: A record is bad and the corpus has no `on_error`, or an interrupted run cannot be resumed.
+        InvalidArgument: `corpus` did not come from `read`, or `commit_every` is under 1.
+        Busy: Another writer held the index for longer than `timeout`.
     """
     if not isinstance(corpus, Corpus):
         raise InvalidArgument(f"load takes what read returns, as in load(index, read(path)), not {corpus!r:.80}")
@@ -71,8 +102,26 @@ def sync_folder(
 ) -> Loaded:
     """Read a folder's new and changed files, and remove those that are gone, in one commit.
 
-    With `changed`, only those files and folders are looked at. An option that is left out stays as it was last given.
-    If nothing differs, no file is opened and no lock is taken.
+    If nothing differs, no file is opened and no lock is taken. `include`, `exclude`, `passages` and `encoding` stay as
+    they were last given, if they are left out.
+
+    Args:
+        index: The index to keep in step.
+        folder: A folder of text, Markdown and HTML files.
+        changed: The only files and sub-folders to look at. By default all are.
+        include: Globs for the only files to read.
+        exclude: Globs for files and sub-folders to leave out.
+        passages: The most words in a passage, or 0 to keep files whole.
+        encoding: The files' encoding, if it is not UTF-8.
+        on_error: It is called with each bad file's `BadInput`, and the file is then passed over.
+        timeout: The seconds to wait for another writer, or None to wait for ever.
+
+    Returns:
+        The run's counts, as a `Loaded`.
+
+    Raises:
+        BadInput: The folder is missing or clashes with another of its name, or a file is bad without `on_error`.
+        Busy: Another writer held the index for longer than `timeout`.
     """
     options = {"include": include, "exclude": exclude, "passages": passages, "encoding": encoding}
     reading = read(folder, format="text", on_error=on_error, progress=None, **options)._reading
@@ -89,8 +138,9 @@ class _Run:
         reading.options = reading.options._replace(
             fields=list(settings.fields), filters={**reading.options.filters, **settings.filters}
         )
+        reading.target = Target.FORMAT_1 if reading.inputs and index.stats().format == 1 else Target.NEW
         self._bookmark = Bookmark(index, reading)
-        self._absent = {*settings.fields, *settings.filters}
+        self._absent = {*settings.fields, *settings.filters} - {"*"}
         self._counts: Counter[str] = Counter()
         self._position = 0
 
@@ -112,11 +162,11 @@ class _Run:
             on_start(None if size is None else size - reading.bytes_read + sum(sync.size for sync in syncs))
         while records is not None or not all(sync.done for sync in syncs):
             with index.writer(memory_mb, timeout) as writer:
-                if planned_at not in (None, index.commit):  # another writer came first
+                if planned_at not in (None, index.commit):  # Another writer came first.
                     syncs = self._plan(restart)
                 if records is not None and not self._write(writer, records):
                     records = None
-                if records is None:  # folders come after the other inputs
+                if records is None:  # Folders come after the other inputs.
                     for sync in syncs:
                         sync.write(writer, self._batch)
             planned_at = None
@@ -144,13 +194,13 @@ class _Run:
         """Parsing is a small part of indexing, and unlike seeking it works for every format."""
         reading, records = self._reading, self._reading.records()
         if position:
-            on_error, reading.on_error = reading.on_error, lambda error: None  # the earlier run reported them
+            on_error, reading.on_error = reading.on_error, lambda error: None  # The earlier run reported them.
             deque(islice(records, position), maxlen=0)
             self._position, reading.on_error, reading.skipped = position, on_error, 0
-        return chain(_ticking_off(self._absent, records), records)
+        return chain(self._surveyed(records), records)
 
     def _write(self, writer: "Writer", records: Iterator[Record]) -> bool:
-        """One commit's records. Returns whether there may be more."""
+        """Writes one commit's records, and returns whether there may be more."""
         start = self._position
         taken = writer.add(islice(records, self._batch) if self._batch else records, on_error=self._refused)
         self._position += taken
@@ -160,13 +210,44 @@ class _Run:
 
     def _refused(self, error: InvalidDocument) -> None:
         self._position += 1
-        self._reading.fail(self._reading.blame(error))
+        advice = self._advice_on_nested_text(self._reading.last)
+        self._reading.fail(self._reading.blame(f"{error}. Its {advice}" if advice else error))
+
+    def _surveyed(self, records: Iterator[Record]) -> Iterator[Record]:
+        """Passes records on only until every field and filter has been seen, so that the rest pay nothing."""
+        is_flat, fields = self._reading.target is Target.FORMAT_1, self._reading.options.fields
+        for number, record in enumerate(records):
+            self._absent.difference_update(record)
+            if not is_flat:
+                self._absent -= {name for name in self._absent if _has_nested(record, name)}
+            # A record that has none of the fields is refused, and gets this advice then.
+            if not number and not record.keys().isdisjoint(fields) and (advice := self._advice_on_nested_text(record)):
+                warnings.warn(f"the first record's {advice}", stacklevel=2)
+            yield record
+            if not self._absent:
+                return
+
+    def _advice_on_nested_text(self, record: Record) -> str | None:
+        """Says what to do if the record has nested text, and the index searches none of its text."""
+        options, is_flat = self._reading.options, self._reading.target is Target.FORMAT_1
+        if any(name in record and not (name.startswith("_") and "_source" in record) for name in options.fields):
+            return None
+        nested = [name for name in text_names([record], options) if name not in record]
+        if not nested or (not is_flat and any(_has_nested(record, name) for name in options.fields)):
+            return None
+        cause = "an index of format 1 cannot search" if is_flat else "the index does not search"
+        fields = ",".join(dict.fromkeys([*_weighted(self._index.settings.fields), *nested]))
+        command = shlex.join(["diskbm25", "reindex", str(self._index.path), "--fields", fields])
+        return f"text is nested, under {nested[0]!r:.80}, which {cause}; run `{command}`"
 
 
-def _ticking_off(absent: set[str], records: Iterator[Record]) -> Iterator[Record]:
-    """Passes records on only until every key has been seen, so that the rest pay nothing."""
-    for record in records:
-        absent.difference_update(record)
-        yield record
-        if not absent:
-            return
+def _weighted(fields: Mapping[str, int]) -> list[str]:
+    """Spells fields as --fields takes them."""
+    return [name if weight == 1 else f"{name}:{weight}" for name, weight in fields.items()]
+
+
+def _has_nested(record: Record, name: str) -> bool:
+    """Whether a dotted name, or one such as meta.*, leads to anything in the record."""
+    if name.endswith(".*"):
+        return any(places(record, name[:-2])) or any(key.startswith(name[:-1]) for key in record)
+    return "." in name and any(places(record, name))

@@ -3,6 +3,7 @@
 import codecs
 import io
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from ..errors import InvalidArgument
@@ -11,8 +12,16 @@ from ..schema.filters import TYPES
 FORMATS = "json", "csv", "tsv", "raw-tsv", "parquet", "text"
 
 Record = dict[str, Any]
-Records = Iterator[tuple[int, Record]]  # each with the number of its line or row
-Reject = Callable[[int, str], None]  # a bad record's number and cause; if this returns, the reader goes on
+Records = Iterator[tuple[int, Record]]  # Each record comes with the number of its line or row.
+Reject = Callable[[int, str], None]  # It is told a bad record's number and cause, and may raise to stop the reader.
+
+
+class Target(Enum):
+    """The kind of index that records are read for, which decides how some of their keys and values are spelt."""
+
+    UNKNOWN = auto()
+    FORMAT_1 = auto()
+    NEW = auto()
 
 
 class Options(NamedTuple):
@@ -36,6 +45,20 @@ class Options(NamedTuple):
     @property
     def id_keys(self) -> tuple[str, ...]:
         return ("id", "_id") if self.id is None else (self.id,)
+
+    def filter_type(self, name: str) -> Any:
+        """Gives the type of the filter that covers a dotted name, or None. Ids are left as they are written."""
+        if name in self.id_keys:
+            return None
+        if name in self.filters:
+            return self.filters[name]
+        covering = (key for key in self.filters if key.endswith(".*") and name.startswith(key[:-1]))
+        return self.filters.get(next(covering, "*")) if name not in self.fields else None
+
+
+def is_any(kind: object) -> bool:
+    """Whether a filter of this type takes values of every type."""
+    return kind is not None and kind is TYPES.get("any")
 
 
 def make_options(given: Mapping[str, Any]) -> Options:

@@ -5,9 +5,9 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice, pairwise, product
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from ..frozen import FrozenDict
 from ..textfiles.layout import Line, Row, find_keys, find_separator
 from ..textfiles.listings import Path, bad, read_lines, read_table, rows, trimmed
 
@@ -20,6 +20,7 @@ _RECORD_LAYOUTS = {
     "topics in SGML or XML": re.compile(r"<(?:\?xml|/?(?:top|topics?|num|docno|query|queries)[\s>]).*", re.IGNORECASE),
     "JSON arrays, and objects on several lines,": re.compile(r'\{|\[|\[\s*(?:\{\s*)?".*[{}\],]|\[\s*\{'),
 }
+_WORDS = re.compile(r"\b[^\W\d_]{3,}\b|[^\W\d_] |[^\W\d\x00-\x7f]")
 _LEADING_ID = re.compile(r"(\S{0,20}?)(\d{1,18})[.):,;| ]+(?=[^\d\W]|[\"'])")
 
 
@@ -28,7 +29,7 @@ class Query(NamedTuple):
 
     id: str
     text: str
-    record: Mapping[str, Any] = MappingProxyType({})
+    record: Mapping[str, Any] = FrozenDict()
 
 
 class LineQuery(Query):
@@ -78,7 +79,7 @@ def _parse(path: Path, encoding: str | None) -> _Numbered:
         separator = "\t"
     if table := read_table(path, head, lines, _NAMES):
         return ((number, Query(id, text, record)) for number, (id, text), record in table)
-    return _from_pairs(path, rows(path, lines, separator))
+    return _without_header(path, rows(path, lines, separator))
 
 
 def _refuse_records(path: Path, head: Sequence[Line]) -> None:
@@ -96,27 +97,49 @@ def _refuse_leading_ids(path: Path, head: Sequence[Line]) -> None:
         raise bad(path, head[0][0], f"the lines seem to start with ids; {advice}")
 
 
-def _from_pairs(path: Path, table: Iterable[Row]) -> _Numbered:
+def _without_header(path: Path, table: Iterable[Row]) -> _Numbered:
     table = iter(table)
     if len(head := list(islice(table, _HEAD_ROWS))) > 1 and _looks_like_header(*head):
         number, cells = head[0]
         advice = "name the columns id and text, or put such a header above it if it is a query"
         raise bad(path, number, f"{', '.join(cells)!r:.80} looks like a header; {advice}")
+    width, place = _columns([cells for _, cells in head])
     for number, cells in chain(head, table):
-        if len(trimmed(cells)) != 2:
+        if len(cells) < width or any(cells[width:]) or not cells[place]:
             raise bad(
                 path,
                 number,
-                "a row must be an id and a text; name the columns id and text in a header, "
-                "or give one query a line, without tabs, in a .txt file",
+                "a row must be an id and a text, with as many columns as the other rows; name the columns id and text "
+                "in a header, or give one query a line, without tabs, in a .txt file",
             )
-        yield number, Query(cells[0], cells[1])
+        record = {f"column_{at + 1}": cell for at, cell in enumerate(cells[:width])} if width > 2 else FrozenDict()
+        yield number, Query(cells[0], cells[place], record)
+
+
+def _columns(head: Sequence[list[str]]) -> tuple[int, int]:
+    """Finds how many columns a table with no header has, and which of them holds the text.
+
+    The text is the first column after the id that has words, and is not a label, such as Q0 or a language, that is
+    short or repeated. Rows of uneven width are likelier to have a stray separator, so they get two columns.
+    """
+    width = max((len(trimmed([*cells])) for cells in head), default=2)
+    if width <= 2 or any(len(cells) < width for cells in head):
+        return 2, 1
+    columns = {at: [cells[at] for cells in head] for at in range(1, width)}
+    worded = {at: cells for at, cells in columns.items() if 2 * sum(map(_has_words, cells)) > len(cells)}
+    varied = [at for at, cells in worded.items() if 2 * len(set(cells)) > len(cells)]
+    return (width, min(varied or worded)) if worded else (2, 1)
+
+
+def _has_words(cell: str) -> bool:
+    """A code such as D123, en or 2020-01-31 has none."""
+    return bool(_WORDS.search(cell))
 
 
 def _looks_like_header(first: Row, *others: Row) -> bool:
-    """Whether the first row has two cells, and is the only one with no digit in its id."""
+    """Whether the first row has several cells, and is the only one with no digit in its id."""
     has_digit = [bool(re.search(r"\d", cells[0])) for _, cells in (first, *others)]
-    return len(trimmed(first[1])) == 2 and has_digit == [False] + [True] * len(others)
+    return len(trimmed([*first[1]])) > 1 and has_digit == [False] + [True] * len(others)
 
 
 def _from_json(path: Path, lines: Iterable[Line]) -> _Numbered:

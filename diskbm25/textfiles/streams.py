@@ -1,5 +1,6 @@
 """A named input as a stream of bytes: a file, a gzipped file or standard input."""
 
+import codecs
 import io
 import os
 import re
@@ -76,6 +77,13 @@ def open_stream(path: str, progress: Progress) -> Iterator[io.BufferedReader]:
         raise BadInput(f"cannot read {display_name(path)}: {getattr(error, 'strerror', None) or error}") from None
 
 
+def marked_encoding(start: bytes) -> str | None:
+    """Gives the encoding that a file's byte-order mark declares, if that is not UTF-8."""
+    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):  # The first of these starts as UTF-16's does.
+        return "utf-32"
+    return "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else None
+
+
 def undecodable(error: UnicodeError, encoding: str | None, lines_before: int = 0) -> BadLine:
     if isinstance(error, UnicodeDecodeError):
         lines_before += error.object.count(b"\n", 0, error.start)
@@ -99,6 +107,7 @@ def text_lines(
 
     With `piece`, a longer line comes in pieces of that length. Otherwise a line that reaches `longest` is refused.
     """
+    encoding = encoding or marked_encoding(stream.peek())
     text, whole, blanks = io.TextIOWrapper(stream, encoding or "utf-8", newline=""), 0, 0
     try:
         for line in iter(partial(text.readline, piece or longest), ""):

@@ -14,7 +14,7 @@ def test_fields_come_from_the_first_record_and_are_named(cli):
     file = write_lines("in", {"_id": "a", "title": "", "by": ["Ada"], "year": 1, "kind": "x", "text": "oak"})
     done = cli("index", "new", file, "--filters", "kind:str", "--json")
     assert done.json == {"added": 1, "replaced": 0, "documents": 1, "fields": ["title", "by", "text"]}
-    assert done.err == "Fields: title, by, text (from the first record; --fields chooses others)\n"
+    assert done.err == "Fields: title, by, text (from the first records; --fields chooses others)\n"
 
 
 def test_every_setting_reaches_the_index_and_may_be_repeated(cli):

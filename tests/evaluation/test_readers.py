@@ -1,6 +1,7 @@
 """Queries and judgments as people save them."""
 
 import gzip
+import pickle
 
 import pytest
 
@@ -24,6 +25,7 @@ def saved(tmp_path):
         ("q.jsonl", '{"_id": "007", "text": "oak, elm"}\n\n{"_id": 2, "text": "café"}'),
         ("q.gz", '\ufeff{"QID": "007", "Query": "oak, elm"}\r\n{"id": "2", "title": "x", "text": "café"}\r\n'),
         ("q.tsv", "007\toak, elm\n2\tcafé\n"),
+        ("q.tsv", "007\toak, elm\r\n2\tcafé\r\n".encode("utf-16")),
         ("q.txt", '007\t"oak, elm"\t\r\t\t\r2\tcafé\r'),
         ("q.tsv.gz", "My queries\n\nText\tNote\tQuery ID\noak, elm\t\t007\ncafé\tx\t2\n"),
         ("q.csv", '007,"oak, elm"\n2,café\n'),
@@ -49,7 +51,7 @@ def test_a_query_keeps_its_other_keys_and_stray_quotes(saved):
     assert [query.text for query in read_queries(saved("q.tsv", '1\t"oak\n2\telm"\n'))] == ['"oak', 'elm"']
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "cp1252"])
 def test_another_encoding_must_be_named(saved, encoding):
     path = saved("q.tsv", "1\tcafé\n".encode(encoding))
     assert next(read_queries(path, encoding=encoding))[:2] == ("1", "café")
@@ -65,6 +67,9 @@ def test_another_encoding_must_be_named(saved, encoding):
         ("q.tsv", "1\toak\n\n1\telm\n", "line 3: an earlier query has the id '1'"),
         ("q.tsv", "A title\t\n1\toak\n", "line 1: a row must be"),
         ("q.tsv", "No.\tWords\n1\toak\nq2\telm\n", "line 1: 'No., Words' looks like a header"),
+        ("q.tsv", "No.\tWords\tNote\n1\toak\ta\n2\telm\tb\n", "line 1: .* looks like a header"),
+        ("q.csv", "1,ash\n2,oak, elm\n", "line 2: a row must be"),
+        ("q.tsv", "1\tD7\t1\n2\tD8\t1\n", "line 1: a row must be"),
         ("q.tsv", "1\toak\nelm\n", "line 2: a row must be"),
         ("q.tsv", "1\toak\n\telm\n", "line 2: .* empty id"),
         ("q.csv", "id,text\n1,oak, elm\n", "line 2: .* and this row 3"),
@@ -116,3 +121,23 @@ def test_tabs_let_ids_have_spaces(saved):
 def test_bad_judgments_name_their_line(saved, content, message):
     with pytest.raises(BadInput, match=message):
         read_judgments(saved("qrels", content))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("q.tsv", "1\toak\tAll about oaks\n2\tred elm\t\n"),
+        ("q.csv", '1,oak,"All, about oaks",2020\n2,red elm,,2021\n'),
+        ("q.txt", "1\tQ0\toak\n2\tQ0\tred elm\n"),
+        ("q.tsv", "1\t2020-01-31\ten\toak\n2\t2021-01-31\tde\tred elm\n"),
+        ("q.tsv", "1\ttrain\toak\n2\ttrain\tred elm\n"),
+    ],
+)
+def test_queries_with_no_header_and_more_columns(saved, name, content):
+    assert [query[:2] for query in read_queries(saved(name, content))] == [("1", "oak"), ("2", "red elm")]
+
+
+@pytest.mark.parametrize("content", ["1\toak\n", "1\toak\tnote\n", "oak\n"])
+def test_queries_pickle(saved, content):
+    [query] = read_queries(saved("q.txt", content))
+    assert pickle.loads(pickle.dumps(query)) == query

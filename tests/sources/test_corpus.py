@@ -115,9 +115,9 @@ def test_bad_lines_can_be_passed_over(read):
 
 @pytest.mark.parametrize("text", [CLEAN.decode(), json.dumps(RECORDS, ensure_ascii=False)])
 def test_another_encoding(read, text):
-    assert read(text.encode("utf-16"), encoding="utf-16") == RECORDS
+    assert read(text.encode("utf-16"), encoding="utf-16") == read(text.encode("utf-16")) == RECORDS
     with pytest.raises(BadInput, match=r"line 1: .*--encoding"):
-        read(text.encode("utf-16"))
+        read(text.replace("\u2028", "").encode("cp1252"))
 
 
 @pytest.mark.parametrize("piece", [1, 2, 7, 1 << 16])

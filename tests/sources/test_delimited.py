@@ -169,3 +169,14 @@ def test_a_doubtful_cell_is_never_guessed(read, kind, cell, cause):
 
 def test_a_point_is_decimal_where_commas_separate(read):
     assert read("id,value\na,1.234\n", filters={"value": float})[0]["value"] == 1.234
+
+
+@pytest.mark.parametrize("mark", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_a_byte_order_mark_names_the_encoding(read, mark):
+    assert read(f"\ufeff{CLEAN}".encode(mark), filters={"year": int}) == ROWS
+
+
+@pytest.mark.parametrize("rows", ["oak,40,\ntotal,42,\nelm,2,\n", "Total,42,\n", "oak,40,\nelm,2,a\ntotal,42,\n"])
+def test_a_record_may_start_with_the_word_total(read, rows):
+    records = read(f"word,count,note\n{rows}", id="word")
+    assert [record["id"] for record in records] == [row.split(",")[0] for row in rows.split()]

@@ -31,7 +31,8 @@ def read_delimited(lines: Iterator[str], format: str, options: Options, reject: 
         raise too_wide(layout.skipped or 1)
     names = name_columns(layout.skipped or 1, layout.header, options, lower=not options.columns)
     rows = _rows(islice(chain(head, lines), layout.skipped, None), layout, format, reject)
-    yield from typed(_records(rows, names, layout, options, reject), options, reject, layout.separator == ";")
+    records = _records(rows, names, layout, options, reject)
+    yield from typed(records, options, reject, decimal_commas=layout.separator == ";", untyped=names)
 
 
 def _clues(options: Options) -> Clues:
@@ -78,11 +79,20 @@ def _refuse_joined(number: int, row: list[str], width: int) -> None:
         raise BadLine(number, f"quotes join {len(lines):,} lines that each look like a row; {advice}")
 
 
+def _sums_up(row: list[str], never_empty: list[int]) -> bool:
+    """Whether a row that starts with "total" has only numbers, and a gap where every record has something.
+
+    Without such a gap it is a record like any other, as `total,42` is in a list of words with their counts.
+    """
+    return not any(map(str.isalpha, "".join(row[1:]))) and not all(row[column].strip() for column in never_empty)
+
+
 def _records(
     rows: Iterable[tuple[int, list[str]]], names: list[str], layout: Layout, options: Options, reject: Reject
 ) -> Records:
     width, ids = len(names), [name for name in names if name in options.id_keys]
     header = list(map(folded, layout.header))
+    never_empty: list[int] | None = None  # Every record so far has filled these columns.
     for number, row in rows:
         if not any(map(str.strip, filter(None, row))):
             continue
@@ -95,10 +105,12 @@ def _records(
         if len(row) == 1 < width:
             reject(number, f"the row has 1 cell for {width} columns: {row[0]!r:.80}; remove it, or fill it in")
             continue
-        if row[0].strip().lower() in _TOTALS and not any(map(str.isalpha, "".join(row[1:]))):
+        row += [""] * (width - len(row))
+        if never_empty and row[0].strip().lower() in _TOTALS and _sums_up(row, never_empty):
             reject(number, "this is a row of totals, and not a record; remove it")
             continue
-        row += [""] * (width - len(row))
+        if never_empty is None or not all(row):
+            never_empty = [column for column in (range(width) if never_empty is None else never_empty) if row[column]]
         record = dict(zip(names, row, strict=False))
         if record.pop("", None) is not None:
             unnamed = [column for column, name in enumerate(names) if not name and row[column].strip()]

@@ -2,22 +2,25 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ...textfiles.streams import RECORD_BYTES, BadLine
-from ..options import Records, Reject
+from ..options import Record, Records, Reject
 from .jsonsize import PIECE, count_values
+from .mongodb import WRAPPER_START
 
 _NOT_SPACE = re.compile(r"[^ \t\r\n]")
 # No token but a string is longer, so an error this near the buffer's end may be a token cut in two.
 _LONGEST_TOKEN = 16
 
 
-def read_json_items(pieces: Iterator[str], reject: Reject) -> Records:
+def read_json_items(pieces: Iterator[str], reject: Reject, unwrap: Callable[[Record], None]) -> Records:
     scanner = _Scanner(pieces)
     for line, item in _items(scanner):
         if isinstance(item, dict):
+            if scanner.may_be_wrapped:
+                unwrap(item)
             yield line, item
         else:
             reject(line, f"{json.dumps(item):.40} is not an object; give an array of objects")
@@ -39,6 +42,7 @@ class _Scanner:
     def __init__(self, pieces: Iterator[str]) -> None:
         self._pieces, self._decode = pieces, json.JSONDecoder().raw_decode
         self._text, self._at, self.line = "", 0, 1
+        self.may_be_wrapped = False  # This is true if the last value may hold one of MongoDB's wrapped values.
 
     def peek(self) -> str:
         """Gives the next character that is not white space, or "" at the end."""
@@ -71,6 +75,7 @@ class _Scanner:
             except ValueError:
                 raise BadLine(line, "a number has too many digits; put it in quotes") from None
             if end < len(self._text) - _LONGEST_TOKEN or not self._read_more():
+                self.may_be_wrapped = self._text.find(WRAPPER_START, self._at, end) >= 0
                 self._advance(end)
                 return line, value
 

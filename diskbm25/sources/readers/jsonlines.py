@@ -1,16 +1,18 @@
 """JSON Lines: one object a line."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from ...textfiles.streams import BLANK_LINES, RECORD_BYTES, BadLine, too_many_blanks
 from ..options import Record, Records, Reject
 from .jsonsize import RECORD_VALUES, count_values
+from .mongodb import WRAPPER_START
 
+_DOLLAR, _WRAPPER_START = ord("$"), WRAPPER_START.encode()
 _ONE_A_LINE = "give one JSON object a line"
 
 
-def read_json_lines(lines: Iterable[bytes], reject: Reject) -> Records:
+def read_json_lines(lines: Iterable[bytes], reject: Reject, unwrap: Callable[[Record], None]) -> Records:
     """Yields each line's object. The lines must be UTF-8, and cut short at `RECORD_BYTES`."""
     from msgspec import DecodeError
     from msgspec.json import Decoder
@@ -39,6 +41,8 @@ def read_json_lines(lines: Iterable[bytes], reject: Reject) -> Records:
             reject(number, bad.cause)
             continue
         if record is not None:
+            if _DOLLAR in line and _WRAPPER_START in line:  # Looking for one byte is much the quicker test.
+                unwrap(record)
             yield number, record
 
 

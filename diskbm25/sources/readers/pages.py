@@ -1,12 +1,11 @@
 """A text, Markdown or HTML file as one document, or as passages."""
 
-import codecs
 import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from ...textfiles.streams import RECORD_BYTES, BadLine, undecodable
+from ...textfiles.streams import RECORD_BYTES, BadLine, marked_encoding, undecodable
 from ..options import Options, Record
 
 HTML = ".html", ".htm", ".xhtml"
@@ -56,8 +55,9 @@ def passage_id(name: str, number: int) -> str:
 def _read_text(path: str, encoding: str | None) -> str | None:
     with open(path, "rb") as file:
         head = file.read(_HEAD_BYTES)
-        is_utf_16 = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # Such text is full of NULs.
-        if not is_utf_16 and _BINARY.search(head.decode(encoding or "utf-8", "replace")):
+        marked = marked_encoding(head)  # Such text is full of NULs, and is not binary.
+        encoding = marked or encoding
+        if not marked and _BINARY.search(head.decode(encoding or "utf-8", "replace")):
             return None
         if os.fstat(file.fileno()).st_size > RECORD_BYTES:
             raise BadLine(1, f"the file has over {RECORD_BYTES:,} bytes; split it, or leave it out with --exclude")

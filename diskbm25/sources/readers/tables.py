@@ -1,9 +1,10 @@
 """Parquet files, and pandas and Arrow tables."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import date
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ...errors import InvalidArgument
@@ -11,7 +12,7 @@ from ...extras import needs
 from ...textfiles.layout import folded
 from ...textfiles.streams import BadInput, BadLine, Progress
 from ...values import is_decimal, is_missing, plain, whole
-from ..options import Options, Records, Reject
+from ..options import Options, Records, Reject, is_any
 from .columns import name_columns, typed
 from .partitions import Partition
 
@@ -73,24 +74,37 @@ def with_partition(table: Table, partition: Partition) -> Table:
     )
 
 
-def read_table(table: Table, options: Options, reject: Reject, text_keys: set[str]) -> Records:
-    """Gives the table's rows as records, and adds the names of its columns of text to `text_keys`."""
-    names = name_columns(1, table.header, options, lower=False)
-    text_keys.update(name for name, is_text in zip(names, table.is_text, strict=True) if is_text)
-    as_text = {*options.fields, *(key for key, kind in options.filters.items() if kind is str)}
+class _Role(NamedTuple):
+    """What the index does with the values under one name."""
 
-    roles = [(name, name in options.id_keys, name in as_text, options.filters.get(name)) for name in names]
+    name: str
+    is_id: bool
+    as_text: bool
+    kind: type | None  # This is the type of its filter, if it has one.
+
+
+def read_table(table: Table, options: Options, lower: bool, reject: Reject, text_keys: set[str]) -> Records:
+    """Gives the table's rows as records, and adds the names of its columns of text to `text_keys`."""
+    names = name_columns(1, table.header, options, lower)
+    text_keys.update(name for name, is_text in zip(names, table.is_text, strict=True) if is_text)
+
+    @lru_cache(1 << 12)
+    def role_of(name: str) -> _Role:
+        kind = options.filter_type(name)
+        return _Role(name, name in options.id_keys, name in options.fields or kind is str, kind)
+
+    roles = list(map(role_of, names))
 
     def rows() -> Records:
         cells = (row for columns in table.batches for row in zip(*columns, strict=True))
         for number, row in enumerate(cells, 1):
             record = {}
             try:
-                for (name, is_id, is_text, kind), cell in zip(roles, row, strict=True):
-                    record[name] = _plain(cell, is_id, is_text, kind)
+                for role, cell in zip(roles, row, strict=True):
+                    record[role.name] = _plain(cell, role, role_of)
             except (RecursionError, ValueError) as error:
                 cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
-                reject(number, _unreadable(name, cause))
+                reject(number, _unreadable(role.name, cause))
                 continue
             if any(cell is not None for cell in record.values()):
                 yield number, record
@@ -102,8 +116,9 @@ def _unreadable(column: str, cause: object) -> str:
     return f"the value in column {column!r:.80} cannot be read ({cause}); mend it, or drop the column"
 
 
-def _plain(cell: Any, is_id: bool = False, as_text: bool = False, kind: type | None = None) -> Any:
-    """Gives the cell as a value that can be stored. `kind` is the type of its column's filter."""
+def _plain(cell: Any, role: _Role, role_of: Callable[[str], _Role]) -> Any:
+    """Gives the cell as a value that can be stored. `role_of` gives the roles of the names that are nested in it."""
+    name, is_id, as_text, kind = role
     if type(cell) in _AS_THEY_ARE:
         return str(cell) if as_text and type(cell) is int else cell
     if is_missing(cell):
@@ -112,13 +127,13 @@ def _plain(cell: Any, is_id: bool = False, as_text: bool = False, kind: type | N
         number = int(cell) if (is_id or as_text) and cell.is_integer() and abs(cell) < 2**53 else cell
         return str(number) if as_text else number  # A gap turns a column of integers into floats.
     if isinstance(cell, list | tuple | set):
-        return [_plain(item, as_text=as_text, kind=kind) for item in cell]
+        return [_plain(item, role._replace(is_id=False) if is_id else role, role_of) for item in cell]
     if isinstance(cell, dict):
-        return {key: _plain(item) for key, item in cell.items()}
+        return {key: _plain(item, role_of(f"{name}.{key}"), role_of) for key, item in cell.items()}
     if (simpler := plain(cell)) is not cell:
-        return _plain(simpler, is_id, as_text, kind)
+        return _plain(simpler, role, role_of)
     if is_decimal(cell) and not is_id:  # As text, 1.000 could also be read as a thousand.
-        if kind is float:
+        if kind is float or is_any(kind):
             return float(cell)
         if kind is int and (integer := whole(cell)) is not None:
             return integer
