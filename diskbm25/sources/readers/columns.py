@@ -11,6 +11,8 @@ from ...textfiles.streams import BadLine
 from ..cells import cell_reader
 from ..options import Options, Records, Reject, is_any
 
+_Reader = Callable[[str], Any]
+
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(?:(?P<mark>[.,])[0-9]+)?")  # A code such as 007 stays text.
 _TRUTHS = {"true": True, "false": False}
 
@@ -53,12 +55,14 @@ def typed(
 
     `untyped` names the columns that have no type of their own, as a CSV's have none.
     """
+
+    def reader(kind: type) -> _Reader:
+        return cell_reader(kind, options, decimal_commas)
+
     readers = [
-        (key, cell_reader(kind, options, decimal_commas))
-        for key, kind in options.filters.items()
-        if key not in options.id_keys and not is_any(kind)
+        (key, reader(kind)) for key, kind in options.filters.items() if key not in options.id_keys and not is_any(kind)
     ]
-    guess = _guesser(options, decimal_commas)
+    guess = _guesser(reader(str), reader(float), options.decimal)
     readers += [(name, guess) for name in untyped if is_any(options.filter_type(name))]
     missing = set(options.missing)
     for number, row in rows:
@@ -75,15 +79,14 @@ def typed(
             yield number, row
 
 
-def _guesser(options: Options, decimal_commas: bool) -> Callable[[str], Any]:
+def _guesser(read_text: _Reader, read_fraction: _Reader, decimal: str | None) -> _Reader:
     """Makes the reader for a filter of any type. It takes a cell for a number or a truth only if it plainly is one."""
-    read_text, read_fraction = (cell_reader(kind, options, decimal_commas) for kind in (str, float))
 
     def guess(text: str) -> Any:
         number = _PLAIN_NUMBER.fullmatch(text)
         if number and not number["mark"]:
             return int(text)
-        if number and options.decimal in (None, number["mark"]):
+        if number and decimal in (None, number["mark"]):
             return read_fraction(text)
         return _TRUTHS.get(text.lower(), text)
 
