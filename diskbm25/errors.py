@@ -73,3 +73,7 @@ class MissingExtra(Error, ImportError):
 
 class StemmerChanged(UserWarning):
     """The installed stemmer is not the one that the index was built with."""
+
+
+class MixedRules(UserWarning):
+    """Indexes that analyse text by different rules are being used as one, so results may be inexact."""

@@ -3,32 +3,33 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from .analysis import AnalyzerFunction
-from .analysis.languages import LANGUAGES, stemmer_identity
-from .arguments import Path
+from .arguments import Path, memory_bytes
 from .errors import (
     Closed,
     CorruptIndex,
     IndexExists,
+    InvalidArgument,
     ReadOnly,
     SettingsMismatch,
-    StemmerChanged,
+    SnapshotExpired,
     StorageError,
     UnsupportedFormat,
 )
 from .kernel.base.guards import Closing, attempt, within
+from .query.request import Request
 from .reader import Reader, Snapshot
-from .schema.comparison import differences
+from .schema.comparison import conflicts, listed
 from .schema.ids import Id
-from .schema.schema import Schema
-from .schema.settings import Settings, analyzer_name, make_settings
+from .schema.schema import Schema, require_fitting
+from .schema.settings import Choices, make_settings, revised
 from .schema.where import Where
+from .search.plan import Plan
 from .storage import files, registry
 from .storage.connection import gone
 from .storage.environment import CLOSED, Environment, Pin
@@ -37,6 +38,8 @@ from .storage.pins import outlasting_growth
 from .storage.segment import View
 
 if TYPE_CHECKING:  # a process that only searches never loads the write path
+    from typing_extensions import Unpack
+
     from .indexing.intake import Document
     from .indexing.writer import Writer
     from .maintenance.check import CheckReport
@@ -57,9 +60,9 @@ class Index(Reader, Closing):
 
     def _open(self, analyzer: AnalyzerFunction | None) -> None:
         environment = self._lease.__enter__()
-        self._opened_at, settings = environment.path, environment.settings
-        _require_same_analysis(environment.path, settings, analyzer)
-        super().__init__(environment, Schema(settings, analyzer))
+        self._opened_at, settings = environment.path, environment.settings()
+        require_fitting(environment.path, settings, analyzer)
+        super().__init__(environment, analyzer, Plan(Schema(environment.path, settings, analyzer), Request()))
 
     @classmethod
     def create(
@@ -75,9 +78,26 @@ class Index(Reader, Closing):
         stop_words: Iterable[str] | None = None,
         analyzer: AnalyzerFunction | None = None,
         exist_ok: bool = False,
+        identifiers: bool = False,
     ) -> Index:
-        """Make an empty index. With `exist_ok`, open one that is there with the same settings."""
-        settings = make_settings(fields, language, filters, store, k1, b, stop_words, analyzer)
+        """Make an empty index in a new or empty folder, and return it open.
+
+        Args:
+            fields: The keys that are searched, or a mapping from them to whole-number weights.
+            language: A Snowball language, or "none".
+            filters: The keys that `where=` may test, with their types.
+            store: Whether to keep the documents. Without them there is no `reindex`.
+            k1, b: BM25's parameters, which any search can override.
+            stop_words: A list in place of the language's.
+            analyzer: A function from text to terms, in place of the built-in analysis.
+            exist_ok: Open the index that is there, if it differs from these settings by no more than its release.
+            identifiers: Also find `fetchRemoteAccount` by its parts.
+
+        Raises:
+            IndexExists, NotAnIndex: The path is taken.
+            SettingsMismatch: With `exist_ok`, the index there has other settings.
+        """
+        settings = make_settings(fields, language, filters, store, k1, b, stop_words, analyzer, identifiers)
         try:
             files.create(os.path.realpath(path), first_values(settings))
         except IndexExists:
@@ -87,16 +107,23 @@ class Index(Reader, Closing):
                     pass
                 raise
         index = cls(path, analyzer=analyzer)
-        # Defaults that come from other packages may have moved since it was created.
-        ignored = ["stemmer"] if stop_words is not None else ["stemmer", "stop_words"]
-        if differing := differences(index.settings, settings, ignored):
+        differing = conflicts(index.settings, settings)
+        if stop_words is None:  # Any list will do for a caller who gives none.
+            differing.pop("stop_words", None)
+        if differing:
             index.close()
-            raise SettingsMismatch(f"{index.path} exists with other settings: {differing}; open it as it is")
+            raise SettingsMismatch(
+                f"{index.path} exists with other settings: {listed(differing)}; open it as it is, or reindex it"
+            )
         return index
 
     @classmethod
     def open(cls, path: Path, readonly: bool = False, *, analyzer: AnalyzerFunction | None = None) -> Index:
-        """Open an existing index. This never creates one."""
+        """Open an existing index. This never creates one.
+
+        An index with the application's own analyzer opens without it too, for all that analyses no text.
+        Raises `IndexNotFound`, `NotAnIndex`, `UnsupportedFormat`, or `SettingsMismatch` for another `analyzer`.
+        """
         return cls(path, readonly, analyzer)
 
     def close(self) -> None:
@@ -105,7 +132,7 @@ class Index(Reader, Closing):
         self._lease.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.path, self._readonly, self._analyzer.function)
+        return type(self), (self.path, self._readonly, self._function if self.settings.analyzer else None)
 
     def __repr__(self) -> str:
         return f"<Index {self.path!r}{', closed' if self._closed else ''}>"
@@ -114,9 +141,11 @@ class Index(Reader, Closing):
         """The current commit, for several reads that must agree."""
         environment = self._opened()
         pin = Pin(environment.gate)
-        snapshot = Snapshot(environment, self._schema, pin, owner=self)
+        snapshot = Snapshot(self, pin)
         try:
             environment.start(pin)
+            with suppress(SnapshotExpired):  # Its first read will say so.
+                snapshot._plain = self._follow(pin.settings)
             return snapshot
         except BaseException:
             snapshot.close()
@@ -136,9 +165,47 @@ class Index(Reader, Closing):
         """Several steps in one commit. It waits up to `timeout` seconds, or None for ever, for another writer."""
         from .indexing.writer import Writer
 
-        return Writer(self._writing(), self._analyzer, memory_mb, timeout, owner=self)
+        return Writer(self._writing(), lambda settings: self._follow(settings).schema, memory_mb, timeout)
 
     # Upkeep
+
+    def reindex(
+        self,
+        *,
+        decimal: str | None = None,
+        date_format: str | None = None,
+        memory_mb: float = 256,
+        timeout: float | None = 30,
+        progress: Callable[[int], object] | None = None,
+        **settings: Unpack[Choices],
+    ) -> None:
+        """Build the index again from its stored documents, under new settings and today's rules, in one commit.
+
+        Ids, their order and records stay. Open handles in every process follow, and a snapshot keeps its own settings.
+
+        Args:
+            settings: Any of `create`'s. Those that are not given are kept.
+            decimal, date_format: How to read a stored string under a newly typed filter, as for a table's cell.
+            memory_mb, timeout: As for `writer`.
+            progress: Is called now and then with the number of documents read since the last call.
+
+        Raises:
+            InvalidArgument: A setting is wrong, or the index does not store its documents.
+            InvalidDocument: The new settings refuse a document, which it names. The index is as it was.
+        """
+        from .indexing.draft import drafting
+        from .maintenance.reindex import Retyping, reindex, require_stored
+
+        if not settings.get("store", True):
+            raise InvalidArgument("reindex keeps the stored documents, since nothing could bring them back; drop store")
+        memory = memory_bytes(memory_mb)
+        with drafting(self._writing(), timeout, memory) as draft:
+            old = draft.settings
+            require_stored(self.path, old)
+            function = settings["analyzer"] if "analyzer" in settings else self._follow(old).schema.own_analyzer()
+            new = revised(old, function, settings)
+            reindex(draft, Schema(self.path, new, function), memory, Retyping(old, new, decimal, date_format), progress)
+        self._function, self._plain = function, Plan(Schema(self.path, new, function), Request())
 
     def optimize(self, *, timeout: float | None = 30) -> None:
         """Merge everything into one segment with no deleted documents."""
@@ -188,21 +255,3 @@ class Index(Reader, Closing):
 
     def _at_one_commit(self, work: Callable[[Pin], _Result]) -> _Result:
         return outlasting_growth(lambda: within(self._pinned(), work))
-
-
-def _require_same_analysis(path: str, settings: Settings, analyzer: AnalyzerFunction | None) -> None:
-    if analyzer_name(analyzer) != settings.analyzer:
-        advice = f"pass analyzer={settings.analyzer}" if settings.analyzer else "open it without one"
-        raise SettingsMismatch(
-            f"{path} was built with {f'the function {settings.analyzer!r}' if settings.analyzer else 'no function'} "
-            f"as its analyzer; {advice} in Python"
-        )
-    if settings.language not in LANGUAGES:
-        raise SettingsMismatch(f"{path} is in {settings.language}, which this PyStemmer lacks; install a newer one")
-    if (installed := stemmer_identity(settings.language)) != settings.stemmer:
-        warnings.warn(
-            f"{path} was built with stemmer {settings.stemmer}, and {installed} is installed, so some words may "
-            "not be found; install the earlier PyStemmer, or rebuild the index",
-            StemmerChanged,
-            stacklevel=5,
-        )

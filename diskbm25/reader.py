@@ -5,17 +5,19 @@ from __future__ import annotations
 import os
 from array import array
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from . import limits
-from .analysis import Text, Tokens
+from .analysis import AnalyzerFunction, Text, Tokens
 from .arguments import whole_number
-from .errors import Closed, InvalidArgument
+from .errors import Closed, IndexNotFound, InvalidArgument, SettingsMismatch, SnapshotExpired
 from .kernel.base.guards import Closing
+from .kernel.segments.predicate import Predicate
 from .query.request import Narrowing, Options, Ranking, Request, among
 from .query.statistics import Statistics
-from .query.terms import Query, encode_terms, query_list, query_terms
+from .query.terms import Query, Weights, encode_terms, query_list, query_terms
 from .schema.ids import Id, decode, encode_id
 from .schema.schema import Schema
 from .schema.settings import Settings
@@ -23,9 +25,9 @@ from .schema.where import Where
 from .search import listing, lookup
 from .search.collectors import Collector, Count, TopK
 from .search.hits import Hits
-from .search.plan import Plan
+from .search.plan import Plan, SettingsChanged
 from .search.similar import telling_terms
-from .storage import files, keys
+from .storage import files
 from .storage.environment import Environment, Pin
 from .storage.records import read_record, read_records
 from .storage.segment import View
@@ -57,10 +59,9 @@ class Stats(NamedTuple):
 class Reader:
     """What `Index` and `Snapshot` share. Every method is safe to call from many threads."""
 
-    def __init__(self, environment: Environment, schema: Schema) -> None:
-        self._environment, self._schema = environment, schema
-        self._analyzer, self._settings = schema.analyzer, schema.settings
-        self._plain = Plan(schema, Request())
+    def __init__(self, environment: Environment, function: AnalyzerFunction | None, plain: Plan) -> None:
+        self._environment, self._function = environment, function
+        self._plain = plain  # for a search with no options, under the settings that were last seen
 
     def _reading(self) -> AbstractContextManager[View]:
         raise NotImplementedError
@@ -72,13 +73,43 @@ class Reader:
         """For a call of several reads. `work` runs none of the user's code, and may be started over."""
         raise NotImplementedError
 
+    def _follow(self, settings: Settings) -> Plan:
+        """Adopts the settings of a commit that has been read."""
+        plain = self._plain
+        if plain.schema.settings is not settings:
+            plain = self._plain = Plan(Schema(self.path, settings, self._function), Request())
+        return plain
+
+    def _latest(self) -> Plan:
+        with self._reading() as view:
+            settings = view.settings
+        return self._follow(settings)
+
+    def _following(self, call: Callable[[Plan], _Item]) -> _Item:
+        """Analysis comes before a read, so it may prove to be under old settings. The call is then made again."""
+        while True:
+            plain = self._plain
+            try:
+                return call(plain)
+            except (SettingsChanged, SettingsMismatch, InvalidArgument):
+                if self._latest() is plain:
+                    raise
+
+    @property
+    def _schema(self) -> Schema:
+        """For what needs no read, and so still works once the index is closed."""
+        with suppress(Closed, SnapshotExpired, IndexNotFound):
+            self._latest()
+        return self._plain.schema
+
     @property
     def path(self) -> str:
         return self._environment.path
 
     @property
     def settings(self) -> Settings:
-        return self._settings
+        """Those of the commit that a read would see. `reindex` changes them."""
+        return self._schema.settings
 
     @property
     def commit(self) -> int:
@@ -98,10 +129,22 @@ class Reader:
         **options: Unpack[Options],
     ) -> Hits:
         """The exact best `k` documents after the first `offset`. docs/search.md describes the options."""
-        plan = Plan(self._schema, Request.of(options)) if options else self._plain
-        collector, terms = TopK(k, offset, documents), query_terms(self._analyzer, query)
-        with self._reading() as view:
-            return plan.collect(view, [terms], collector)[0]
+        return self._collect_one(query, Request.of(options) if options else None, TopK(k, offset, documents))
+
+    def _collect_one(self, query: Query, request: Request | None, collector: Collector[_Item]) -> _Item:
+        return self._ask(query, request, lambda view, plan, terms: plan.collect(view, [terms], collector)[0])
+
+    def _ask(self, query: Query, request: Request | None, answer: Callable[[View, Plan, Weights], _Item]) -> _Item:
+        """Analyses a query, and then answers it in one read."""
+
+        def call(plain: Plan) -> _Item:
+            plan = plain if request is None else Plan(plain.schema, request)
+            terms = query_terms(plan.schema.analyzer, query)
+            with self._reading() as view:
+                plan.require_current(view)
+                return answer(view, plan, terms)
+
+        return self._following(call)
 
     def search_many(
         self,
@@ -119,44 +162,46 @@ class Reader:
     def _collect(
         self, queries: list[Query], request: Request, collector: Collector[_Item], threads: int = 1
     ) -> list[_Item]:
-        plan, threads = Plan(self._schema, request), whole_number("threads", threads, 1)
-        pending = [query_terms(self._analyzer, query) for query in queries]
-        size = max(1, min(_QUERIES_A_CALL, len(pending) // (8 * threads)))
+        threads = whole_number("threads", threads, 1)
+        size = max(1, min(_QUERIES_A_CALL, len(queries) // (8 * threads)))
 
-        def answer_all(pin: Pin) -> list[list[_Item]]:
-            def answer(start: int) -> list[_Item]:
+        def call(plain: Plan) -> list[list[_Item]]:
+            plan = Plan(plain.schema, request)
+            pending = [query_terms(plan.schema.analyzer, query) for query in queries]
+
+            def answer(pin: Pin, start: int) -> list[_Item]:
                 with pin.reading() as view:
+                    plan.require_current(view)
                     return plan.collect(view, pending[start : start + size], collector)
 
-            return map_in_threads(answer, range(0, len(pending), size), threads)
+            starts = range(0, len(pending), size)
+            return self._at_one_commit(lambda pin: map_in_threads(partial(answer, pin), starts, threads))
 
-        return [result for batch in self._at_one_commit(answer_all) for result in batch]
+        return [result for batch in self._following(call) for result in batch]
 
     def count(self, query: Query, **options: Unpack[Narrowing]) -> int:
         """How many hits the query has in all."""
-        plan, terms = Plan(self._schema, Request.of(options, Narrowing)), query_terms(self._analyzer, query)
-        with self._reading() as view:
-            return plan.collect(view, [terms], Count())[0]
+        return self._collect_one(query, Request.of(options, Narrowing), Count())
 
     def score(self, query: Query, ids: Iterable[Id], **options: Unpack[Ranking]) -> list[float]:
         """The scores of the given documents, in the order given, whether or not they match."""
         request = among(Request.of(options, Ranking), ids)
-        wanted, plan, terms = request.ids or (), Plan(self._schema, request), query_terms(self._analyzer, query)
-        with self._reading() as view:
+        wanted = request.ids or ()
+
+        def answer(view: View, plan: Plan, terms: Weights) -> list[float]:
             scores, otherwise = plan.score(view, terms)
             for id in wanted:
                 if id not in scores:
-                    lookup.place(view, encode_id(id))  # raises unless it is there and merely does not match
-        return [scores.get(id, float(otherwise)) for id in wanted]
+                    lookup.place(view, encode_id(id))  # This raises unless it is there and merely does not match.
+            return [scores.get(id, float(otherwise)) for id in wanted]
+
+        return self._ask(query, request, answer)
 
     def explain(self, query: Query, id: Id, **options: Unpack[Ranking]) -> Explanation:
         """A document's score, term by term."""
         from .search.explain import explain
 
-        plan = Plan(self._schema, among(Request.of(options, Ranking), [id]))
-        terms, key = query_terms(self._analyzer, query), encode_id(id)
-        with self._reading() as view:
-            return explain(view, plan, terms, key)
+        return self._ask(query, among(Request.of(options, Ranking), [id]), partial(explain, key=encode_id(id)))
 
     def similar(
         self,
@@ -170,17 +215,20 @@ class Reader:
     ) -> Hits:
         """Other documents like this one: a search for its `terms` highest-scoring terms that others share."""
         k, offset, most = whole_number("k", k), whole_number("offset", offset), whole_number("terms", terms, 1)
-        plan, own, counts = Plan(self._schema, Request.of(options)), encode_id(id), self.term_counts(id)
-        with self._reading() as view:
-            query = telling_terms(view, plan.formula, counts, min(most, limits.QUERY_TERMS))
-            [hits] = plan.collect(view, [query], TopK(offset + k + 1, 0, documents))
-        return Hits.of([hit for hit in hits if hit.id != decode(own)][offset : offset + k])
+        request, own = Request.of(options), encode_id(id)
+
+        def call(plain: Plan) -> Hits:
+            plan, counts = Plan(plain.schema, request), self._term_counts(own, plain)
+            with self._reading() as view:
+                plan.require_current(view)
+                query = telling_terms(view, plan.formula, counts, min(most, limits.QUERY_TERMS))
+                return plan.collect(view, [query], TopK(offset + k + 1, 0, documents))[0]
+
+        return Hits.of([hit for hit in self._following(call) if hit.id != decode(own)][offset : offset + k])
 
     def statistics(self, query: Query) -> Statistics:
         """Summed over several indexes and given to each one's search, these make them score as one."""
-        terms = query_terms(self._analyzer, query)
-        with self._reading() as view:
-            return lookup.statistics(view, terms)
+        return self._ask(query, None, lambda view, _, terms: lookup.statistics(view, terms))
 
     # Text
 
@@ -188,7 +236,7 @@ class Reader:
         """The terms that a text, or any other value of a searched field, is indexed and searched by."""
         if isinstance(text, Tokens) and not all(isinstance(term, str) for term in text):
             raise InvalidArgument(f"tokens must be strings, not {text!r:.80}")
-        return list(self._analyzer.field_terms(text))
+        return list(self._schema.analyzer.field_terms(text))
 
     def highlight(self, text: str, query: Query, *, width: int = 200) -> Highlight:
         """Where the query's terms are in `text`, and its best snippet of at most `width` characters."""
@@ -196,7 +244,8 @@ class Reader:
 
         if not isinstance(text, str):
             raise InvalidArgument(f"highlight takes a string, not {text!r:.80}")
-        return highlight(self._analyzer, text, query_terms(self._analyzer, query), whole_number("width", width, 1))
+        analyzer = self._schema.analyzer
+        return highlight(analyzer, text, query_terms(analyzer, query), whole_number("width", width, 1))
 
     # Documents
 
@@ -224,15 +273,13 @@ class Reader:
 
     def ids(self, where: Where | None = None) -> Iterator[str]:
         """One commit's ids, in the order of adding."""
-        predicate = self._schema.predicate(where)
-        return self._walk(lambda pin: listing.list_ids(pin, predicate))
+        return self._list(listing.list_ids, where)
 
     def documents(self, where: Where | None = None) -> Iterator[dict[str, Any]]:
         """One commit's stored documents, in the order of adding."""
-        if not self._settings.store:
+        if not self._plain.schema.settings.store:
             raise InvalidArgument(f"{self.path} does not store its documents; only its ids can be listed")
-        predicate = self._schema.predicate(where)
-        return self._walk(lambda pin: listing.list_documents(pin, predicate))
+        return self._list(listing.list_documents, where)
 
     def record(self, name: str) -> Any:
         """What `Writer.set_record` committed under this name, or None."""
@@ -242,6 +289,16 @@ class Reader:
     def records(self, prefix: str = "") -> Iterator[tuple[str, Any]]:
         """The name and value of each record whose name starts with `prefix`."""
         return self._walk(lambda pin: read_records(self._environment, pin, prefix))
+
+    def _list(self, walk: Callable[[Pin, Predicate | None], Iterator[_Item]], where: Where | None) -> Iterator[_Item]:
+        """A wrong filter is refused at once. The commit is chosen when the first item is drawn."""
+        first, predicate = self._following(lambda plain: (plain, plain.schema.predicate(where)))
+
+        def start(pin: Pin) -> Iterator[_Item]:
+            plain = self._follow(pin.settings)
+            return walk(pin, predicate if plain is first else plain.schema.predicate(where))
+
+        return self._walk(start)
 
     def _walk(self, walk: Callable[[Pin], Iterator[_Item]]) -> Iterator[_Item]:
         with self._pinned() as pin:
@@ -263,9 +320,7 @@ class Reader:
 
     def postings(self, term: str) -> tuple[array[int], array[int]]:
         """The documents that have the term, as positions in `ids()`, and its frequency in each."""
-        [key] = encode_terms(query_terms(self._analyzer, Tokens([term])))
-        with self._reading() as view:
-            return lookup.postings(view, key)
+        return self._ask(Tokens([term]), None, lambda view, _, terms: lookup.postings(view, *encode_terms(terms)))
 
     def lengths(self) -> array[int]:
         """Each document's length, in the order of `ids()`."""
@@ -274,12 +329,15 @@ class Reader:
 
     def term_counts(self, id: Id) -> dict[str, int]:
         """A document's terms and their frequencies. Without `store`, this reads a segment's whole lexicon."""
-        key = encode_id(id)
+        return self._following(partial(self._term_counts, encode_id(id)))
+
+    def _term_counts(self, key: bytes, plain: Plan) -> dict[str, int]:
         with self._reading() as view:
-            if not self._settings.store:
+            plain.require_current(view)
+            if not view.settings.store:
                 return lookup.indexed_counts(view, key)
             document = lookup.stored_document(view, key)
-        return lookup.analyzed_counts(document, self._analyzer, self._settings.fields)
+        return lookup.analyzed_counts(document, plain.schema.analyzer, view.settings.fields)
 
     def stats(self) -> Stats:
         with self._reading() as view, files.translated(self.path):
@@ -290,7 +348,7 @@ class Reader:
                 total_length=view.total_length,
                 average_length=view.total_length / (view.documents or 1),
                 commit=view.manifest.commit,
-                format=keys.FORMAT_VERSION,
+                format=view.manifest.format,
                 data_bytes=sum(info.size for info in view.manifest.segments),
                 file_bytes=os.path.getsize(os.path.join(self.path, files.DATA)),
             )
@@ -299,10 +357,10 @@ class Reader:
 class Snapshot(Reader, Closing):
     """One commit, for several reads. Close it soon: until then, the space that later commits free is not reused."""
 
-    def __init__(self, environment: Environment, schema: Schema, pin: Pin, owner: object = None) -> None:
-        super().__init__(environment, schema)
+    def __init__(self, owner: Reader, pin: Pin) -> None:
+        super().__init__(owner._environment, owner._function, owner._plain)
         self._pin = pin
-        self._owner = owner  # or the index could be collected, and so closed, first
+        self._owner: Reader | None = owner  # The index could otherwise be collected, and so closed, first.
 
     def close(self) -> None:
         self._pin.end(Closed("the snapshot is closed; take a new one"))

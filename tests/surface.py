@@ -36,7 +36,7 @@ def options(function):
     if not rest:
         return set()
     if typed := re.search(r"Unpack\[(?:.*\.)?(\w+)\]", str(rest[0].annotation)):
-        return set(getattr(import_module("diskbm25.reader"), typed[1]).__annotations__)
+        return set(function.__globals__[typed[1]].__annotations__)
     match function.__name__:
         case "read":
             return set(import_module("diskbm25.sources.options").Options._fields)

@@ -25,7 +25,7 @@ class ClusterShards(Sharded):
     def __init__(self, client: Client, folder: Path, *, analyzer: AnalyzerFunction | None = None) -> None:
         self._client, self._folder, self._analyzer = client, os.fspath(folder), analyzer
         self._placement = self._locate()
-        self.settings = self._agreed_settings()
+        self._require_agreement()
 
     @property
     def workers(self) -> list[str]:

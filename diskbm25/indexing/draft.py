@@ -8,6 +8,7 @@ from .. import limits, tuning
 from ..arguments import number_within
 from ..errors import Error, InvalidArgument
 from ..kernel.base.guards import scope
+from ..schema.settings import Settings
 from ..storage import registry
 from ..storage.batch import Batch
 from ..storage.connection import payload_bytes
@@ -32,6 +33,8 @@ class Draft:
         self._batch = Batch(environment, memory / 4)
         self._next_id = self._base.next_segment
         self.segments = [EditedSegment(opened.info, self._batch.get, opened) for opened in view.segments]
+        self.settings, self._settled = self._base.settings, self._base.settled
+        self._retired: list[EditedSegment] = []
         self.records: dict[bytes, bytes | None] = {}
         self.make_room(0)
         self.roll_back()  # what a killed writer left
@@ -46,7 +49,7 @@ class Draft:
     def make_room(self, size: int) -> None:
         """Comes before writing `size` bytes, since the map must not move while segments are read."""
         moved = self._environment.make_room(size + 2 * tuning.transaction_bytes)
-        for segment in self.segments:
+        for segment in *self.segments, *self._retired:
             if moved or not self.is_published(segment):  # a new one keeps copies of pages that were pending
                 segment.close()
 
@@ -55,9 +58,17 @@ class Draft:
         with self._environment.connected() as connection:
             connection.require_whole()
 
+    def start_over(self, settings: Settings) -> list[EditedSegment]:
+        """Empties the draft and gives it new settings. Returns the segments that it had, which can still be read."""
+        self._retired, self.segments = self.segments, []
+        self.settings, self._settled = settings, self._base.commit + 1
+        for segment in self._retired:
+            segment.close()  # Every page is then fetched, and its checksum verified, afresh.
+        return self._retired
+
     def new_output(self) -> SegmentOutput:
         self._next_id += 1
-        return SegmentOutput(self._batch, self._next_id - 1, self._environment.settings)
+        return SegmentOutput(self._batch, self._next_id - 1, self.settings)
 
     def append(self, info: SegmentInfo) -> EditedSegment:
         require_capacity(info.documents + sum(segment.info.documents for segment in self.segments))
@@ -85,13 +96,14 @@ class Draft:
     def publish(self) -> None:
         self.merge_as_needed()
         segments = tuple(segment.info for segment in self.segments)
-        if segments == self._base.segments and not self.records:
+        if segments == self._base.segments and not self.records and self._settled == self._base.settled:
             return self.roll_back()
         values = self.records
         for segment in self.segments:
             values.update(segment.changed)
         self.make_room(payload_bytes(values))
-        self._batch.publish(Manifest(self._base.commit + 1, self._next_id, segments), values)
+        manifest = Manifest(self._base.commit + 1, self._next_id, segments, self.settings, self._settled)
+        self._batch.publish(manifest, values)
 
     def roll_back(self) -> None:
         """Keeps what LMDB's manifest lists, which is right even if Ctrl-C came just after a commit."""

@@ -1,12 +1,13 @@
 """Which segments to merge, and the merge itself."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from .. import tuning
+from ..errors import UnsupportedFormat
 from ..kernel.writing.merger import Merger
 from ..storage.manifest import SegmentInfo
 from ..storage.segment import OpenSegment
-from .output import SegmentOutput
+from .output import STREAMS, SegmentOutput
 from .tombstones import EditedSegment
 
 
@@ -26,7 +27,16 @@ def next_merge(segments: Sequence[EditedSegment]) -> slice | None:
     return None
 
 
+def require_known_streams(segments: Iterable[SegmentInfo]) -> None:
+    """A later release may add a stream that reads can do without. Rewriting the segment here would lose it."""
+    if unknown := {name for info in segments for name in info.streams} - STREAMS:
+        raise UnsupportedFormat(
+            f"the index has the stream {min(unknown)!r}, which this release lacks; upgrade diskbm25"
+        )
+
+
 def merge_segments(sources: Sequence[OpenSegment], output: SegmentOutput, average_length: float) -> SegmentInfo:
+    require_known_streams(source.info for source in sources)
     longest = max(256 ** (1 << source.info.length_shift) - 1 for source in sources)
     encoder = output.encoder(longest, average_length)
     Merger(source.kernel for source in sources).write(encoder, output.ids, output.filters)

@@ -9,6 +9,11 @@ from ..storage.batch import Batch
 from ..storage.documents import DocumentWriter
 from ..storage.manifest import SegmentInfo
 
+_INDEXED = "documents", "filters", "ids", "numbers", "terms"
+STREAMS = frozenset(
+    ["lengths", "lengths.short", "postings", "skips", *_INDEXED, *(f"{name}.index" for name in _INDEXED)]
+)
+
 
 class SegmentOutput:
     def __init__(self, batch: Batch, id: int, settings: Settings) -> None:

@@ -4,9 +4,8 @@ import os
 from collections.abc import Callable, Iterable
 
 from .. import tuning
-from ..analysis import Analyzer
 from ..errors import Closed, InvalidDocument
-from ..schema.settings import Settings
+from ..schema.schema import Schema
 from .builder import SegmentBuilder
 from .draft import Draft
 from .intake import Document, Intake
@@ -17,11 +16,11 @@ OnError = Callable[[InvalidDocument], object]
 class Pipeline:
     """Holds about `memory` bytes of documents before it makes a segment of them."""
 
-    def __init__(self, draft: Draft, settings: Settings, analyzer: Analyzer, memory: float) -> None:
+    def __init__(self, draft: Draft, schema: Schema, memory: float) -> None:
         self.draft = draft
         self.replaced = 0  # how many documents have given way to a later one with the same id
-        self._settings, self._analyzer, self._memory = settings, analyzer, memory
-        self._intake = Intake(settings, analyzer)
+        self.schema, self._memory = schema, memory
+        self._intake = Intake(schema.settings, schema.analyzer)
         self._builder: SegmentBuilder | None = None
         self._process = os.getpid()
 
@@ -69,7 +68,7 @@ class Pipeline:
     def _hand_over(self, in_background: bool) -> None:
         self.require_own()  # The documents' generator may have forked.
         if self._builder is None:
-            self._builder = SegmentBuilder(self.draft.new_output(), self._settings, self._analyzer)
+            self._builder = SegmentBuilder(self.draft.new_output(), self.schema.settings, self.schema.analyzer)
         self.draft.make_room(2 * self._intake.size)
         self._builder.add(self._intake, in_background)
         self._intake.clear()

@@ -1,28 +1,31 @@
 """Several adds and deletes that land as one commit."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from typing import Any
 
-from ..analysis import Analyzer
 from ..arguments import memory_bytes
 from ..errors import Closed, InvalidArgument
 from ..kernel.base.guards import Guard, Scoped, scope
 from ..schema.ids import Id, encode_ids
-from ..schema.where import Where, compile_where, tests_nothing
+from ..schema.schema import Schema
+from ..schema.settings import Settings
+from ..schema.where import Where, tests_nothing
 from ..storage.environment import Environment
 from ..storage.records import pack_record
 from .draft import drafting
 from .intake import Document
 from .pipeline import OnError, Pipeline
 
+SchemaOf = Callable[[Settings], Schema]
+
 
 class _Block:
     """A writer's `with` block. It knows nothing of the writer, so one that is dropped frees its lock at once."""
 
-    def __init__(self, environment: Environment, analyzer: Analyzer, owner: object) -> None:
-        self.environment, self._analyzer = environment, analyzer
-        self._owner = owner  # The index could otherwise be collected, and so closed, before the block begins.
+    def __init__(self, environment: Environment, schema_of: SchemaOf) -> None:
+        self._environment = environment
+        self._schema_of: SchemaOf | None = schema_of  # It keeps the index open, even if nothing else does.
         self._pipeline: Pipeline | None = None
         self._refusal: str | None = "use the writer in a `with` block"
         self.has_begun = False
@@ -31,25 +34,31 @@ class _Block:
     @scope
     def running(self, memory: float, timeout: float | None) -> Iterator[None]:
         self.has_begun = True
-        with Guard(self._end), drafting(self.environment, timeout, memory) as draft:
-            self._pipeline, self._refusal = Pipeline(draft, self.environment.settings, self._analyzer, memory), None
+        with Guard(self._end), drafting(self._environment, timeout, memory) as draft:
+            assert self._schema_of is not None
+            self._pipeline, self._refusal = Pipeline(draft, self._schema_of(draft.settings), memory), None
             yield
             if not self._pipeline.is_inherited:
                 with self.step() as pipeline:
                     pipeline.flush()
 
-    @scope
-    def step(self) -> Iterator[Pipeline]:
+    @property
+    def pipeline(self) -> Pipeline:
         if self._refusal is not None or self._pipeline is None:
             raise Closed(self._refusal)
         self._pipeline.require_own()
+        return self._pipeline
+
+    @scope
+    def step(self) -> Iterator[Pipeline]:
+        pipeline = self.pipeline
         self._refusal = "a step of this writer failed or is still running, so none of it can land; start again"
-        yield self._pipeline
-        self._refusal, self.replaced = None, self._pipeline.replaced
+        yield pipeline
+        self._refusal, self.replaced = None, pipeline.replaced
 
     def _end(self) -> None:
         self._refusal = "this writer has ended; ask the index for another"
-        self._pipeline = self._owner = None
+        self._pipeline = self._schema_of = None
 
 
 class Writer(Scoped):
@@ -60,10 +69,8 @@ class Writer(Scoped):
     removed.
     """
 
-    def __init__(
-        self, environment: Environment, analyzer: Analyzer, memory_mb: float, timeout: float | None, owner: object
-    ) -> None:
-        self._block = _Block(environment, analyzer, owner)
+    def __init__(self, environment: Environment, schema_of: SchemaOf, memory_mb: float, timeout: float | None) -> None:
+        self._block = _Block(environment, schema_of)
         self._memory, self._timeout = memory_bytes(memory_mb), timeout
         self.added = self.deleted = 0
 
@@ -88,7 +95,7 @@ class Writer(Scoped):
 
     def delete(self, ids: Id | Iterable[Id] | None = None, *, where: Where | None = None) -> int:
         """Delete by id or by filter, and return how many documents there were."""
-        predicate = compile_where(self._block.environment.settings.filters, where) if where else None
+        predicate = self._block.pipeline.schema.predicate(where) if where else None
         if (ids is None) == (where is None) or isinstance(ids, Mapping) or (where is not None and tests_nothing(where)):
             raise InvalidArgument("delete takes either ids or a filter that is not empty, as where=")
         wanted = [] if ids is None else set(encode_ids(ids))

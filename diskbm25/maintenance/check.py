@@ -24,14 +24,14 @@ class CheckReport(NamedTuple):
 def check(environment: Environment, pin: Pin) -> CheckReport:
     check_pages(environment, pin)
     values = sum(1 for _ in environment.values(pin))  # which verifies their checksums
-    with pin.reading():
-        view = View(read_manifest(environment.get), environment.get, None)  # trusting nothing fetched before
+    with pin.reading():  # A new view trusts nothing that was fetched before.
+        view = View(read_manifest(environment.get, environment.path), environment.get, None)
     _check_manifest(view.manifest)
     postings = 0
     for segment in view.segments:
         with pin.reading():
             try:
-                postings += _check_segment(segment, bool(environment.settings.filters))
+                postings += _check_segment(segment, bool(view.settings.filters))
             except CorruptIndex as error:
                 raise CorruptIndex(f"segment {segment.info.id}: {error.args[0]}") from None
     for older, newer in combinations(view.segments, 2):

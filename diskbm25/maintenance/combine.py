@@ -1,7 +1,8 @@
-"""Several indexes into a new one, without analysing their documents again."""
+"""Several indexes into a new one. Documents are analysed again only where the sources' rules differ."""
 
 import os
 import shutil
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -9,18 +10,21 @@ from itertools import count, product
 from typing import NamedTuple
 
 from ..arguments import Path, memory_bytes
-from ..errors import CorruptIndex, InvalidArgument, SettingsMismatch
+from ..errors import CorruptIndex, InvalidArgument, MixedRules, SettingsMismatch
 from ..indexing.draft import Draft, drafting, require_capacity
 from ..indexing.tombstones import EditedSegment
 from ..kernel.base.guards import Together
-from ..schema.comparison import differences
-from ..schema.settings import Settings
+from ..schema.comparison import analysis_differences, conflicts, listed
+from ..schema.schema import Schema
+from ..schema.settings import Settings, revised
 from ..storage import files, keys, registry
 from ..storage.environment import Environment, Pin
 from ..storage.manifest import Manifest, SegmentInfo, first_values
 from ..storage.pins import outlasting_growth
 from ..storage.segment import OpenSegment
+from .copies import backup
 from .pages import check_readable_pages
+from .reindex import reindex
 
 FAN_IN = 32  # sources open at once: each takes five descriptors and a large map
 
@@ -36,6 +40,10 @@ def merge(sources: Iterable[Path], destination: Path, *, memory_mb: float = 256)
     """Make a new index that equals one build of the sources' documents, in the order given.
 
     The later source wins a repeated id, and a repeated record. The sources are only read, and may be in use.
+    If their releases analyse text differently, the stored documents are analysed again under today's rules. Without
+    stored documents the first source's rules are kept, with a `MixedRules` warning.
+
+    Raises `SettingsMismatch` if the sources differ by more than their release, and `IndexExists` if the path is taken.
     """
     paths = _source_paths(sources)
     memory = memory_bytes(memory_mb)
@@ -43,10 +51,13 @@ def merge(sources: Iterable[Path], destination: Path, *, memory_mb: float = 256)
 
 
 def _merge(paths: list[str], target: str, memory: float) -> MergeReport:
-    settings = _common_settings(paths)
+    settings, stale = _common_settings(paths)
     with files.creating(target):
         parts = os.path.join(target, files.PARTS)
-        merged, report = _merge_in_passes(paths, parts, settings, memory)
+        renewed = {
+            path: _renewed(path, os.path.join(parts, f"renewed-{n}"), settings, memory) for n, path in enumerate(stale)
+        }
+        merged, report = _merge_in_passes([renewed.get(path, path) for path in paths], parts, settings, memory)
         os.replace(os.path.join(merged, files.DATA), os.path.join(target, files.UNFINISHED))
     return report
 
@@ -58,18 +69,43 @@ def _source_paths(sources: Iterable[Path]) -> list[str]:
     return [os.path.realpath(path) for path in given]
 
 
-def _common_settings(paths: Sequence[str]) -> Settings:
-    with registry.opened(paths[0]) as first:
-        settings = first.settings
-    for path in paths[1:]:
-        with registry.opened(path) as other:
-            _require_settings(other, settings, paths[0])
-    return settings
+def _common_settings(paths: Sequence[str]) -> tuple[Settings, list[str]]:
+    """The settings of the result, and the sources whose documents must be analysed again to fit them."""
+    found = {}
+    for path in paths:
+        with registry.opened(path) as source:
+            found[path] = source.settings()
+        _require_settings(path, found[path], found[paths[0]], paths[0])
+    first = found[paths[0]]
+    odd = next((path for path in found if analysis_differences(first, found[path])), None)
+    if odd is None:
+        return first, []
+    if first.store:
+        newest = revised(first, None, {})
+        return newest, [path for path in found if analysis_differences(newest, found[path])]
+    warnings.warn(
+        f"{odd} differs from {paths[0]} in {listed(analysis_differences(found[odd], first))}, and has no stored "
+        "documents to reindex. The result keeps the first's rules, so its results may be inexact",
+        MixedRules,
+        stacklevel=5,
+    )
+    return first, []
 
 
-def _require_settings(source: Environment, settings: Settings, whose: str) -> None:
-    if differing := differences(source.settings, settings):
-        raise SettingsMismatch(f"{source.path} differs from {whose} in {differing}; rebuild one with the same settings")
+def _require_settings(path: str, settings: Settings, wanted: Settings, whose: str) -> None:
+    if differing := conflicts(settings, wanted):
+        raise SettingsMismatch(
+            f"{path} differs from {whose} in {listed(differing)}; reindex one with the same settings"
+        )
+
+
+def _renewed(path: str, copy: str, settings: Settings, memory: float) -> str:
+    """Copies a source, and reindexes the copy."""
+    with registry.opened(path) as source:
+        backup(source, copy)
+    with registry.opened(copy) as environment, drafting(environment, None, memory) as draft:
+        reindex(draft, Schema(path, settings, None), memory)
+    return copy
 
 
 def _merge_in_passes(paths: list[str], parts: str, settings: Settings, memory: float) -> tuple[str, MergeReport]:
@@ -95,13 +131,20 @@ def _merge_run(paths: Sequence[str], destination: str, settings: Settings, memor
         distinct = registry.in_order(sources)
         with Together(source.pinned() for source in distinct) as pins:
             for source in sources:
-                _require_settings(source, settings, "the other sources")  # It may have been replaced meanwhile.
                 pin = pins[distinct.index(source)]
+                _require_unchanged(source.path, pin.settings, settings)
                 check_readable_pages(source, pin)
                 _copy_records(source, pin, target)
             # Staying inside every source's gate keeps its map where the kernel's pointers expect it.
             with drafting(target, None, memory) as draft, Together(pin.reading() for pin in pins) as views:
                 return _merge_segments([(source, views[distinct.index(source)].manifest) for source in sources], draft)
+
+
+def _require_unchanged(path: str, settings: Settings, wanted: Settings) -> None:
+    """A source may have been replaced or reindexed since the merge began."""
+    _require_settings(path, settings, wanted, "the other sources")
+    if wanted.store and analysis_differences(settings, wanted):
+        raise SettingsMismatch(f"{path} was reindexed during the merge; merge again")
 
 
 def _merge_segments(sources: Sequence[tuple[Environment, Manifest]], draft: Draft) -> MergeReport:

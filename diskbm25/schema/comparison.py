@@ -2,11 +2,31 @@
 
 from collections.abc import Collection
 
-from .settings import Settings, to_record
+from .settings import Settings, has_own_stop_words, to_record
+
+# These follow from the release, and the packages, that an index was made with, and not from its maker's choices.
+_ANALYSIS = "rules", "unicode", "stemmer", "stop_words"
+_BY_RELEASE = (*_ANALYSIS, "own_stop_words")
 
 
-def differences(ours: Settings, theirs: Settings, ignoring: Collection[str] = ()) -> str:
-    """Names each setting that differs, with both values. It is empty if none does."""
+def conflicts(ours: Settings, theirs: Settings) -> dict[str, str]:
+    """The settings in which two indexes differ by more than their release, each with both of its values."""
+    differing = _differences(ours, theirs)
+    chosen = "stop_words" in differing and (has_own_stop_words(ours) or has_own_stop_words(theirs))
+    return {
+        name: both for name, both in differing.items() if name not in _BY_RELEASE or (chosen and name == "stop_words")
+    }
+
+
+def analysis_differences(ours: Settings, theirs: Settings) -> dict[str, str]:
+    """What may make two indexes that do not conflict analyse one text differently."""
+    return _differences(ours, theirs, _ANALYSIS) if ours.analyzer is None else {}
+
+
+def listed(differing: dict[str, str]) -> str:
+    return ", ".join(f"{name} ({both})" for name, both in differing.items())
+
+
+def _differences(ours: Settings, theirs: Settings, names: Collection[str] = Settings._fields) -> dict[str, str]:
     left, right = to_record(ours), to_record(theirs)
-    differing = [name for name in left if left[name] != right[name] and name not in ignoring]
-    return ", ".join(f"{name} ({left[name]!r:.80} against {right[name]!r:.80})" for name in differing)
+    return {name: f"{left[name]!r:.80} against {right[name]!r:.80}" for name in names if left[name] != right[name]}

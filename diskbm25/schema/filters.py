@@ -79,6 +79,15 @@ def encode_value(key: str, kind: type, value: Any) -> bytes:
         raise InvalidArgument(f"filter {key!r} takes {expected}, not {brief(value)}") from None
 
 
+def accepts(kind: type, value: Any) -> bool:
+    """Whether a filter of this type takes the value as it is."""
+    try:
+        encode_value("", kind, value)
+    except InvalidArgument:
+        return False
+    return True
+
+
 def _varint(number: int) -> bytes:
     return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _varint(number >> 7)
 

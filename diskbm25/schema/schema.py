@@ -1,18 +1,72 @@
 """An index's settings, put to work."""
 
+import warnings
+from functools import partial
+from typing import NoReturn
+
 from ..analysis import Analyzer, AnalyzerFunction
+from ..analysis.languages import LANGUAGES, stemmer_identity
+from ..errors import SettingsMismatch, StemmerChanged
 from ..kernel.segments.predicate import Predicate
-from .settings import Settings
+from .settings import Settings, analyzer_name
 from .where import Where, compile_where
 
 
 class Schema:
-    """The settings, with the analyzer that they describe. `function` is the application's own, if it has one."""
+    """The settings of the index at `path`, with the analyzer that they describe.
 
-    def __init__(self, settings: Settings, function: AnalyzerFunction | None) -> None:
-        self.settings = settings
-        self.analyzer = Analyzer(settings.language, settings.stop_words, function)
+    `function` is the analyzer that the application gave, if any. Without the right one, or without the stemmer,
+    only what needs analysis is refused.
+    """
+
+    def __init__(self, path: str, settings: Settings, function: AnalyzerFunction | None) -> None:
+        self.path, self.settings = path, settings
+        self._function = function if settings.analyzer == analyzer_name(function) else None
+        if obstacle := _obstacle(path, settings, function):
+            self.analyzer = Analyzer("none", (), partial(_refuse, obstacle))
+        else:
+            self.analyzer = Analyzer(settings.language, settings.stop_words, self._function)
+
+    def own_analyzer(self) -> AnalyzerFunction | None:
+        """The application's function, or None if the index has none. Raises `SettingsMismatch` if it is missing."""
+        if self.settings.analyzer is not None and self._function is None:
+            raise SettingsMismatch(_needs_analyzer(self.path, self.settings))
+        return self._function
 
     def predicate(self, where: Where | None) -> Predicate | None:
         """None stands for a filter that every document passes."""
         return None if where is None or where == {} else compile_where(self.settings.filters, where)
+
+
+def require_fitting(path: str, settings: Settings, function: AnalyzerFunction | None) -> None:
+    """Refuses an analyzer that is not the index's, and warns of a stemmer that has changed since it was built."""
+    if function is not None and analyzer_name(function) != settings.analyzer:
+        raise SettingsMismatch(_needs_analyzer(path, settings))
+    if settings.language in LANGUAGES and (installed := stemmer_identity(settings.language)) != settings.stemmer:
+        warnings.warn(
+            f"{path} was built with stemmer {settings.stemmer}, and {installed} is installed, so some words may "
+            "not be found; install the earlier PyStemmer, or reindex it",
+            StemmerChanged,
+            stacklevel=5,
+        )
+
+
+def _obstacle(path: str, settings: Settings, function: AnalyzerFunction | None) -> str | None:
+    if settings.analyzer not in (None, analyzer_name(function)):
+        return _needs_analyzer(path, settings)
+    if settings.language not in LANGUAGES:
+        return f"{path} is in {settings.language}, which this PyStemmer lacks; install a newer one"
+    return None
+
+
+def _needs_analyzer(path: str, settings: Settings) -> str:
+    if settings.analyzer is None:
+        return f"{path} was built with no function as its analyzer; open it without one"
+    return (
+        f"{path} was built with the function {settings.analyzer!r} as its analyzer; "
+        f"to analyse text, open it in Python and pass analyzer={settings.analyzer}"
+    )
+
+
+def _refuse(obstacle: str, _text: str) -> NoReturn:
+    raise SettingsMismatch(obstacle)

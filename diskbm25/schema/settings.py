@@ -1,7 +1,7 @@
-"""What is fixed when an index is created."""
+"""What an index makes of its documents. The settings belong to a commit, and only `reindex` changes them."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from .. import limits
 from ..analysis import AnalyzerFunction
@@ -12,8 +12,12 @@ from ..frozen import FrozenDict
 from ..scoring import formula
 from .filters import TYPES
 
+RULES = 2  # the version of the rules that new indexes get
+
 
 class Settings(NamedTuple):
+    """An index's settings. The defaults are what the first release, which did not record them, meant."""
+
     fields: Mapping[str, int]  # with their weights
     language: str
     filters: Mapping[str, type]
@@ -23,6 +27,44 @@ class Settings(NamedTuple):
     stop_words: tuple[str, ...]
     analyzer: str | None  # the name of the user's function
     stemmer: str
+    identifiers: bool = False
+    rules: int = 1  # the version of the rules of analysis
+    unicode: str | None = None  # the version of Unicode that they follow
+    own_stop_words: bool | None = None  # whether the user gave the list
+
+
+class Choices(TypedDict, total=False):
+    """The settings that a user chooses, as `Index.create` takes them."""
+
+    fields: Iterable[str] | Mapping[str, int]
+    language: str
+    filters: Mapping[str, type | str] | None
+    store: bool
+    k1: float
+    b: float
+    stop_words: Iterable[str] | None
+    analyzer: AnalyzerFunction | None
+    identifiers: bool
+
+
+def has_own_stop_words(settings: Settings) -> bool:
+    """The first release did not record this, so a list that differs from the default is taken for the user's."""
+    if settings.own_stop_words is None:
+        return settings.stop_words != _stop_words(default_stop_words(settings.language))
+    return settings.own_stop_words
+
+
+def revised(settings: Settings, function: AnalyzerFunction | None, changes: Choices) -> Settings:
+    """The settings with some changes, under today's rules. `function` is the index's own analyzer, if it has one."""
+    if unknown := changes.keys() - Choices.__annotations__.keys():
+        raise TypeError(f"there is no setting {min(unknown)!r}; use {', '.join(Choices.__annotations__)}")
+    kept: dict[str, Any] = {name: getattr(settings, name) for name in Choices.__annotations__}
+    kept["analyzer"] = changes.get("analyzer", function)
+    if kept["analyzer"] is not None:  # It does all of the analysis, so nothing of the built-in one is kept.
+        kept["identifiers"] = False
+    if kept["analyzer"] is not None or not has_own_stop_words(settings):
+        kept["stop_words"] = None
+    return make_settings(**{**kept, **changes})
 
 
 def to_record(settings: Settings) -> dict[str, Any]:
@@ -54,6 +96,7 @@ def make_settings(
     b: float,
     stop_words: Iterable[str] | None,
     analyzer: AnalyzerFunction | None,
+    identifiers: bool,
 ) -> Settings:
     """Check what a user gave, and fill in the defaults."""
     formula("bm25", k1, b)
@@ -66,6 +109,8 @@ def make_settings(
     if analyzer is not None:
         if stop_words is not None:
             raise InvalidArgument("an analyzer function does all of the analysis; drop stop words in it")
+        if identifiers:
+            raise InvalidArgument("an analyzer function does all of the analysis; split identifiers in it")
         language = "none"
     return Settings(
         fields=_fields(fields),
@@ -77,6 +122,9 @@ def make_settings(
         stop_words=_stop_words(default_stop_words(language) if stop_words is None else stop_words),
         analyzer=analyzer_name(analyzer),
         stemmer=stemmer_identity(language),
+        identifiers=bool(identifiers),
+        rules=RULES,
+        own_stop_words=stop_words is not None,
     )
 
 

@@ -3,7 +3,7 @@
 from array import array
 
 from .. import tuning
-from ..errors import InvalidArgument
+from ..errors import Error, InvalidArgument
 from ..kernel.ranking.maxscore import Searcher
 from ..kernel.ranking.query import Query as KernelQuery
 from ..query.request import Request
@@ -20,6 +20,10 @@ _idle: list[Searcher] = []  # There are as many as searches have ever run at onc
 _IDLE_BYTES = 2 << 20  # A searcher that an unusual query has grown past this is not kept.
 
 
+class SettingsChanged(Error):
+    """The index was reindexed after a call had analysed its query. The reader then starts the call over."""
+
+
 class Plan:
     def __init__(self, schema: Schema, request: Request) -> None:
         settings = schema.settings
@@ -30,6 +34,10 @@ class Plan:
         self._where = schema.predicate(request.where)
         self._excluded = {} if request.exclude is None else query_terms(schema.analyzer, request.exclude)
         self._least_terms = {"any": 1, "all": None}[request.match] if isinstance(request.match, str) else request.match
+
+    def require_current(self, view: View) -> None:
+        if view.settings is not self.schema.settings:
+            raise SettingsChanged
 
     def collect(self, view: View, queries: list[Weights], collector: Collector[Result]) -> list[Result]:
         return [collector.result(view, query) for query in self._run(view, queries, collector)]

@@ -14,6 +14,7 @@ from ..errors import InvalidArgument
 from ..index import Index
 from ..kernel.base.guards import Together, within
 from ..reader import Reader, Snapshot
+from ..schema.settings import Settings
 from ..storage.pins import outlasting_growth
 from .disjoint import require_disjoint
 from .names import shard_names, whole_build
@@ -42,7 +43,7 @@ class Shards(Sharded):
             for path, times in Counter(self.paths).items():
                 if times > 1:
                     raise InvalidArgument(f"{path} is among the shards {times} times; give it once")
-            self.settings = self._agreed_settings()
+            self._require_agreement()
             self._opened = opened.pop_all()
 
     @classmethod
@@ -50,6 +51,11 @@ class Shards(Sharded):
         """The shards that a build on a cluster left in a folder. Raises `ShardLost` unless all are there."""
         names = whole_build(shard_names(folder), f"{os.fspath(folder)} on this machine")
         return cls([os.path.join(folder, str(name)) for name in names], analyzer=analyzer)
+
+    @property
+    def settings(self) -> Settings:
+        """The first shard's. The others' differ from them by no more than their release."""
+        return self._indexes[0].settings
 
     @property
     def paths(self) -> list[str]:

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import operator
+import warnings
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..analysis import Tokens
-from ..errors import DocumentNotFound, SettingsMismatch
+from ..errors import DocumentNotFound, MixedRules, SettingsMismatch
 from ..query.request import Narrowing, Options, Ranking, Request
 from ..query.statistics import Statistics
 from ..query.terms import Query, query_list
 from ..reader import Reader
-from ..schema.comparison import differences
+from ..schema.comparison import analysis_differences, conflicts, listed
 from ..schema.ids import Id
 from ..schema.settings import Settings
 from ..search.collectors import Count, TopK
@@ -33,7 +34,12 @@ Question = Callable[[Reader], Answer]  # It is put to each shard, perhaps in ano
 class Sharded:
     """What shards answer, wherever they are. A subclass says how a question reaches them."""
 
-    settings: Settings
+    _agreed: list[Settings]  # each shard's, when they were last found to agree
+
+    @property
+    def settings(self) -> Settings:
+        """The first shard's. The others' differ from them by no more than their release."""
+        return self._agreed[0]
 
     def _ask(self, question: Question[Answer]) -> list[Answer]:
         """Each shard's answer, in shard order."""
@@ -101,19 +107,35 @@ class Sharded:
         """Puts a question that takes a `request`, with the statistics of all the shards in that."""
         if request.statistics is not None:
             return self._ask(partial(question, request=request))
-        return self._ask_twice(
-            partial(_statistics, queries=queries),
-            lambda parts: partial(question, request=request._replace(statistics=_summed(parts))),
-        )
 
-    def _agreed_settings(self) -> Settings:
-        first, *others = self._ask(_settings)
+        def then(answers: list[tuple[Settings, Statistics]]) -> Question[Answer]:
+            if (settings := [each for each, _ in answers]) != self._agreed:  # A shard has been reindexed.
+                self._require_agreement(settings)
+            return partial(question, request=request._replace(statistics=_summed([each for _, each in answers])))
+
+        return self._ask_twice(partial(_settings_and_statistics, queries=queries), then)
+
+    def _require_agreement(self, settings: list[Settings] | None = None) -> None:
+        first, *others = settings = settings or self._ask(_settings)
         for number, other in enumerate(others, 1):
-            if differing := differences(first, other):
+            if differing := conflicts(first, other):
                 raise SettingsMismatch(
-                    f"shards 0 and {number} differ in {differing}; build them with the same settings"
+                    f"shards 0 and {number} differ in {listed(differing)}; reindex one with the other's settings"
                 )
-        return first
+        for number, other in enumerate(others, 1):
+            if differing := analysis_differences(first, other):
+                warnings.warn(
+                    f"shards 0 and {number} differ in {listed(differing)}. Each analyses a query by its own rules, "
+                    "so scores may not be those of one index until you reindex them",
+                    MixedRules,
+                    stacklevel=3,
+                )
+                break
+        self._agreed = settings
+
+
+def _settings_and_statistics(shard: Reader, queries: list[Query]) -> tuple[Settings, Statistics]:
+    return shard.settings, _statistics(shard, queries)
 
 
 def _settings(shard: Reader) -> Settings:

@@ -9,7 +9,7 @@ from ..errors import CorruptIndex, StorageError
 from ..kernel.base.streams import Sink
 from . import keys
 from .environment import Environment
-from .manifest import Manifest, pack_manifest
+from .manifest import Manifest, manifest_values
 
 _SWEPT_A_TRANSACTION = 1024  # pages
 
@@ -41,7 +41,7 @@ class Batch:
         live = manifest.segment_ids
         self._forget_pending(live)
         retired = self._strays(live)
-        self._write({**retired, **values, keys.MANIFEST: pack_manifest(manifest)})
+        self._write({**retired, **values, **manifest_values(manifest)})
         if len(retired) == _SWEPT_A_TRANSACTION:
             with suppress(StorageError, CorruptIndex):  # the commit stands, and the next writer sweeps
                 self.sweep(live)

@@ -17,7 +17,7 @@ from ..kernel.base.streams import file_size
 from . import files, keys
 from .headers import latest_header, read_headers
 from .locks import WRITER_LOCK, try_lock
-from .manifest import not_an_index, read_settings
+from .manifest import not_an_index
 from .transaction import Transaction
 from .tree import Tree
 
@@ -64,7 +64,7 @@ class Connection:
         self._cramped = self._map_size < 2 * (self.measure() + extra)
         self.free_dead_readers()
         self.begin().require_own_header()
-        self.settings = read_settings(lambda key: self.begin().copy(key), path)
+        self.manifest = self.begin().manifest(path)
 
     def _map(self, needed: int, locking: bool) -> None:
         for size in _map_sizes(needed):

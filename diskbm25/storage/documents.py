@@ -77,8 +77,11 @@ class DocumentReader:
 
     def get_many(self, numbers: Iterable[int]) -> Iterator[dict[str, Any]]:
         for offset, positions in self.by_frame(numbers):
-            packed = _inflate(*self.frame(offset))
-            yield from (_document(packed, position) for position in positions)
+            yield from self.in_frame(offset, positions)
+
+    def in_frame(self, offset: int, positions: list[int]) -> list[dict[str, Any]]:
+        packed = _inflate(*self.frame(offset))
+        return [_document(packed, position) for position in positions]
 
     def stored_bytes(self, numbers: Iterable[int]) -> int:
         """About what these documents take: a frame's bytes are shared out by their sizes before compression."""

@@ -18,7 +18,7 @@ from . import files, keys
 from .connection import Connection, gone
 from .gate import Gate
 from .locks import writer_lock
-from .manifest import read_manifest
+from .manifest import Manifest, read_manifest
 from .pins import Pin, Pins
 from .segment import View
 
@@ -53,13 +53,8 @@ class Environment:
         self._refusal: Callable[[], Error] | None = None  # why it may not connect again
         self._connecting = threading.Lock()
         self._connection: Connection | None = None
-        self._settings: Settings | None = None
+        self._seen: Manifest | None = None  # the last that was read
         _known[path] = self
-
-    @property
-    def settings(self) -> Settings:
-        assert self._settings is not None
-        return self._settings
 
     # Reading
 
@@ -90,9 +85,15 @@ class Environment:
         number, view = self._latest
         if view is None or number != inside[thread].id():
             connection.measure()
-            view = View(read_manifest(self.get), self.get, view)
+            self._seen = manifest = read_manifest(self.get, self.path, self._seen)
+            view = View(manifest, self.get, view)
             self._latest = inside[thread].id(), view
         return view
+
+    def settings(self) -> Settings:
+        """Those of the latest commit."""
+        with self.reading() as view:
+            return view.settings
 
     def get(self, key: bytes, ahead: int = 0) -> Any:
         """In this thread's read. A writer needs none: only it could free what it reads."""
@@ -253,10 +254,13 @@ class Environment:
 
     def _adopt(self, connection: Connection, extra: int) -> None:
         connection.open(extra)
-        if self._settings not in (None, connection.settings):  # Its handles would analyse queries wrongly.
+        seen, found = self._seen, connection.manifest
+        if seen is not None and found.settings == seen.settings:
+            found = found._replace(settings=seen.settings)  # Readers tell by its identity that nothing has changed.
+        elif seen is not None and found.settled <= seen.commit:  # No reindex explains it, so it is another index.
             self._refusal = partial(gone, self.path)
             raise self._refusal()
-        self._settings, _known[connection.identity] = connection.settings, self
+        self._seen, _known[connection.identity] = found, self
         self._connection = connection
 
     @uninterrupted

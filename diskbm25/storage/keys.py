@@ -6,12 +6,13 @@ from ..errors import CorruptIndex, InvalidArgument
 
 FORMAT = b"format"
 SETTINGS = b"settings"
-MANIFEST = b"manifest"
+MANIFEST = b"commit"
+FORMAT_1_MANIFEST = b"manifest"  # Its absence is what stops an open handle of the first release.
 RECORDS = b"record/"
 SEGMENTS = b"segment/"
 
 FORMAT_NAME = b"diskbm25 "
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # A full page is padded to this, which with LMDB's header is 16 KiB. The padding is the kernel's slack.
 FULL_PAGE = 16320

@@ -1,15 +1,20 @@
 """The small records that say what an index is made of."""
 
 from collections.abc import Callable
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import msgpack
 
 from ..errors import CorruptIndex, NotAnIndex, UnsupportedFormat
-from ..schema.settings import Settings, from_record, to_record
+from ..schema.settings import RULES, Settings, from_record, to_record
 from . import keys
 
 Get = Callable[[bytes], Any]  # a transaction's
+
+# What a manifest may require of its readers. A later release adds to this when it need not change the whole format.
+FEATURES: frozenset[str] = frozenset()
+_MANIFESTS = keys.MANIFEST, keys.FORMAT_1_MANIFEST
 
 
 class SegmentInfo(NamedTuple):
@@ -38,35 +43,59 @@ class Manifest(NamedTuple):
     commit: int
     next_segment: int
     segments: tuple[SegmentInfo, ...]  # in the order that their documents were added
+    settings: Settings
+    settled: int  # the commit that gave it those settings
 
     @property
     def segment_ids(self) -> set[int]:
         return {info.id for info in self.segments}
 
+    @property
+    def format(self) -> int:
+        """An index keeps format 1, which the first release can still use, for as long as it keeps the first rules."""
+        return 1 if self.settings.rules == 1 else keys.FORMAT_VERSION
 
-def pack_manifest(manifest: Manifest) -> bytes:
-    return keys.seal(keys.MANIFEST, msgpack.packb(manifest))
 
-
-def read_manifest(get: Get) -> Manifest:
-    commit, next_segment, segments = msgpack.unpackb(keys.unseal(keys.MANIFEST, get(keys.MANIFEST)))
-    return Manifest(commit, next_segment, tuple(SegmentInfo(*segment) for segment in segments))
+def manifest_values(manifest: Manifest) -> dict[bytes, bytes | None]:
+    """What a commit writes. One that brings new settings also writes those, and the format's marker."""
+    if manifest.format == 1:
+        values = {keys.FORMAT_1_MANIFEST: _packed((manifest.commit, manifest.next_segment, manifest.segments))}
+    else:
+        record = {name: getattr(manifest, name) for name in ("commit", "next_segment", "segments", "settled")}
+        values = {keys.MANIFEST: _packed({"requires": [], **record})}
+    removals: dict[bytes, None] = {}
+    if manifest.settled == manifest.commit:
+        settings = to_record(manifest.settings)
+        if manifest.format == 1:
+            settings = {name: value for name, value in settings.items() if name not in Settings._field_defaults}
+        else:
+            removals[keys.FORMAT_1_MANIFEST] = None
+        values |= {keys.SETTINGS: _packed(settings), keys.FORMAT: keys.FORMAT_NAME + b"%d" % manifest.format}
+    return {**removals, **{key: keys.seal(key, value) for key, value in values.items()}}
 
 
 def first_values(settings: Settings) -> list[tuple[bytes, bytes]]:
     """All that an empty index holds, in key order."""
-    return [
-        (keys.FORMAT, keys.seal(keys.FORMAT, keys.FORMAT_NAME + b"%d" % keys.FORMAT_VERSION)),
-        (keys.MANIFEST, pack_manifest(Manifest(0, 1, ()))),
-        (keys.SETTINGS, keys.seal(keys.SETTINGS, msgpack.packb(to_record(settings), unicode_errors="surrogatepass"))),
-    ]
+    return sorted((key, value) for key, value in manifest_values(Manifest(0, 1, (), settings, 0)).items() if value)
 
 
-def read_settings(get: Get, path: str) -> Settings:
-    """Checks the format first."""
+def read_manifest(get: Get, path: str = "the index", earlier: Manifest | None = None) -> Manifest:
+    """Checks the format and what the commit requires. An `earlier` manifest of the file saves reading the settings."""
+    if _read_format(get, path) == 1:
+        commit, next_segment, segments = _unpacked(get, keys.FORMAT_1_MANIFEST)
+        settled = 0
+    else:
+        record = _unpacked(get, keys.MANIFEST)
+        _require_known(path, set(record["requires"]) - FEATURES)
+        commit, next_segment, segments, settled = itemgetter("commit", "next_segment", "segments", "settled")(record)
+    settings = earlier.settings if earlier and earlier.settled == settled else _read_settings(get, path)
+    return Manifest(commit, next_segment, tuple(SegmentInfo(*segment) for segment in segments), settings, settled)
+
+
+def _read_format(get: Get, path: str) -> int:
     marker = get(keys.FORMAT)
     is_marked = marker is not None and marker[: len(keys.FORMAT_NAME)] == keys.FORMAT_NAME
-    if not is_marked and not keys.is_sealed(keys.MANIFEST, get(keys.MANIFEST) or b""):
+    if not is_marked and not any(keys.is_sealed(key, get(key) or b"") for key in _MANIFESTS):
         raise not_an_index(path)
     version = bytes(keys.unseal(keys.FORMAT, marker)).removeprefix(keys.FORMAT_NAME)
     if not version.isdigit():
@@ -75,7 +104,28 @@ def read_settings(get: Get, path: str) -> Settings:
         raise UnsupportedFormat(
             f"{path} has format {int(version)}, and this release reads up to {keys.FORMAT_VERSION}; upgrade diskbm25"
         )
-    return from_record(msgpack.unpackb(keys.unseal(keys.SETTINGS, get(keys.SETTINGS)), unicode_errors="surrogatepass"))
+    return int(version)
+
+
+def _read_settings(get: Get, path: str) -> Settings:
+    record = _unpacked(get, keys.SETTINGS)
+    _require_known(path, record.keys() - set(Settings._fields))
+    _require_known(path, {f"rules {record['rules']}"} if record.get("rules", 1) > RULES else set())
+    return from_record(record)
+
+
+def _require_known(path: str, unknown: set[str]) -> None:
+    if unknown:
+        raise UnsupportedFormat(f"{path} uses {', '.join(sorted(unknown))}, which this release lacks; upgrade diskbm25")
+
+
+def _packed(value: object) -> bytes:
+    packed: bytes = msgpack.packb(value, unicode_errors="surrogatepass")
+    return packed
+
+
+def _unpacked(get: Get, key: bytes) -> Any:
+    return msgpack.unpackb(keys.unseal(key, get(key)), unicode_errors="surrogatepass")
 
 
 def not_an_index(path: str) -> NotAnIndex:

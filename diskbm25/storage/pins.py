@@ -12,6 +12,7 @@ from typing import Any, NoReturn, TypeVar
 from .. import tuning
 from ..errors import Busy, SnapshotExpired
 from ..kernel.base.guards import Guard, Locked, scope
+from ..schema.settings import Settings
 from .connection import Connection
 from .files import READER_SLOTS
 from .gate import Gate
@@ -59,6 +60,10 @@ class Pin:
     @property
     def is_open(self) -> bool:
         return self._held is not None
+
+    @property
+    def settings(self) -> Settings:
+        return (self._held or self._refuse())[1].settings
 
     def keep(self, connection: Connection, view: View) -> None:
         """Takes over the read that this thread is in."""

@@ -81,7 +81,7 @@ class View:
             segment = known.get(info.id)
             return segment if segment and segment.info == info else OpenSegment(info, get, segment)
 
-        self.manifest = manifest
+        self.manifest, self.settings = manifest, manifest.settings
         self.segments: tuple[OpenSegment, ...] = tuple(map(opened, manifest.segments))
         self.kernels = tuple(segment.kernel for segment in self.segments)
         self.documents = sum(info.live for info in manifest.segments)

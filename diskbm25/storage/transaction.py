@@ -1,12 +1,14 @@
 """A read of one commit, which asks LMDB only for what the file's bytes show to be safe."""
 
 from collections.abc import Collection, Iterator
+from functools import partial
 from itertools import islice, takewhile
 from typing import Any
 
 from ..errors import CorruptIndex
 from . import keys
 from .freelist import FreeList
+from .manifest import Manifest, read_manifest
 from .tree import Entry, Tree
 
 
@@ -28,11 +30,10 @@ class Transaction:
         finally:
             del self
 
-    def copy(self, key: bytes) -> bytes | None:
-        """A value of a database that may not be ours, and so may have no checksums."""
+    def manifest(self, path: str) -> Manifest:
+        """For a database that may not be ours."""
         try:
-            entry = self.tree.find(key)
-            return entry and self.tree.read(entry)
+            return read_manifest(partial(_copy, self.tree), path)
         finally:
             del self
 
@@ -73,6 +74,12 @@ def _find(tree: Tree, key: bytes) -> Entry | None:
     if tree.shape.flags:  # LMDB would sort the keys in another way
         raise CorruptIndex("LMDB's header has flags that we never set")
     return tree.find(key)
+
+
+def _copy(tree: Tree, key: bytes) -> bytes | None:
+    """A value that may have no checksum."""
+    entry = tree.find(key)
+    return entry and tree.read(entry)
 
 
 def _keys(tree: Tree, start: bytes, prefix: bytes) -> Iterator[bytes]:

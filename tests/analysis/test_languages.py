@@ -100,11 +100,9 @@ def test_an_analyzer_function_does_all_of_the_analysis(make_index):
         assert copy.search("C++,c").ids == ["1", "0"]
 
 
-def test_an_index_opens_only_with_its_own_analyzer(make_index, forest):
-    path = make_index(analyzer=by_commas).path
-    for analyzer in (None, str.split):
-        with pytest.raises(SettingsMismatch, match="analyzer=by_commas"):
-            Index.open(path, analyzer=analyzer)
+def test_an_index_opens_with_no_other_analyzer_than_its_own(make_index, forest):
+    with pytest.raises(SettingsMismatch, match="analyzer=by_commas"):
+        Index.open(make_index(analyzer=by_commas).path, analyzer=str.split)
     with pytest.raises(SettingsMismatch, match="without one"):
         Index.open(forest.path, analyzer=by_commas)
 

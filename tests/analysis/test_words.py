@@ -29,7 +29,7 @@ def test_documents_queries_and_highlights_get_the_same_terms(language, texts):
             terms = index.analyze(text)
             assert "" not in terms
             assert index.term_counts(id) == Counter(terms)
-            assert [term for _, _, term in index._analyzer.spans(text)] == terms
+            assert [term for _, _, term in index._schema.analyzer.spans(text)] == terms
             assert bool(index.highlight(text, text).spans) == bool(terms)
 
 

@@ -95,7 +95,7 @@ def test_a_bag_may_name_its_id_and_leave_shards_empty(client):
     assert (shards.search("oak").ids, sorted(shards.sizes())) == (["7"], [0, 0, 1])
 
 
-@pytest.mark.parametrize("bad", [{"text": "no id"}, "a string", {"id": "x", "text": 5}])
+@pytest.mark.parametrize("bad", [{"text": "no id"}, "a string", {"id": "x", "text": {"a": 5}}])
 def test_a_failed_build_leaves_no_shards(client, bad):
     with pytest.raises(InvalidDocument):
         build(client, dask.bag.from_sequence([*DOCUMENTS[:20], bad], npartitions=2), "bad")

@@ -47,7 +47,10 @@ def page_key(segment, stream, page):
 
 def read_segments(values):
     """Each one's record in the manifest, and its streams."""
-    _, _, segments = msgpack.unpackb(values[b"manifest"])
+    if values[b"format"] == b"diskbm25 1":
+        _, _, segments = msgpack.unpackb(values[b"manifest"])
+    else:
+        segments = msgpack.unpackb(values[b"commit"])["segments"]
     shapes = [dict(zip(SEGMENT_ITEMS.split(), segment, strict=True)) for segment in segments]
     return [(shape, read_streams(values, shape)) for shape in shapes]
 

@@ -59,9 +59,9 @@ def test_the_engine_writes_these_bytes(streams, tmp_path, monkeypatch):
     assert written == streams
     assert shape.items() >= SHAPE.items()
     pages = {decoder.page_key(1, name, 0) for name in streams if streams[name]}
-    assert values.keys() == {b"format", b"settings", b"manifest", *pages}
-    assert values[b"format"] == b"diskbm25 1"
-    assert msgpack.unpackb(values[b"manifest"])[:2] == [2, 2]
+    assert values.keys() == {b"format", b"settings", b"commit", *pages}
+    assert values[b"format"] == b"diskbm25 2"
+    assert msgpack.unpackb(values[b"commit"]).items() >= {"commit": 2, "next_segment": 2, "settled": 0}.items()
     assert msgpack.unpackb(values[b"settings"]) == {
         "fields": {"text": 1},
         "language": "none",
@@ -70,6 +70,10 @@ def test_the_engine_writes_these_bytes(streams, tmp_path, monkeypatch):
         "k1": 1.5,
         "b": 0.75,
         "stop_words": [],
+        "own_stop_words": False,
+        "identifiers": False,
+        "rules": 2,
+        "unicode": None,
         "analyzer": None,
         "stemmer": "none",
     }

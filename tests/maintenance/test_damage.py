@@ -7,7 +7,7 @@ import pytest
 
 from diskbm25 import CorruptIndex, Index, Tokens
 from diskbm25.storage import keys
-from diskbm25.storage.manifest import pack_manifest, read_manifest
+from diskbm25.storage.manifest import manifest_values, read_manifest
 
 from ..storage.support import in_child, store, stored_values
 from ..support import VOCABULARY, random_terms, tuned
@@ -127,8 +127,12 @@ def test_bits_that_flip_after_their_pages_were_verified(tmp_path):
 def test_check_finds_wrong_statistics_and_bounds_under_valid_checksums(path, change, cause):
     manifest = read_manifest(stored_values(path).get)
     first, second = manifest.segments
-    store(path, keys.MANIFEST, pack_manifest(manifest._replace(segments=(first._replace(**change(first)), second))))
-    with Index.open(path) as index, pytest.raises(CorruptIndex, match=cause):
+    store(
+        path,
+        keys.MANIFEST,
+        manifest_values(manifest._replace(segments=(first._replace(**change(first)), second)))[keys.MANIFEST],
+    )
+    with pytest.raises(CorruptIndex, match=cause), Index.open(path) as index:
         index.check()
 
 
@@ -146,6 +150,10 @@ def test_check_finds_an_id_that_is_live_twice(make_index):
     with Index.open(index.path) as index:
         index.add({"id": 0, "text": "elm"})
     manifest = read_manifest(stored_values(index.path).get)
-    store(index.path, keys.MANIFEST, pack_manifest(manifest._replace(segments=(before, manifest.segments[1]))))
+    store(
+        index.path,
+        keys.MANIFEST,
+        manifest_values(manifest._replace(segments=(before, manifest.segments[1])))[keys.MANIFEST],
+    )
     with Index.open(index.path) as index, pytest.raises(CorruptIndex, match="live in both"):
         index.check()

@@ -65,10 +65,10 @@ def test_open_never_creates(tmp_path):
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
     Index.create(tmp_path).close()
-    store(tmp_path, keys.FORMAT, keys.seal(keys.FORMAT, b"diskbm25 2"))
+    store(tmp_path, keys.FORMAT, keys.seal(keys.FORMAT, b"diskbm25 3"))
     before = set(contents(tmp_path)), (tmp_path / "data.mdb").read_bytes()
     for attempt in Index.open, lambda path: Index.create(path, exist_ok=True):
-        with pytest.raises(UnsupportedFormat, match=r"format 2.*upgrade"):
+        with pytest.raises(UnsupportedFormat, match=r"format 3.*upgrade"):
             attempt(tmp_path)
     assert (set(contents(tmp_path)), (tmp_path / "data.mdb").read_bytes()) == before
 
@@ -114,7 +114,7 @@ def test_another_stemmer_is_reported(forest, monkeypatch):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         Index.open(forest.path).close()
-    monkeypatch.setattr("diskbm25.index.stemmer_identity", lambda language: "9.9/feedface")
+    monkeypatch.setattr("diskbm25.schema.schema.stemmer_identity", lambda language: "9.9/feedface")
     with pytest.warns(StemmerChanged, match="9.9/feedface") as caught, Index.open(forest.path) as index:
         assert index.search("oak").ids == ["0"]
     assert caught[0].filename == __file__
@@ -207,9 +207,9 @@ def test_a_moved_index_opens_at_its_new_path_beside_an_old_handle(tmp_path):
 
 
 def test_a_language_that_the_stemmer_lacks_is_named(forest, monkeypatch):
-    monkeypatch.setattr("diskbm25.index.LANGUAGES", ("none",))
-    with pytest.raises(SettingsMismatch, match="english, which this PyStemmer lacks"):
-        Index.open(forest.path)
+    monkeypatch.setattr("diskbm25.schema.schema.LANGUAGES", ("none",))
+    with Index.open(forest.path) as index, pytest.raises(SettingsMismatch, match="english, which this PyStemmer lacks"):
+        index.search("oak")
 
 
 def test_reading_changes_no_value(forest):

@@ -34,7 +34,7 @@ def damage_bytes(rng: Random, payload: bytes) -> bytes:
 def damage_manifest(rng: Random, payload: bytes) -> bytes:
     """Change one of the numbers that the kernel is told about a segment."""
     manifest = msgpack.unpackb(payload)
-    segment = rng.choice(manifest[2])
+    segment = rng.choice(manifest["segments"])
     sizes = segment[-1]
     holder, key = rng.choice([(segment, rng.randrange(1, len(segment) - 1)), (sizes, rng.choice(list(sizes)))])
     old = holder[key]

@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 from ...nesting import places
+from ...schema.cells import cell_reader
 from ...textfiles.layout import folded
 from ...textfiles.streams import BadLine
-from ..cells import cell_reader
 from ..options import Options, Records, Reject, is_any
 
 _Reader = Callable[[str], Any]
@@ -57,7 +57,7 @@ def typed(
     """
 
     def reader(kind: type) -> _Reader:
-        return cell_reader(kind, options, decimal_commas)
+        return cell_reader(kind, options.decimal, options.date_format, decimal_commas)
 
     readers = [
         (key, reader(kind)) for key, kind in options.filters.items() if key not in options.id_keys and not is_any(kind)

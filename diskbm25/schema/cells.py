@@ -11,7 +11,6 @@ from itertools import product
 from typing import Any
 
 from ..values import parse_time
-from .options import Options
 
 _GAPS = {"", "-", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"}
 _TRUTHS = dict.fromkeys(["true", "t", "yes", "y", "1"], True) | dict.fromkeys(["false", "f", "no", "n", "0"], False)
@@ -29,15 +28,15 @@ _TIME = re.compile(r"[ T](?=\d\d?:)")
 _LONGEST = 1 << 16  # of a cell that is tried as a list
 
 
-def cell_reader(kind: type, options: Options, decimal_commas: bool) -> Callable[[str], Any]:
+def cell_reader(kind: type, decimal: str | None, date_format: str | None, decimal_commas: bool) -> Callable[[str], Any]:
     """`decimal_commas` says that the file may come from where 1.234 is over a thousand."""
     read: Callable[[str], Any] = str
     if kind is int or kind is float:
-        read = partial(_number, kind, options.decimal, decimal_commas)
+        read = partial(_number, kind, decimal, decimal_commas)
     elif kind is bool:
         read = _truth
     elif kind is not str:
-        read = partial(_moment, kind is date, options.date_format)
+        read = partial(_moment, kind is date, date_format)
 
     def read_cell(cell: str) -> Any:
         cell = cell.strip()
