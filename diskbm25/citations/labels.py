@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from .. import Reader
-from ..frozen import FrozenDict
+from ..frontend.helpers import FrozenDict
 from ..testsets.judgments import Judgments
 from ..testsets.queries import Query
 from .markers import parse

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
-from ..errors import InvalidArgument
+from .. import InvalidArgument
 
 MOST_MARKERS = 200  # in a paragraph
 _WIDEST_RANGE = 50  # a wider one, such as [1-255], is of values

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import Index, InvalidArgument, Reader
-from ..extras import needs
+from ..frontend.helpers import needs
 from .averaging import WEIGHTINGS
 from .folder import Folder, PathLike
 from .markers import Paragraph, parse

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from .. import InvalidArgument, Reader
-from ..nesting import values_at
+from ..frontend.helpers import values_at
 
 
 def paper_text(document: Mapping[str, Any], fields: Iterable[str]) -> str:

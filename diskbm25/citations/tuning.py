@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from .. import Reader
-from ..extras import needs
+from ..frontend.helpers import needs
 from .labels import Labelled
 from .markers import parse
 from .measuring import average_precision

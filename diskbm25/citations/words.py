@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from .. import InvalidArgument, Reader
-from ..extras import needs
+from ..frontend.helpers import needs
 from .folder import PathLike
 from .papers import paper_texts
 

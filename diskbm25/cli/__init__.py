@@ -11,10 +11,9 @@ from typing import Any, NoReturn
 import click
 
 from .. import Error, __version__
-from . import changing, citing, completion, evaluating, inspecting, moving, searching, serving, sharding, upkeep
+from .commands import VERBS
+from .commands.completion import answer_shell
 from .output import note
-
-_GROUPS = changing, searching, evaluating, inspecting, upkeep, moving, sharding, serving, citing, completion
 
 
 class _Verbs(click.Group):
@@ -24,7 +23,7 @@ class _Verbs(click.Group):
 
 @click.group(
     cls=_Verbs,
-    commands=[verb for group in _GROUPS for verb in group.VERBS],
+    commands=VERBS,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 @click.version_option(__version__, message="diskbm25 %(version)s")
@@ -52,7 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 
 def _run(arguments: list[str]) -> int:
     try:
-        if (status := completion.answer_shell(verbs)) is not None:
+        if (status := answer_shell(verbs)) is not None:
             return status
         with verbs.make_context("diskbm25", arguments) as context:
             verbs.invoke(context)

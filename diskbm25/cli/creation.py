@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from .. import Index, IndexExists, IndexNotFound, NotAnIndex, Settings, SettingsMismatch
-from ..provisional import provisional_index
+from ..frontend.provisional import provisional_index
 
 _SETTINGS = "fields", "language", "filters", "store", "k1", "b", "stop_words"
 

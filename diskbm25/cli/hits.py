@@ -3,15 +3,15 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
 
 import click
 
 from .. import Hit, Reader
-from ..display import analysed, field_text
+from ..frontend.hits import analysed
+from ..frontend.snippets import Snippet, snippet
 from .output import harmless, note, on_terminal, say_json_list
 
-_SPACE = re.compile(r"[ \t\r\n]+")
+_SPACES = re.compile(r"[ \t\r\n]+")  # Other control characters are shown as escapes.
 
 
 def show_hits(
@@ -23,24 +23,21 @@ def show_hits(
     terms, rank = analysed(reader, list(query)), offset
     colour = on_terminal() and not os.environ.get("NO_COLOR")
     for rank, hit in enumerate(hits, offset + 1):
-        id, snippet = harmless(hit.id), "".join(_snippet(reader, hit.document or {}, terms, width))
+        found = snippet(reader, hit.document or {}, terms, width, spaces=_SPACES)
+        id, text = harmless(hit.id), "".join(_styled(found))
         if on_terminal():
             heading = f"{rank:>2}. {click.style(id, bold=True)}  {click.style(f'{hit.score:.4f}', dim=True)}"
-            click.echo(f"{heading}\n    {snippet}" if snippet else heading, color=colour)
+            click.echo(f"{heading}\n    {text}" if text else heading, color=colour)
         else:
-            click.echo(f"{rank}\t{id}\t{hit.score:.4f}\t{snippet}", color=False)
+            click.echo(f"{rank}\t{id}\t{hit.score:.4f}\t{text}", color=False)
     if rank == offset:
         note("No hits.")
 
 
-def _snippet(reader: Reader, document: Mapping[str, Any], terms: list[str], width: int) -> Iterator[str]:
-    fields = (_SPACE.sub(" ", field_text(document.get(field))).strip() for field in reader.settings.fields)
-    text = " | ".join(filter(None, fields))
-    found, at = reader.highlight(text, terms, width=width), 0
-    yield "…" if found.snippet_start > 0 else ""
-    for start, end in found.snippet_spans:
-        yield harmless(found.snippet[at:start])
-        yield click.style(harmless(found.snippet[start:end]), fg="red", bold=True)
+def _styled(found: Snippet) -> Iterator[str]:
+    at = 0
+    for start, end in found.highlights:
+        yield harmless(found.text[at:start])
+        yield click.style(harmless(found.text[start:end]), fg="red", bold=True)
         at = end
-    yield harmless(found.snippet[at:])
-    yield "…" if found.snippet_end < len(text) else ""
+    yield harmless(found.text[at:])

@@ -9,10 +9,11 @@ import click
 
 from .. import VARIANTS
 
+Terms = tuple[tuple[str, float], ...]
 _Verb = TypeVar("_Verb", bound=Callable[..., Any])
 
 
-class Spelt(click.ParamType):  # type: ignore[type-arg]  # older clicks cannot be subscripted
+class Parsed(click.ParamType):  # type: ignore[type-arg]  # older clicks cannot be subscripted
     """A value read by a function, which raises ValueError to say what is wrong."""
 
     def __init__(self, name: str, read: Callable[[str], object]) -> None:
@@ -84,8 +85,8 @@ def _weighted(text: str) -> tuple[str, float]:
     raise ValueError(f"{text!r} must be a word and its weight, as in oak:2.5")
 
 
-FIELDS = Spelt("key[:weight],...", _fields)
-FILTERS = Spelt("key:type,...", _filters)
+FIELDS = Parsed("key[:weight],...", _fields)
+FILTERS = Parsed("key:type,...", _filters)
 
 
 def together(*decorators: Callable[[Any], Any]) -> Callable[[_Verb], _Verb]:
@@ -118,15 +119,22 @@ def complete_folders(_context: click.Context, _parameter: click.Parameter, typed
 
 
 index_argument = click.argument("path", metavar="INDEX", shell_complete=complete_folders)
+query_argument = click.argument("words", metavar="QUERY...", nargs=-1)
+text_argument = click.argument("text", metavar="TEXT...", nargs=-1, required=True)
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 timeout_flag = click.option(
     "--timeout", type=float, default=30, metavar="SECONDS", help="How long to wait for another writer (default 30)."
 )
 where_flag = click.option(
-    "--where", type=Spelt("json", _where), help="""Only documents that pass a filter: '{"year": {"$gte": 2018}}'."""
+    "--where", type=Parsed("json", _where), help="""Only documents that pass a filter: '{"year": {"$gte": 2018}}'."""
 )
 term_flag = click.option(
-    "--term", "terms", type=Spelt("word:weight", _weighted), multiple=True, help="Add a weighted word to the query."
+    "--term", "terms", type=Parsed("word:weight", _weighted), multiple=True, help="Add a weighted word to the query."
+)
+page_flags = together(
+    click.option("-k", type=int, default=10, metavar="N", help="How many hits (default 10)."),
+    click.option("--offset", type=int, default=0, metavar="N", help="Pass over this many hits first."),
+    click.option("--width", type=click.IntRange(1), default=200, metavar="N", help="A snippet's length (default 200)."),
 )
 variant_flags = together(
     click.option("--variant", type=click.Choice(VARIANTS, case_sensitive=False), help="The formula (default bm25)."),
@@ -139,7 +147,7 @@ ranking_flags = together(
 )
 narrowing_flags = together(
     where_flag,
-    click.option("--ids", type=Spelt("id,...", _items), help="Only these documents."),
-    click.option("--match", type=Spelt("any|all|n", _match), help="How many query terms a hit needs (default any)."),
+    click.option("--ids", type=Parsed("id,...", _items), help="Only these documents."),
+    click.option("--match", type=Parsed("any|all|n", _match), help="How many query terms a hit needs (default any)."),
     click.option("--exclude", metavar="WORDS", multiple=True, help="Leave out documents with any of these words."),
 )

@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from .. import Index
-from ..display import with_documents
 from ..evaluation import read_queries, search_queries, trec_lines
+from ..frontend.hits import with_documents
 from .output import note, say_json, say_json_list
 
 

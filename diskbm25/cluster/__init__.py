@@ -1,6 +1,6 @@
 """Shards built and searched on the disks of a Dask cluster's workers. docs/shards.md is the guide."""
 
-from ..extras import needs
+from ..frontend.helpers import needs
 from ..shards import ShardLost
 
 with needs("dask"):

@@ -15,7 +15,7 @@ import distributed
 from dask.delayed import delayed
 
 from .. import Index, IndexExists
-from ..arguments import Path, whole_number
+from ..frontend.helpers import Path, whole_number
 from ..shards import ShardLost, ShardName
 from .calls import Client, ClusterError
 from .disks import RemoteFile, discard, locate, scratch_folder

@@ -17,7 +17,7 @@ import distributed
 from distributed.protocol.pickle import dumps
 
 from .. import Error
-from ..arguments import whole_number
+from ..frontend.helpers import whole_number
 from ..shards import ShardLost
 
 Client = Any  # a `distributed.Client`, whose methods have no annotations

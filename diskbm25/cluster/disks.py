@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from ..arguments import Path
+from ..frontend.helpers import Path
 from ..shards import ShardLost, ShardName, shard_names
 from . import serving
 from .calls import Call, Client, call_all

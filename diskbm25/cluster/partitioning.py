@@ -1,6 +1,5 @@
 """A build's first step: each part of the input is dealt by id into one spill file a shard, on the worker's disk."""
 
-import operator
 import os
 import pickle
 import zlib
@@ -12,6 +11,7 @@ from uuid import uuid4
 import distributed
 
 from .. import InvalidArgument, InvalidDocument
+from ..frontend.helpers import encode_id
 from .calls import call_peer
 from .disks import RemoteFile
 
@@ -23,11 +23,7 @@ BUFFER_BYTES = 32 << 20
 
 def shard_of(id: str | int, shards: int) -> int:
     """The shard that a build gives this id to: the CRC-32 of its UTF-8, modulo the number of shards."""
-    if not isinstance(id, str):
-        if isinstance(id, bool) or not hasattr(id, "__index__"):
-            raise InvalidArgument(f"an id is a string or an integer, not {id!r:.80}")
-        id = str(operator.index(id))
-    return zlib.crc32(id.encode("utf-8", "surrogatepass")) % shards
+    return zlib.crc32(encode_id(id)) % shards
 
 
 def spill(documents: Iterable[Document], shards: int, scratch: str) -> Spill:

@@ -10,7 +10,7 @@ from typing import Any
 from uuid import uuid4
 
 from .. import AnalyzerFunction, IndexExists, IndexNotFound, MergeReport, Reader, merge
-from ..arguments import Path
+from ..frontend.helpers import Path
 from ..shards import Question, Sharded, ShardLost, ShardName, refuse_overlap, whole_build
 from . import serving
 from .calls import Answer, Call, Client, call_all, call_one

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .. import InvalidArgument
-from ..extras import needs
+from ..frontend.helpers import needs
 
 _GREATEST_GAIN = 1 << 20  # trec_eval keeps a table as long as the greatest
 _GREATEST_GDEVAL_GRADE = 4

@@ -3,7 +3,7 @@
 import os
 
 from .. import InvalidArgument
-from ..extras import needs
+from ..frontend.helpers import needs
 from ..textfiles.listings import Path
 from .measuring import Evaluation
 

@@ -9,8 +9,8 @@ from itertools import zip_longest
 from typing import Any, TypeVar
 
 from .. import Index, IndexExists, IndexNotFound, InvalidArgument, InvalidDocument, NotAnIndex
-from ..extras import needs
-from ..provisional import provisional_index
+from ..frontend.helpers import needs
+from ..frontend.provisional import provisional_index
 from .metadata import flatten, infer_filters, unflatten
 
 with needs("langchain"):

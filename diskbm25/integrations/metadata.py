@@ -7,7 +7,7 @@ from hashlib import blake2b
 from typing import Any
 
 from .. import InvalidDocument
-from ..display import field_text
+from ..frontend.hits import field_text
 
 _ASIDE = "_metadata"  # holds the metadata whose keys the id and the text have taken
 _FILTER_TYPES = (str, int, float, bool, date, datetime)

@@ -1,6 +1,6 @@
 """The HTTP server behind `diskbm25 serve`. docs/server.md describes it."""
 
-from ..extras import needs
+from ..frontend.helpers import needs
 
 with needs("server"):
     from .running import Listener, serve

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, get_type_hints
 from msgspec import UNSET
 
 from .. import DocumentNotFound, Index, Snapshot
-from ..display import analysed
+from ..frontend.hits import analysed
 from . import messages
-from .snippets import shown
+from .hits import shown
 
 
 def search(snapshot: Snapshot, request: messages.Search) -> messages.Found:

@@ -3,7 +3,7 @@
 Each has `score(texts, candidates)`, which gives for each text an array with one score a candidate; higher is better.
 """
 
-from ...extras import needs
+from ...frontend.helpers import needs
 
 with needs("citations"):
     from .bi_encoder import BiEncoder, train_bi_encoder

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...errors import StorageError
+from ... import StorageError
 from ..folder import PathLike
 from .pairs import Floats
 

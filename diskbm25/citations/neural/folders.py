@@ -9,7 +9,7 @@ from typing import Any
 
 import transformers
 
-from ...errors import Error, InvalidArgument, StorageError
+from ... import Error, InvalidArgument, StorageError
 from ..folder import PathLike, replacing
 
 RECORD = "training.json"  # how the model was trained; it also marks a folder that training may replace

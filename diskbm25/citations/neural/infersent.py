@@ -15,7 +15,7 @@ from torch import nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from ...errors import InvalidArgument
+from ... import InvalidArgument
 from ..folder import PathLike
 from .devices import best_device
 from .encoders import ENCODERS

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from ...errors import InvalidArgument
+from ... import InvalidArgument
 
 T = TypeVar("T")
 Floats = NDArray[np.float32]

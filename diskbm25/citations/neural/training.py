@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 import torch
 
-from ...errors import InvalidArgument
+from ... import InvalidArgument
 from .pairs import encodable
 
 T = TypeVar("T")

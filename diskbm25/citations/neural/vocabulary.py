@@ -10,7 +10,7 @@ import numpy as np
 import Stemmer
 import torch
 
-from ...errors import InvalidArgument
+from ... import InvalidArgument
 
 PADDING = 0  # a row of zeros; words are numbered from 1
 

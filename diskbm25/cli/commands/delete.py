@@ -1,13 +1,12 @@
-"""Verbs that add and remove documents."""
+"""`diskbm25 delete` removes documents."""
 
 from typing import Any
 
 import click
 
-from .. import Index
-from . import options
-from .indexing import index_inputs
-from .output import counted, report
+from ... import Index
+from .. import options
+from ..output import counted, report
 
 
 @click.command()
@@ -29,6 +28,3 @@ def delete(path: str, ids: tuple[str, ...], where: dict[str, Any] | None, timeou
         {"deleted": deleted, "documents": total},
         f"Deleted {counted(deleted, 'document')}; {path} has {total:,}.",
     )
-
-
-VERBS = index_inputs, delete

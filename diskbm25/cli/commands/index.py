@@ -1,4 +1,4 @@
-"""`diskbm25 index`: from files and folders to an index."""
+"""`diskbm25 index` adds files and folders to an index."""
 
 import gc
 import sys
@@ -8,13 +8,13 @@ from typing import Any
 
 import click
 
-from ..sources import FORMATS, BadInput, Corpus, Loaded, load, read, read_words
-from . import options
-from .creation import open_or_create
-from .output import counted, note, report
+from ...sources import FORMATS, BadInput, Corpus, Loaded, load, read, read_words
+from .. import options
+from ..creation import open_or_create
+from ..output import counted, note, report
 
 SETTINGS = "fields", "filters", "language", "stop_words", "k1", "b"
-_NAMES = options.Spelt("name,...", lambda text: [name.strip() for name in text.split(",")])
+_NAMES = options.Parsed("name,...", lambda text: [name.strip() for name in text.split(",")])
 _BAD_RECORDS_SHOWN = 10
 
 setting_flags = options.together(

@@ -1,4 +1,4 @@
-"""Verbs for shards. Dask is imported only by one that reaches a cluster."""
+"""`diskbm25 shards` builds and searches shards. Dask is imported only to reach a cluster."""
 
 import os
 import tempfile
@@ -9,16 +9,16 @@ from uuid import uuid4
 
 import click
 
-from .. import Index, IndexExists, IndexNotFound, Shards
-from ..sources import read, read_words
-from . import options
-from .hits import show_hits
-from .indexing import SETTINGS, choose_fields, reading_flags, setting_flags
-from .output import counted, report
-from .searching import Terms, page_flags
+from ... import Index, IndexExists, IndexNotFound, Shards
+from ...sources import read, read_words
+from .. import options
+from ..hits import show_hits
+from ..options import Terms
+from ..output import counted, report
+from .index import SETTINGS, choose_fields, reading_flags, setting_flags
 
 if TYPE_CHECKING:
-    from ..cluster import ClusterShards
+    from ...cluster import ClusterShards
 
 _shards_argument = click.argument("place", metavar="SHARDS")
 _scheduler_flag = click.option("--scheduler", metavar="ADDRESS", help="A Dask cluster's, such as tcp://10.0.0.5:8786.")
@@ -60,7 +60,7 @@ def build(
         raise click.UsageError("--workers is for a cluster on this machine; leave out it or --scheduler")
     if merge and os.path.lexists(path):
         raise IndexExists(f"{path} already exists; choose a new path")
-    from .. import cluster
+    from ... import cluster
 
     settings = options.given({"store": False if no_store else None, **{name: flags.pop(name) for name in SETTINGS}})
     reading = options.given(flags)
@@ -94,7 +94,7 @@ def build(
 @_shards_argument
 @click.argument("words", metavar="QUERY...", nargs=-1)
 @_scheduler_flag
-@page_flags
+@options.page_flags
 @options.term_flag
 @options.narrowing_flags
 @options.ranking_flags
@@ -156,7 +156,7 @@ def merge_shards(destination: str, place: str, scheduler: str | None, memory_mb:
 @options.json_flag
 def remove(folder: str, scheduler: str | None, as_json: bool) -> None:
     """Delete a build's shards, whole or not, from the workers' disks."""
-    from .. import cluster
+    from ... import cluster
 
     with cluster.connect(scheduler, workers=1) as client:
         removed = cluster.remove(client, folder)
@@ -166,7 +166,7 @@ def remove(folder: str, scheduler: str | None, as_json: bool) -> None:
 @contextmanager
 def _opened(place: str, scheduler: str | None) -> Iterator["Shards | ClusterShards"]:
     if scheduler is not None:
-        from .. import cluster
+        from ... import cluster
 
         with cluster.connect(scheduler) as client:
             yield cluster.ClusterShards(client, place)
@@ -179,6 +179,3 @@ def _opened(place: str, scheduler: str | None) -> Iterator["Shards | ClusterShar
         found = Shards([path.strip() for path in place.split(",") if path.strip()])
     with found:
         yield found
-
-
-VERBS: list[click.Command] = [shards]

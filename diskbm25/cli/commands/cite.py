@@ -1,4 +1,4 @@
-"""Verbs for citation matching. docs/citations.md describes them."""
+"""`diskbm25 cite` matches citations, as docs/citations.md describes."""
 
 from __future__ import annotations
 
@@ -14,12 +14,12 @@ from typing import IO, TYPE_CHECKING, Any
 
 import click
 
-from .. import Index, InvalidArgument
-from . import options
-from .output import counted, json_text, new_file, note, plain, report, say_json, say_table
+from ... import Index, InvalidArgument
+from .. import options
+from ..output import counted, json_text, new_file, note, plain, report, say_json, say_table
 
 if TYPE_CHECKING:  # each verb imports what it needs, so that other verbs start without NumPy
-    from ..citations import Match, Matcher, Paper
+    from ...citations import Match, Matcher, Paper
 
 _FILE = click.Path(exists=True, dir_okay=False)
 _TITLE_CHARACTERS = 100
@@ -45,12 +45,12 @@ _labels_flags = options.together(
 _recipe_flags = options.together(
     click.option(
         "--recall",
-        type=options.Spelt("name:depth,...", lambda text: _numbered(text, 50)),
+        type=options.Parsed("name:depth,...", lambda text: _numbered(text, 50)),
         help="Where candidates come from, in place of the method's own: sif:3,bm25:3.",
     ),
     click.option(
         "--rerank",
-        type=options.Spelt("name[:weight],...", lambda text: _numbered(text, 1)),
+        type=options.Parsed("name[:weight],...", lambda text: _numbered(text, 1)),
         help="What ranks them, in place of the method's own: infersent, or bm25:1,sif:2.",
     ),
     click.option("--bi-encoder", metavar="MODEL", help="A hub name or a folder (default all-MiniLM-L6-v2)."),
@@ -74,7 +74,7 @@ def cite() -> None:
 @options.json_flag
 def prepare_vectors(path: str, as_json: bool, **flags: Any) -> None:
     """Make word vectors and the papers' vectors, or bring them up to date."""
-    from ..citations import prepare
+    from ...citations import prepare
 
     with Index.open(path, readonly=True) as index:
         done = prepare(index, progress=_watched(), **flags)
@@ -93,12 +93,12 @@ def prepare_vectors(path: str, as_json: bool, **flags: Any) -> None:
 @options.json_flag
 def train_model(path: str, queries: str, qrels: str | None, encoding: str | None, as_json: bool, **flags: Any) -> None:
     """Train a model on labelled paragraphs, and put it in the default method if it helps."""
-    from ..citations import read_labelled, train
-    from ..citations.recipes import TRAINED
+    from ...citations import available_methods, read_labelled, train
 
     with Index.open(path, readonly=True) as index:
         labelled = read_labelled(queries, qrels, encoding=encoding)
         tuned = train(index, labelled, progress=_watched(), **options.given(flags))
+        methods = available_methods(index, folder=flags["folder"])
     weights = ",".join(f"{name}:{weight:g}" for name, weight in tuned.recipe.rerank.items())
     finding = "There are too few paragraphs to fit a blend on."
     if tuned.paragraphs:
@@ -106,7 +106,8 @@ def train_model(path: str, queries: str, qrels: str | None, encoding: str | None
             f"MAP@3 on {counted(tuned.paragraphs, 'held-out paragraph')}: "
             f"{tuned.hybrid_map3:.3f} for the hybrid, {tuned.blend_map3:.3f} for a learned blend."
         )
-    if method := {kind: name for name, kind in TRAINED.items()}.get(flags["model"] or "bi-encoder"):
+    model = flags["model"] or "bi-encoder"
+    if method := next((name for name in (f"trained-{model}", model) if name in methods), None):
         finding = f"Trained a model for --method {method}. {finding}"
     report(as_json, {**tuned._asdict(), "recipe": tuned.recipe._asdict()}, f"{finding} The default is {weights}.")
 
@@ -134,7 +135,7 @@ def match_paragraphs(
     """Print the papers that a paragraph cites, and which marker is which."""
     from tqdm import tqdm
 
-    from ..citations import read_paragraphs
+    from ...citations import read_paragraphs
 
     if bool(words) == (queries is not None):
         raise click.UsageError("Give either a PARAGRAPH or --queries.")
@@ -180,7 +181,7 @@ def eval_methods(
     **flags: Any,
 ) -> None:
     """Measure each method's MAP@3, candidate recall, marker accuracy and time."""
-    from ..citations import available_methods, evaluate, read_labelled
+    from ...citations import available_methods, evaluate, read_labelled
 
     found = {}
     with Index.open(path, readonly=True) as index:
@@ -206,7 +207,7 @@ def _watched() -> bool:
 
 
 def _matcher(index: Index, method: str, bi_encoder: str | None, pair_classifier: str | None, **flags: Any) -> Matcher:
-    from ..citations import Matcher
+    from ...citations import Matcher
 
     models = options.given({"bi-encoder": bi_encoder, "pair-classifier": pair_classifier})
     matcher = Matcher(index, method.lower(), models=models, progress=_watched(), **flags)
@@ -270,6 +271,3 @@ def _destination(name: str | None) -> Iterator[IO[bytes]]:
     with new_file(unfinished) as file:
         yield file
     os.replace(unfinished, target)
-
-
-VERBS = (cite,)

@@ -1,10 +1,10 @@
-"""What the front ends share in showing hits."""
+"""The documents and text of hits, fetched one at a time."""
 
 from collections.abc import Iterator
 
-from .analysis import Tokens, field_texts
-from .reader import Reader, Snapshot
-from .search.hits import Hit, Hits
+from ..analysis import Tokens, field_texts
+from ..reader import Reader, Snapshot
+from ..search.hits import Hit, Hits
 
 _SHORT_QUERY = 100_000  # Terms of this many characters in all are well within the library's limit.
 

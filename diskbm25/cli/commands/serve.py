@@ -1,14 +1,14 @@
-"""The verb that runs the server."""
+"""`diskbm25 serve` runs the server."""
 
 from contextlib import ExitStack, closing
 
 import click
 
-from .. import Index
-from ..sources import read
-from . import options
-from .creation import open_or_create
-from .output import note, report
+from ... import Index
+from ...sources import read
+from .. import options
+from ..creation import open_or_create
+from ..output import note, report
 
 
 @click.command()
@@ -33,7 +33,7 @@ def serve(
     as_json: bool,
 ) -> None:
     """Serve a search page and a JSON API, and print their address."""
-    from .. import server
+    from ... import server
 
     with ExitStack() as exits:
         listener = exits.enter_context(closing(server.Listener(host, port, token, names)))
@@ -50,6 +50,3 @@ def serve(
             on_ready=lambda: report(as_json, {"url": listener.url}, listener.url),
             warn=lambda message: note(f"Warning: {message}"),
         )
-
-
-VERBS = (serve,)

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from . import Busy, Error, Index
+from .. import Busy, Error, Index
 
 
 @contextmanager

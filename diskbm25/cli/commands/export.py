@@ -1,30 +1,13 @@
-"""Verbs that take documents out of indexes: into a new one, or into a file."""
+"""`diskbm25 export` writes the stored documents to a file."""
 
 import shlex
 from typing import Any
 
 import click
 
-from .. import Index, Settings, Tokens
-from . import options
-from .output import counted, json_text, new_file, note, plain, report
-
-
-@click.command("merge")
-@click.argument("destination", shell_complete=options.complete_folders)
-@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, shell_complete=options.complete_folders)
-@click.option("--memory-mb", type=float, default=256, help="As for index (default 256); a merge needs far less.")
-@options.json_flag
-def merge_indexes(destination: str, sources: tuple[str, ...], memory_mb: float, as_json: bool) -> None:
-    """Combine indexes into a new one, without analysing them again.
-
-    The later SOURCE wins a repeated id.
-    """
-    from .. import merge  # loads the write path
-
-    made = merge(sources, destination, memory_mb=memory_mb)
-    replaced = f" ({made.replaced:,} more gave way to a later one with the same id)" if made.replaced else ""
-    report(as_json, made._asdict(), f"Merged {counted(made.documents, 'document')} into {destination}{replaced}.")
+from ... import Index, Settings, Tokens
+from .. import options
+from ..output import counted, json_text, new_file, note, plain, report
 
 
 @click.command()
@@ -73,6 +56,3 @@ def _creation_flags(settings: Settings) -> list[str]:
         if usual.settings.stop_words != settings.stop_words:
             note("Warning: the index has its own stop words, which `index` needs as --stop-words; --json lists them")
     return [word for flag, value in flags.items() if value for word in (flag, value)]
-
-
-VERBS = merge_indexes, export

@@ -1,12 +1,12 @@
-"""Files of queries: their runs, and how good those are."""
+"""`diskbm25 eval` measures how well a file of queries is answered."""
 
 from itertools import islice
 from typing import Any
 
 import click
 
-from .. import Index, Reader
-from ..evaluation import (
+from ... import Index, Reader
+from ...evaluation import (
     MEASURES,
     Evaluation,
     Judgments,
@@ -16,11 +16,11 @@ from ..evaluation import (
     read_queries,
     require_plottable,
 )
-from . import options
-from .output import counted, note, say_json, say_table
+from .. import options
+from ..output import counted, note, say_json, say_table
 
 _FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
-_NUMBERS = options.Spelt("x,...", lambda text: [float(number) for number in text.split(",")])
+_NUMBERS = options.Parsed("x,...", lambda text: [float(number) for number in text.split(",")])
 _SAMPLED_JUDGMENTS = 1000
 
 reading_flags = options.together(
@@ -96,6 +96,3 @@ def _show(found: Evaluation) -> None:
     rows = [(f"{point.k1:g}", f"{point.b:g}", *point.measures.values()) for point in found.grid]
     say_table([("k1", "b", *best.measures), *rows])
     note(f"Best {next(iter(best.measures))} of {counted(len(rows), 'setting')}: --k1 {best.k1:g} --b {best.b:g}")
-
-
-VERBS = (eval_queries,)

@@ -4,8 +4,8 @@ import os
 
 import click
 
-from . import options
-from .output import say_json
+from .. import options
+from ..output import say_json
 
 _PROGRAM, _REQUEST = "diskbm25", "_DISKBM25_COMPLETE"
 
@@ -38,6 +38,3 @@ def completion(context: click.Context, shell: str, as_json: bool) -> None:
         say_json({"script": script})
     else:
         click.echo(script)
-
-
-VERBS = (completion,)

@@ -1,0 +1,33 @@
+"""The verbs, each in the file of its name."""
+
+from .analyze import analyze
+from .backup import backup
+from .check import check
+from .cite import cite
+from .compact import compact
+from .completion import completion
+from .count import count
+from .delete import delete
+from .eval import eval_queries
+from .explain import explain
+from .export import export
+from .frequency import frequency
+from .get import get
+from .index import index_inputs
+from .merge import merge_indexes
+from .optimize import optimize
+from .score import score
+from .search import search
+from .serve import serve
+from .shards import shards
+from .similar import similar
+from .stats import stats
+
+# They are in the order that --help shows.
+VERBS = (
+    *(index_inputs, delete),
+    *(search, similar, count, score, explain, eval_queries),
+    *(get, stats, analyze, frequency),
+    *(optimize, check, backup, compact, merge_indexes, export),
+    *(shards, serve, cite, completion),
+)

@@ -1,0 +1,31 @@
+"""`diskbm25 explain` breaks a score down by term."""
+
+from typing import Any
+
+import click
+
+from ... import Index
+from .. import options
+from ..options import Terms, given, make_query
+from ..output import counted, say, say_json, say_table
+
+
+@click.command()
+@options.index_argument
+@click.argument("query")
+@click.argument("id")
+@options.term_flag
+@options.ranking_flags
+@options.json_flag
+def explain(path: str, query: str, id: str, terms: Terms, as_json: bool, **flags: Any) -> None:
+    """Print a document's score, term by term."""
+    with Index.open(path, readonly=True) as index:
+        why = index.explain(make_query([query], terms), id, **given(flags))
+    if as_json:
+        say_json({**why._asdict(), "terms": [share._asdict() for share in why.terms]})
+        return
+    say(
+        f"{why.id} scores {why.score:.4f}. Its length is {why.length:,}; "
+        f"the average of {counted(why.documents, 'document')} is {why.average_length:.1f}."
+    )
+    say_table([("term", "weight", "tf", "df", "idf", "share"), *why.terms])

@@ -1,0 +1,27 @@
+"""`diskbm25 score` scores given documents."""
+
+from typing import Any
+
+import click
+
+from ... import Index
+from .. import options
+from ..options import Terms, given, make_query
+from ..output import say_json, say_table
+
+
+@click.command()
+@options.index_argument
+@click.argument("query")
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@options.term_flag
+@options.ranking_flags
+@options.json_flag
+def score(path: str, query: str, ids: tuple[str, ...], terms: Terms, as_json: bool, **flags: Any) -> None:
+    """Print given documents' scores, in the order given."""
+    with Index.open(path, readonly=True) as index:
+        scores = list(zip(ids, index.score(make_query([query], terms), ids, **given(flags)), strict=True))
+    if as_json:
+        say_json({"scores": [{"id": id, "score": value} for id, value in scores]})
+    else:
+        say_table(scores)

@@ -1,0 +1,43 @@
+"""`diskbm25 search` ranks documents for a query, or for a file of them."""
+
+from typing import Any
+
+import click
+
+from ... import Index
+from ...frontend.hits import with_documents
+from .. import options
+from ..hits import show_hits
+from ..options import Terms, given, make_query
+from ..runs import print_run
+from .eval import RUN_FLAGS, run_flags
+
+
+@click.command()
+@options.index_argument
+@options.query_argument
+@options.page_flags
+@options.term_flag
+@options.narrowing_flags
+@options.ranking_flags
+@run_flags
+@options.json_flag
+def search(
+    path: str, words: tuple[str, ...], terms: Terms, k: int, offset: int, width: int, as_json: bool, **flags: Any
+) -> None:
+    """Print the best documents for a query, or for a file of them.
+
+    A query is plain text, with no syntax. Put -- before one that starts with a dash.
+    """
+    flags = given(flags)
+    if "queries" in flags:
+        if words or terms:
+            raise click.UsageError("give either a query or --queries")
+        print_run(path, flags.pop("queries"), k, offset, as_json, **flags)
+        return
+    if misplaced := flags.keys() & RUN_FLAGS:
+        raise click.UsageError(f"--{min(misplaced)} goes with --queries")
+    query = make_query(words, terms)
+    with Index.open(path, readonly=True) as index, index.snapshot() as snapshot:
+        hits = snapshot.search(query, k, offset=offset, documents=False, **flags)
+        show_hits(snapshot, with_documents(snapshot, hits), query, offset, width, as_json)

@@ -1,0 +1,9 @@
+"""The core's helpers that front ends may use, so that they treat arguments and values just as the library does."""
+
+from ..arguments import Path, whole_number
+from ..extras import needs
+from ..frozen import FrozenDict
+from ..nesting import values_at
+from ..schema.ids import encode_id
+
+__all__ = ["FrozenDict", "Path", "encode_id", "needs", "values_at", "whole_number"]
