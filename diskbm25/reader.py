@@ -337,7 +337,7 @@ class Reader:
             if not view.settings.store:
                 return lookup.indexed_counts(view, key)
             document = lookup.stored_document(view, key)
-        return lookup.analyzed_counts(document, plain.schema.analyzer, view.settings.fields)
+        return lookup.analyzed_counts(document, plain.schema.analyzer, view.settings)
 
     def stats(self) -> Stats:
         with self._reading() as view, files.translated(self.path):

@@ -7,8 +7,9 @@ from .. import limits
 from ..analysis import Analyzer, Tokens, field_texts
 from ..errors import InvalidArgument, InvalidDocument
 from ..kernel.writing.runs import count_unspaced
-from ..schema.filters import encode_row
+from ..nesting import is_nested, value_at, values_at
 from ..schema.ids import encode_id
+from ..schema.keys import FilterKeys
 from ..schema.settings import Settings
 from ..storage.packing import new_packer
 from ..values import brief
@@ -23,7 +24,9 @@ class Intake:
 
     def __init__(self, settings: Settings, analyzer: Analyzer) -> None:
         self._fields = tuple(settings.fields)
-        self._filters = settings.filters
+        self._rules = settings.rules
+        self._nested = {field for field in settings.fields if is_nested(field, settings.rules)}
+        self._filters = FilterKeys(settings.filters, settings.fields, settings.rules) if settings.filters else None
         self._analyzer = analyzer
         self._plain = str if analyzer.function is None else None  # the type that the kernel takes as it is
         self._pack = new_packer().pack if settings.store else None
@@ -51,6 +54,8 @@ class Intake:
             for field in self._fields:
                 value = document.get(field)
                 if type(value) is not self._plain:
+                    if field in self._nested:
+                        value = value_at(document, field, self._rules)
                     value = self._convert(field, value)
                 size += len(value)
                 if not value.isascii() and isinstance(value, str):
@@ -58,7 +63,7 @@ class Intake:
                 self.values.append(value)
             if not 0 < size <= limits.DOCUMENT_CHARACTERS:
                 self._check_size(document, size)
-            row = encode_row(self._filters, document) if self._filters else b""
+            row = b"" if self._filters is None else self._filters.encode_row(document)
             if self._pack is not None:
                 size = max(size, self._store(self._pack, document))
         except InvalidArgument as error:
@@ -73,7 +78,7 @@ class Intake:
     def _check_size(self, document: Document, size: int) -> None:
         if size:
             raise InvalidArgument(f"it has over {limits.DOCUMENT_CHARACTERS:,} characters; split it")
-        if not any(field in document for field in self._fields):
+        if not any(values_at(document, name) if name in self._nested else name in document for name in self._fields):
             raise InvalidArgument(
                 f"it has none of the index's fields ({', '.join(self._fields)}); "
                 f"its keys are {', '.join(map(str, document)):.200}"

@@ -8,8 +8,9 @@ from ..indexing.draft import Draft
 from ..indexing.merging import require_known_streams
 from ..indexing.pipeline import Pipeline
 from ..indexing.tombstones import EditedSegment
+from ..nesting import is_nested, places
 from ..schema.cells import cell_reader
-from ..schema.filters import TYPES, accepts
+from ..schema.filters import ANY, accepts
 from ..schema.schema import Schema
 from ..schema.settings import Settings
 from ..values import brief
@@ -75,14 +76,15 @@ class Retyping:
         self._readers = [
             (key, kind, cell_reader(kind, decimal, date_format, decimal_commas=True))
             for key, kind in new.filters.items()
-            if kind in TYPES.values() and old.filters.get(key) is not kind
+            if kind is not ANY
+            and (old.filters.get(key) is not kind or is_nested(key, old.rules) != is_nested(key, new.rules))
         ]
 
     def __call__(self, document: Document) -> Document:
         for key, kind, read in self._readers:
-            if key in document:
+            for holder, inner in places(document, key):
                 try:
-                    document[key] = self._retyped(document[key], kind, read)
+                    holder[inner] = self._retyped(holder[inner], kind, read)
                 except ValueError as error:
                     raise InvalidDocument(f"document {brief(document['id'])}: filter {key!r}: {error}") from None
         return document

@@ -1,18 +1,28 @@
 """Filter values as bytes that sort as the values do."""
 
 import struct
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import date, datetime, timedelta, timezone
 from typing import Any
 
-from .. import limits
 from ..errors import InvalidArgument
-from ..values import brief, is_decimal, is_missing, is_path, is_uuid, parse_time, plain, whole
-
-LISTS = (list, tuple, range, Set)
+from ..values import brief, is_decimal, is_path, is_uuid, parse_time, plain, whole
 
 
-def _string(value: Any) -> bytes:
+class _AnyType(str):
+    """The type of a filter that takes values of every kind. It has a `__name__`, as the other filters' types have."""
+
+    __name__ = "any"
+
+    def __reduce__(self) -> str:
+        return "ANY"
+
+
+ANY: Any = _AnyType("any")
+
+
+def encode_string(value: Any) -> bytes:
     if not isinstance(value, str) and (is_path(value) or is_uuid(value)):
         value = str(value)
     return str.encode(value, "utf-8", "surrogatepass")
@@ -26,7 +36,7 @@ def _integer(value: Any) -> bytes:
     return int(value + 2**63).to_bytes(8, "big")
 
 
-def _real(value: Any) -> bytes:
+def encode_real(value: Any) -> bytes:
     if not isinstance(value, float) and is_decimal(value):
         value = float(value)
     if isinstance(value, bool) or not isinstance(value, int | float) or value != value:
@@ -47,21 +57,29 @@ def _as_datetime(value: Any) -> datetime:
     return value if isinstance(value, datetime) else datetime.combine(value, datetime.min.time())
 
 
-def _moment(value: Any) -> bytes:
+def encode_moment(value: Any) -> bytes:
     moment = _as_datetime(value)
     epoch = datetime(1970, 1, 1, tzinfo=None if moment.utcoffset() is None else timezone.utc)
     return _integer((moment - epoch) // timedelta(microseconds=1))
 
 
 _ENCODERS: dict[type, tuple[Callable[[Any], bytes], str]] = {
-    str: (_string, "a string"),
+    str: (encode_string, "a string"),
     int: (_integer, "a whole number of at most 64 bits"),
-    float: (_real, "a number"),
+    float: (encode_real, "a number"),
     bool: (_boolean, "true or false"),
     date: (lambda value: _as_datetime(value).toordinal().to_bytes(3, "big"), "a date, such as 2024-05-31"),
-    datetime: (_moment, "a date and time, such as 2024-05-31T09:30:00"),
+    datetime: (encode_moment, "a date and time, such as 2024-05-31T09:30:00"),
 }
-TYPES = {kind.__name__: kind for kind in _ENCODERS}
+TYPES: dict[str, Any] = {**{kind.__name__: kind for kind in _ENCODERS}, "any": ANY}
+
+
+def written_date(value: object) -> date | None:
+    """Gives the date or datetime that a string such as 2024-05-31 or 2024-05-31T09:30 spells, and otherwise None."""
+    if isinstance(value, str) and value[4:5] == value[7:8] == "-":
+        with suppress(ValueError):
+            return parse_time(value) if value[10:] else parse_time(value).date()
+    return None
 
 
 def plain_value(key: str, value: Any) -> Any:
@@ -88,19 +106,5 @@ def accepts(kind: type, value: Any) -> bool:
     return True
 
 
-def _varint(number: int) -> bytes:
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _varint(number >> 7)
-
-
-def encode_row(declared: Mapping[str, type], document: Mapping[str, Any]) -> bytes:
-    """A document's filter values. None, NaN, NaT, NA and an empty list all leave a key without any."""
-    row = bytearray()
-    for number, (key, kind) in enumerate(declared.items()):
-        values = plain_value(key, document.get(key))
-        for value in [plain_value(key, each) for each in values] if isinstance(values, LISTS) else [values]:
-            if not is_missing(value):
-                encoded = encode_value(key, kind, value)
-                row += _varint(number) + _varint(len(encoded)) + encoded
-    if len(row) > limits.FILTER_ROW_BYTES:
-        raise InvalidArgument(f"its filter values take over {limits.FILTER_ROW_BYTES:,} bytes; keep fewer")
-    return bytes(row)
+def varint(number: int) -> bytes:
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)

@@ -8,7 +8,9 @@ from ..analysis import Analyzer, AnalyzerFunction
 from ..analysis.languages import LANGUAGES, stemmer_identity
 from ..errors import SettingsMismatch, StemmerChanged
 from ..kernel.segments.predicate import Predicate
+from .keys import FilterKeys
 from .settings import Settings, analyzer_name
+from .undeclared import undeclared
 from .where import Where, compile_where
 
 
@@ -21,6 +23,7 @@ class Schema:
 
     def __init__(self, path: str, settings: Settings, function: AnalyzerFunction | None) -> None:
         self.path, self.settings = path, settings
+        self._keys = FilterKeys(settings.filters, settings.fields, settings.rules)
         self._function = function if settings.analyzer == analyzer_name(function) else None
         if obstacle := _obstacle(path, settings, function):
             self.analyzer = Analyzer("none", (), partial(_refuse, obstacle))
@@ -35,7 +38,9 @@ class Schema:
 
     def predicate(self, where: Where | None) -> Predicate | None:
         """None stands for a filter that every document passes."""
-        return None if where is None or where == {} else compile_where(self.settings.filters, where)
+        if where is None or where == {}:
+            return None
+        return compile_where(self._keys, where, partial(undeclared, self.path, self.settings))
 
 
 def require_fitting(path: str, settings: Settings, function: AnalyzerFunction | None) -> None:

@@ -1,93 +1,172 @@
 """Compiles `where=` into ranges of the bytes that filter values are stored as."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
 
 from .. import limits
 from ..errors import InvalidArgument
 from ..kernel.segments.predicate import Predicate
+from ..nesting import LISTS
 from ..values import brief
-from .filters import LISTS, encode_value, plain_value
+from .filters import ANY, encode_string, encode_value, plain_value, written_date
+from .keys import FilterKeys, is_pattern
+from .untyped import STRING, encode_name, encode_untyped
 
 Where = Mapping[str, Any]
+Undeclared = Callable[[object, object], InvalidArgument]  # It makes the error for an unknown key and its test.
 _Tree = tuple[object, object]
+_OPERATORS = "$eq", "$ne", "$in", "$nin", "$gt", "$gte", "$lt", "$lte", "$exists", "$prefix", "$not"
+_PAST = b"\xff"  # This sorts after every byte of UTF-8, and after every kind of untyped value.
 
 
-def compile_where(declared: Mapping[str, type], where: Where) -> Predicate:
-    if not declared:
-        raise InvalidArgument(
-            f"this index was created with no filters, so {brief(where)} cannot be tested; "
-            'rebuild it with some, such as filters={"year": int}'
-        )
-    return Predicate(_Compiler(declared).clauses(where, depth=1))
+def compile_where(keys: FilterKeys, where: Where, undeclared: Undeclared) -> Predicate:
+    tree = _Compiler(keys, undeclared).clauses(where, depth=1)
+    if not keys.declared:
+        raise InvalidArgument(f"this index has no filters, so {brief(where)} cannot be tested; leave it out")
+    return Predicate(tree)
 
 
 def tests_nothing(where: Where) -> bool:
-    """Whether a valid filter is empty, or as good as empty through $and and $or."""
-    joins = {"$and": all, "$or": any}
-    return not where or all(key in joins and joins[key](map(tests_nothing, parts)) for key, parts in where.items())
+    """Whether a valid filter is empty, or as good as empty through $and, $or and $not."""
+    return _foregone(where) is not None
+
+
+def _foregone(where: Where) -> bool | None:
+    """Gives the filter's answer if that does not depend on its conditions, and otherwise None."""
+    answers: list[bool | None] = []
+    for key, test in where.items():
+        if key == "$not":
+            answers.append(None if (answer := _foregone(test)) is None else not answer)
+        elif key in ("$and", "$or"):
+            answers.append(_joined(map(_foregone, test), decisive=key == "$or"))
+        else:
+            answers.append(None)
+    return _joined(answers, decisive=False)
+
+
+def _joined(answers: Iterable[bool | None], decisive: bool) -> bool | None:
+    seen = set(answers)
+    return decisive if decisive in seen else None if None in seen else not decisive
+
+
+class _Span(NamedTuple):
+    """An operand's bytes, between the edges of all the values that it compares with. No `end` leaves them open."""
+
+    start: bytes
+    value: bytes
+    end: list[bytes]
+
+
+class _Key:
+    """A name that is being tested, and where its values lie among those of its filter."""
+
+    def __init__(self, name: str, number: int, kind: Any) -> None:
+        self.name, self.number, self.kind = name, number, kind
+        self._head = encode_name(name) if kind is ANY else b""
+
+    def has_value(self) -> _Tree:
+        return self.number, [self._head, self._head + _PAST] if self.kind is ANY else [b""]
+
+    def has_prefix(self, prefix: object) -> _Tree:
+        if self.kind not in (str, ANY):
+            raise InvalidArgument(f"$prefix tests strings, and filter {self.name!r} is of type {self.kind.__name__}")
+        if not isinstance(prefix, str):
+            raise InvalidArgument(f"$prefix takes a string, not {brief(prefix)}")
+        start = (self._head + STRING if self.kind is ANY else b"") + encode_string(prefix)
+        return self.number, [start, start + _PAST]
+
+    def spans(self, operand: Any) -> list[_Span]:
+        """JSON has no dates, so under `any` a string that spells one is compared with dates as well."""
+        if self.kind is not ANY:
+            return [_Span(b"", encode_value(self.name, self.kind, operand), [])]
+        value = plain_value(self.name, operand)
+        return [self._span(value), self._span(moment)] if (moment := written_date(value)) else [self._span(value)]
+
+    def _span(self, value: Any) -> _Span:
+        encoded, head = encode_untyped(self.name, value), self._head
+        if encoded is None:
+            raise InvalidArgument(
+                f"filter {self.name!r} takes a string, a number, a date, or true or false, not {brief(value)}"
+            )
+        return _Span(head + encoded[:1], head + encoded, [head + bytes([encoded[0] + 1])])
 
 
 class _Compiler:
     """Makes the kernel's tree. A value followed by a zero byte is the least that sorts after it."""
 
-    OPERATORS = ("$eq", "$ne", "$in", "$nin", "$gt", "$gte", "$lt", "$lte", "$exists")
-
-    def __init__(self, declared: Mapping[str, type]) -> None:
-        self.declared = declared
+    def __init__(self, keys: FilterKeys, undeclared: Undeclared) -> None:
+        self.keys, self.undeclared = keys, undeclared
         self.conditions = self.values = 0
 
     def clauses(self, where: Where, depth: int) -> _Tree:
         if not isinstance(where, Mapping):
             raise InvalidArgument(f'a filter is a mapping, such as {{"year": 2020}}, not {brief(where)}')
-        if depth > limits.FILTER_DEPTH:
-            raise InvalidArgument(f"the filter is nested over {limits.FILTER_DEPTH} deep; flatten it")
-        self.spend(conditions=not where)
-        return "all", [self.clause(key, test, depth) for key, test in where.items()]
+        self.spend(conditions=not where, depth=depth)
+        return "all", [self.clause(name, test, depth) for name, test in where.items()]
 
-    def clause(self, key: str, test: Any, depth: int) -> _Tree:
-        if key in ("$and", "$or"):
+    def clause(self, name: str, test: Any, depth: int) -> _Tree:
+        if name == "$not":
+            return "none", [self.clauses(test, depth + 1)]
+        if name in ("$and", "$or"):
             if not isinstance(test, list | tuple) or not test:
-                raise InvalidArgument(f"{key} takes a list of one or more filters, not {brief(test)}")
-            return "all" if key == "$and" else "any", [self.clauses(part, depth + 1) for part in test]
-        if key not in self.declared:
-            allowed = ", ".join(f"{name} ({kind.__name__})" for name, kind in self.declared.items())
-            raise InvalidArgument(f"{key!r:.80} is not a declared filter; use {allowed}, $and or $or")
-        if isinstance(test, LISTS):
-            raise InvalidArgument(f'filter {key!r} takes one value; for any of several, use {{"$in": {brief(test)}}}')
-        tests = test if isinstance(test, Mapping) and test else {"$eq": test}
-        return "all", [self.condition(key, operator, operand) for operator, operand in tests.items()]
+                raise InvalidArgument(f"{name} takes a list of one or more filters, not {brief(test)}")
+            return "all" if name == "$and" else "any", [self.clauses(part, depth + 1) for part in test]
+        key = self.keys.covering(name) if isinstance(name, str) and not name.startswith("$") else None
+        if key is None:
+            raise self.undeclared(name, test)
+        kind = self.keys.declared[key]
+        if is_pattern(name, kind):
+            raise InvalidArgument(f"{brief(name)} is a pattern; test one of its keys, such as {brief(name[:-1] + 'x')}")
+        return self.tests(_Key(name, self.keys.numbers[key], kind), test, depth)
 
-    def condition(self, key: str, operator: str, operand: Any) -> _Tree:
+    def tests(self, key: _Key, test: Any, depth: int) -> _Tree:
+        self.spend(depth=depth)
+        if isinstance(test, LISTS):
+            raise InvalidArgument(
+                f'filter {key.name!r} takes one value; for any of several, use {{"$in": {brief(test)}}}'
+            )
+        tests = test if isinstance(test, Mapping) and test else {"$eq": test}
+        return "all", [self.condition(key, operator, operand, depth) for operator, operand in tests.items()]
+
+    def condition(self, key: _Key, operator: str, operand: Any, depth: int) -> _Tree:
         self.spend(conditions=1)
-        number = list(self.declared).index(key)
-        if operator not in self.OPERATORS:
-            raise InvalidArgument(f"{operator!r:.80} is not an operator; use {', '.join(self.OPERATORS)}")
+        if operator not in _OPERATORS:
+            nested = f", or a dotted name such as {brief(f'{key.name}.{operator}')}" if key.kind is ANY else ""
+            raise InvalidArgument(f"{brief(operator)} is not an operator; use {', '.join(_OPERATORS)}{nested}")
+        if operator == "$not":
+            return "none", [self.tests(key, operand, depth + 1)]
+        if operator == "$prefix":
+            return key.has_prefix(operand)
         if operator == "$exists":
             if not isinstance(operand, bool):
                 raise InvalidArgument(f"$exists takes true or false, not {brief(operand)}")
-            return "all" if operand else "none", [(number, [b""])]
+            return "all" if operand else "none", [key.has_value()]
         if operator in ("$eq", "$ne", "$in", "$nin"):
-            values = [operand] if operator in ("$eq", "$ne") else plain_value(key, operand)
+            values = [operand] if operator in ("$eq", "$ne") else plain_value(key.name, operand)
             if not isinstance(values, LISTS):
                 raise InvalidArgument(f"{operator} takes a list, not {brief(operand)}")
             self.spend(values=len(values))
-            return "any" if operator in ("$eq", "$in") else "none", self.one_of(key, number, values)
-        edge = encode_value(key, self.declared[key], operand) + (b"\0" if operator in ("$gt", "$lte") else b"")
-        return number, [edge] if operator in ("$gt", "$gte") else [b"", edge]
+            return "any" if operator in ("$eq", "$in") else "none", self.one_of(key, values)
+        after = b"\0" if operator in ("$gt", "$lte") else b""
+        edges = []
+        for start, value, end in sorted(key.spans(operand)):
+            edges += [value + after, *end] if operator in ("$gt", "$gte") else [start, value + after]
+        return key.number, edges
 
-    def one_of(self, key: str, number: int, given: Iterable[Any]) -> list[_Tree]:
+    def one_of(self, key: _Key, given: Iterable[Any]) -> list[_Tree]:
         """None, NaT or NA among the values stands for having no value."""
-        values = [plain_value(key, value) for value in given]
-        encoded = sorted({encode_value(key, self.declared[key], value) for value in values if value is not None})
-        tests: list[_Tree] = [(number, [edge for value in encoded for edge in (value, value + b"\0")])]
+        values = [plain_value(key.name, value) for value in given]
+        encoded = sorted({span.value for value in values if value is not None for span in key.spans(value)})
+        tests: list[_Tree] = [(key.number, [edge for value in encoded for edge in (value, value + b"\0")])]
         if any(value is None for value in values):
-            tests.append(("none", [(number, [b""])]))
+            tests.append(("none", [key.has_value()]))
         return tests
 
-    def spend(self, conditions: int = 0, values: int = 0) -> None:
+    def spend(self, conditions: int = 0, values: int = 0, depth: int = 0) -> None:
         self.conditions += conditions
         self.values += values
+        if depth > limits.FILTER_DEPTH:
+            raise InvalidArgument(f"the filter is nested over {limits.FILTER_DEPTH} deep; flatten it")
         if self.conditions > limits.FILTER_CONDITIONS:
             raise InvalidArgument(f"the filter has over {limits.FILTER_CONDITIONS:,} conditions; use $in")
         if self.values > limits.FILTER_VALUES:

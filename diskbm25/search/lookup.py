@@ -10,9 +10,11 @@ from typing import Any
 from ..analysis import Analyzer
 from ..errors import DocumentNotFound
 from ..kernel.ranking.query import Query as KernelQuery
+from ..nesting import value_at
 from ..query.statistics import Statistics
 from ..query.terms import Weights
 from ..schema.ids import decode
+from ..schema.settings import Settings
 from ..storage.segment import View
 
 
@@ -60,9 +62,9 @@ def indexed_counts(view: View, id: bytes) -> dict[str, int]:
     return {decode(term): count for term, count in view.segments[position].reader().term_counts(number).items()}
 
 
-def analyzed_counts(document: Mapping[str, Any], analyzer: Analyzer, fields: Mapping[str, int]) -> dict[str, int]:
+def analyzed_counts(document: Mapping[str, Any], analyzer: Analyzer, settings: Settings) -> dict[str, int]:
     counts: Counter[str] = Counter()
-    for field, weight in fields.items():
-        for term in analyzer.field_terms(document.get(field)):
+    for field, weight in settings.fields.items():
+        for term in analyzer.field_terms(value_at(document, field, settings.rules)):
             counts[term] += weight
     return dict(counts)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -12,6 +13,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from .. import Busy, DocumentNotFound, Error, Index, InvalidArgument, InvalidDocument, ReadOnly, SnapshotExpired
+from ..spelling import without_path
 from . import messages, wire
 from .description import describe
 from .lanes import Lanes
@@ -83,10 +85,11 @@ def make_app(index: Index, lanes: Lanes, writable: bool, needs_token: bool) -> S
         Mount("/static", files),
     ]
     expected = Error, HTTPException, ClientDisconnect
-    return Starlette(routes=routes, exception_handlers=dict.fromkeys((*expected, Exception), _report))
+    report = partial(_report, index.path)
+    return Starlette(routes=routes, exception_handlers=dict.fromkeys((*expected, Exception), report))
 
 
-async def _report(http: Request, error: Exception) -> Response:
+async def _report(path: str, http: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         advice = "; /openapi.json lists the routes" if error.status_code in (404, 405) else ""
         return wire.failure(error.status_code, error.detail + advice, error.headers)
@@ -94,5 +97,5 @@ async def _report(http: Request, error: Exception) -> Response:
         return wire.failure(400, "the body was cut short")
     if isinstance(error, Error):
         status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
-        return wire.failure(status, str(error))
+        return wire.failure(status, without_path(str(error), path))
     return wire.failure(500, "the server failed; its standard error has the details")

@@ -1,16 +1,16 @@
 """Writes inputs to an index."""
 
 import os
-import shlex
 import warnings
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import InvalidArgument, InvalidDocument
 from ..index import Index
 from ..nesting import places
+from ..spelling import reindex_command
 from ..textfiles.streams import total_bytes
 from .bookmark import Bookmark
 from .corpus import Corpus, OnError, Reading, read
@@ -236,14 +236,9 @@ class _Run:
         if not nested or (not is_flat and any(_has_nested(record, name) for name in options.fields)):
             return None
         cause = "an index of format 1 cannot search" if is_flat else "the index does not search"
-        fields = ",".join(dict.fromkeys([*_weighted(self._index.settings.fields), *nested]))
-        command = shlex.join(["diskbm25", "reindex", str(self._index.path), "--fields", fields])
+        fields = self._index.settings.fields
+        command = reindex_command(self._index.path, fields={name: fields.get(name, 1) for name in (*fields, *nested)})
         return f"text is nested, under {nested[0]!r:.80}, which {cause}; run `{command}`"
-
-
-def _weighted(fields: Mapping[str, int]) -> list[str]:
-    """Spells fields as --fields takes them."""
-    return [name if weight == 1 else f"{name}:{weight}" for name, weight in fields.items()]
 
 
 def _has_nested(record: Record, name: str) -> bool:

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from ..errors import InvalidArgument
-from ..schema.filters import TYPES
+from ..schema.filters import ANY, TYPES
 
 FORMATS = "json", "csv", "tsv", "raw-tsv", "parquet", "text"
 
@@ -58,7 +58,7 @@ class Options(NamedTuple):
 
 def is_any(kind: object) -> bool:
     """Whether a filter of this type takes values of every type."""
-    return kind is not None and kind is TYPES.get("any")
+    return kind is ANY
 
 
 def make_options(given: Mapping[str, Any]) -> Options:
