@@ -74,8 +74,8 @@ def test_han_is_flushed_by_what_its_terms_take(make_index, monkeypatch):
     index, flushed = make_index(store=False), []
 
     class Counting:
-        def __init__(self, weights):
-            self.inverter = Inverter(weights)
+        def __init__(self, *arguments):
+            self.inverter = Inverter(*arguments)
 
         def __getattr__(self, name):
             return getattr(self.inverter, name)

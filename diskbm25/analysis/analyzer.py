@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, cycle, pairwise
 from operator import add
 
 from ..errors import InvalidArgument
 from ..kernel.writing.runs import Runs
+from .compounds import is_one_part
 from .fields import field_texts
-from .languages import ENGLISH, Stemmers
-from .words import Word, characters, find_words, fold, fold_characters, grams, strip_accents
+from .rules import LONGEST_WORD, FirstRules, SecondRules
+from .tokens import Kind, Token
+from .words import Shape, Word, characters, find_words, fold_characters, grams
 
 
 class Tokens(list[str]):
@@ -25,16 +27,26 @@ AnalyzerFunction = Callable[[str], Iterable[str]]
 Match = tuple[int, int, str]  # a term, after its start and end in the text
 
 _CACHED_STRINGS = 100_000  # runs and their terms, each of a bounded length
-_LONGEST_WORD = 64  # that is worth stemming or caching
 
 
 class Analyzer:
-    def __init__(self, language: str, stop_words: Iterable[str], function: AnalyzerFunction | None) -> None:
+    """Analyses text by the user's `function`, or else by that version of the built-in `rules`.
+
+    A text is analysed as its runs are, one by one. `signs` and `cased` tell the kernel how to cut and give them.
+    """
+
+    def __init__(
+        self,
+        language: str,
+        stop_words: Iterable[str],
+        function: AnalyzerFunction | None,
+        rules: int = 1,
+        identifiers: bool = False,
+    ) -> None:
         self.function = function
-        self._english = language in ENGLISH
-        self._stop_words = frozenset(stop_words)
-        self._stemmers = Stemmers(language)
-        self._runs = Runs(self._analyze, _CACHED_STRINGS, _LONGEST_WORD)
+        self.signs, self.cased = rules > 1, identifiers
+        self._rules = FirstRules(language, stop_words) if rules == 1 else SecondRules(language, stop_words, identifiers)
+        self._runs = Runs(self._analyze, _CACHED_STRINGS, LONGEST_WORD, self.signs)
 
     def terms(self, text: Text) -> list[str]:
         if isinstance(text, Tokens):
@@ -56,13 +68,31 @@ class Analyzer:
         return self.stream(value if isinstance(value, Tokens) else field_texts(value))
 
     def terms_of_runs(self, runs: list[str]) -> Iterator[Iterable[str]]:
-        """Each run's terms, given runs as the kernel cuts them: with ASCII in lower case."""
-        stop_words = self._stop_words
-        plain = [run if run.isascii() and len(run) <= _LONGEST_WORD and "'" not in run else "" for run in runs]
+        """Each run's terms, given runs as the inverter cuts them: with ASCII in lower case, unless `cased`."""
+        stop_words = self._rules.stop_words
+        plain = [run if run.isascii() and len(run) <= LONGEST_WORD and run.isalnum() else "" for run in runs]
+        if self.cased:
+            plain = [word.lower() if is_one_part(word) else "" for word in plain]
         return (
-            self._analyze(run) if not word else () if word in stop_words else (strip_accents(stem or word),)
-            for run, word, stem in zip(runs, plain, self._stemmers.stem_all(plain), strict=True)
+            self._analyze(run) if not word else () if word in stop_words else (stem,)
+            for run, word, stem in zip(runs, plain, self._rules.stem_all(plain), strict=True)
         )
+
+    def tokens(self, text: str) -> Iterator[Token]:
+        """The text's tokens, in order of position. Those that are not stop words are exactly its `terms`.
+
+        A user's function tells nothing but terms, so each of them is a word that spans the whole text.
+        """
+        if self.function is not None:
+            for position, term in enumerate(self._call(self.function, text)):
+                yield Token(term, term, position, 0, len(text), Kind.WORD)
+            return
+        position = 0  # of the next word or character
+        for at, run in self._runs.cut(text):
+            for word in self._rules.words(run):
+                for term, written, start, end, kind in self._tokens_of_word(run, word):
+                    yield Token(term, written, position - (kind is Kind.PAIR), at + start, at + end, kind)
+                    position += kind is not Kind.PAIR and kind is not Kind.WHOLE
 
     def matches(self, text: str, terms: Collection[str]) -> Iterator[Match]:
         """Where the given terms are, in order. Python code runs only for the runs that have one, or are long."""
@@ -71,7 +101,7 @@ class Analyzer:
             yield from self._matches_of_function(text, wanted)
             return
         for at, run, own in self._runs.having(text, wanted):
-            if own and run.isascii() and run.isalnum():  # one word, so one term
+            if own and self._is_one_word(run):
                 yield at, at + len(run), own[0]
             else:
                 yield from ((at + start, at + end, term) for start, end, term in self.spans(run, wanted))
@@ -84,7 +114,7 @@ class Analyzer:
 
     def spans(self, text: str, wanted: frozenset[str] | None = None) -> Iterator[Match]:
         """The built-in analysis with offsets, of all terms or of the wanted ones."""
-        for word in find_words(text, join_apostrophes=self._english):
+        for word in self._rules.words(text):
             terms = self._terms_of_word(text, word)
             if wanted is None or not wanted.isdisjoint(terms):
                 for (low, high), term in zip(_places(text, word), terms, strict=True):
@@ -93,10 +123,12 @@ class Analyzer:
 
     def _analyze(self, run: str) -> Iterable[str]:
         """The terms are made as they are drawn, since one run may be a whole document."""
-        if run.isascii() and run.isalnum():
-            return [term] if (term := self._term(run.lower())) else []
-        words = find_words(run, join_apostrophes=self._english)
-        return filter(None, chain.from_iterable(self._terms_of_word(run, word) for word in words))
+        if self._is_one_word(run):
+            return [term] if (term := self._rules.term(run.lower())) else []
+        return filter(None, chain.from_iterable(self._terms_of_word(run, word) for word in self._rules.words(run)))
+
+    def _is_one_word(self, run: str) -> bool:
+        return run.isascii() and run.isalnum() and (not self.cased or is_one_part(run))
 
     def _locate(self, run: str, terms: frozenset[str]) -> list[Match]:
         """A user's function gives no offsets: take the words that give a term, or its spelling, or the whole run."""
@@ -109,22 +141,28 @@ class Analyzer:
 
     def _terms_of_word(self, text: str, word: Word) -> list[str]:
         """A stop word gives an empty one. In unspaced text, each character and each pair is a term."""
-        start, end, unspaced, repeats = word
-        if not unspaced:
-            return [self._term(fold(text[start:end]))]
-        terms = grams(fold_characters(text[start:end]), add)[repeats:]
-        return terms if self._stop_words.isdisjoint(terms) else ["" if t in self._stop_words else t for t in terms]
+        start, end, shape = word
+        if shape < Shape.UNSPACED:
+            return [self._rules.read(text[start:end], shape)[0]]
+        terms, stop_words = _grams(text, word), self._rules.stop_words
+        return terms if stop_words.isdisjoint(terms) else ["" if term in stop_words else term for term in terms]
 
-    def _term(self, word: str) -> str:
-        if word in self._stop_words:
-            return ""
-        if self._english:  # its stemmer knows no accents; the others' rules need them
-            word = strip_accents(word.removesuffix("'s"))
-            if word in self._stop_words:
-                return ""
-        if len(word) <= _LONGEST_WORD:
-            word = self._stemmers.stem_all([word])[0] or word  # a few stem to nothing
-        return strip_accents(word)
+    def _tokens_of_word(self, text: str, word: Word) -> Iterator[tuple[str, str, int, int, Kind]]:
+        """Tokens without their positions. A pair or a whole has none of its own, so as a stop word it is left out."""
+        start, end, shape = word
+        if shape < Shape.UNSPACED:
+            term, written = self._rules.read(text[start:end], shape)
+            if term:
+                yield term, written, start, end, Kind.WHOLE if shape == Shape.WHOLE else Kind.WORD
+            elif shape != Shape.WHOLE:
+                yield written, written, start, end, Kind.STOP
+            return
+        kinds = cycle((Kind.CHARACTER, Kind.PAIR) if shape == Shape.UNSPACED else (Kind.PAIR, Kind.CHARACTER))
+        for term, (low, high), kind in zip(_grams(text, word), _places(text, word), kinds, strict=False):
+            if term not in self._rules.stop_words:
+                yield term, term, low, high, kind
+            elif kind is Kind.CHARACTER:
+                yield term, term, low, high, Kind.STOP
 
     @staticmethod
     def _call(function: AnalyzerFunction, text: str) -> list[str]:
@@ -135,10 +173,16 @@ class Analyzer:
         return terms  # type: ignore[return-value]
 
 
+def _grams(text: str, word: Word) -> list[str]:
+    """The characters and pairs of a piece of unspaced text."""
+    start, end, shape = word
+    return grams(fold_characters(text[start:end]), add)[shape == Shape.CONTINUED :]
+
+
 def _places(text: str, word: Word) -> list[tuple[int, int]]:
     """Where each of a word's terms comes from."""
-    start, end, unspaced, repeats = word
-    if not unspaced:
+    start, end, shape = word
+    if shape < Shape.UNSPACED:
         return [(start, end)]
     edges = accumulate(map(len, characters(text[start:end])), initial=start)
-    return grams(list(pairwise(edges)), lambda first, second: (first[0], second[1]))[repeats:]
+    return grams(list(pairwise(edges)), lambda first, second: (first[0], second[1]))[shape == Shape.CONTINUED :]

@@ -6,7 +6,19 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 _Part = TypeVar("_Part")
-Word = tuple[int, int, bool, bool]  # its start and end, whether it is unspaced, and whether its first character repeats
+
+
+class Shape:
+    """What a stretch of text is. These are plain numbers, since an enum's members are slow to look up."""
+
+    PLAIN = 0
+    SYMBOL = 1  # such as an emoji, which is a term as it stands
+    WHOLE = 2  # a compound, whose parts follow it
+    UNSPACED = 3
+    CONTINUED = 4  # unspaced text whose first character is the last of the piece before
+
+
+Word = tuple[int, int, int]  # its start, end and shape
 
 # Scripts written without spaces, and Hangul, whose words carry their particles.
 _UNSPACED = (
@@ -25,27 +37,34 @@ _INVISIBLE = dict.fromkeys([0xAD, 0x200C, 0x200D, 0x2060, *range(0xFE00, 0xFE10)
 _SPELLING = {**_INVISIBLE, ord("’"): "'", ord("ʼ"): "'"}
 
 
-class _Classes(dict[int, str]):
-    """A character's class: w(ord), u(nspaced), m(ark), an apostrophe, or a space."""
+def first_class(point: int) -> str:
+    """A character's class under the first rules: w(ord), u(nspaced), m(ark), an apostrophe, or a space."""
+    category = unicodedata.category(chr(point))
+    if chr(point) in "'’ʼ＇":
+        return "'"
+    if category[0] == "M" or point in _INVISIBLE or 0x1160 <= point <= 0x11FF or point in (0xFF9E, 0xFF9F):
+        return "m"  # Hangul vowels and finals, and half-width voicing signs, compose as marks do.
+    if 0x2F00 <= point <= 0x2FD5:
+        return "u"  # These are radicals, which PDFs give for the characters that they look like.
+    if category[0] in "LN":
+        return "u" if category != "Nd" and any(low <= point <= high for low, high in _UNSPACED) else "w"
+    return " "
+
+
+class Table(dict[int, str]):
+    """A table for `str.translate` that fills as characters are met. Only the first plane is kept, to bound its size."""
+
+    def __init__(self, translate: Callable[[int], str]) -> None:
+        self._translate = translate
 
     def __missing__(self, point: int) -> str:
-        category = unicodedata.category(chr(point))
-        if chr(point) in "'’ʼ＇":
-            found = "'"
-        elif category[0] == "M" or point in _INVISIBLE or 0x1160 <= point <= 0x11FF or point in (0xFF9E, 0xFF9F):
-            found = "m"  # Hangul vowels and finals, and half-width voicing signs, compose as marks do
-        elif 0x2F00 <= point <= 0x2FD5:
-            found = "u"  # radicals, which PDFs give for the characters that they look like
-        elif category[0] in "LN":
-            found = "u" if category != "Nd" and any(low <= point <= high for low, high in _UNSPACED) else "w"
-        else:
-            found = " "
+        found = self._translate(point)
         if point <= 0xFFFF:
             self[point] = found
         return found
 
 
-_CLASSES = _Classes()
+_CLASSES = Table(first_class)
 
 _MOST_MARKS = "m" * 30  # Normalising is quadratic in a run of marks. Unicode's stream-safe format stops at 30 too.
 # The class j is an apostrophe that joins. No group repeats, since `re` would keep a record of each repetition.
@@ -53,18 +72,28 @@ _WORD = "(u[um]*)|w[wmj]*"
 _PIECE = 2048  # characters of unspaced text that are analysed at a time
 
 
-def find_words(text: str, join_apostrophes: bool) -> Iterator[Word]:
-    """Each word, or stretch of unspaced text.
+def classify(text: str, table: Table) -> str:
+    """The class of each character."""
+    return text.translate(table).replace(f"{_MOST_MARKS}m", f"{_MOST_MARKS} ")
 
-    A long stretch comes in pieces. Each starts with the last character of the one before, so that no pair is lost.
-    """
-    classes = text.translate(_CLASSES).replace(f"{_MOST_MARKS}m", f"{_MOST_MARKS} ")
+
+def find_words(text: str, join_apostrophes: bool) -> Iterator[Word]:
+    """Each word, or stretch of unspaced text, under the first rules."""
+    classes = classify(text, _CLASSES)
     for match in re.finditer(_WORD, classes.replace("'w", "jw") if join_apostrophes else classes):
-        (start, end), unspaced, repeats = match.span(), match.lastindex is not None, False
-        while unspaced and end - start > _PIECE and (cut := classes.find("u", start + _PIECE, end)) > 0:
-            yield start, cut, True, repeats
-            start, repeats = classes.rindex("u", start, cut), True
-        yield start, end, unspaced, repeats
+        if match.lastindex is None:
+            yield match.start(), match.end(), Shape.PLAIN
+        else:
+            yield from pieces(classes, *match.span())
+
+
+def pieces(classes: str, start: int, end: int) -> Iterator[Word]:
+    """Cuts a long stretch of unspaced text. A piece starts with the last one's last character, so no pair is lost."""
+    shape = Shape.UNSPACED
+    while end - start > _PIECE and (cut := classes.find("u", start + _PIECE, end)) > 0:
+        yield start, cut, shape
+        start, shape = classes.rindex("u", start, cut), Shape.CONTINUED
+    yield start, end, shape
 
 
 def characters(stretch: str) -> list[str]:
@@ -72,7 +101,7 @@ def characters(stretch: str) -> list[str]:
     classes = stretch.translate(_CLASSES)
     if "m" not in classes:
         return list(stretch)
-    return [stretch[match.start() : match.end()] for match in re.finditer("um*", classes)]
+    return [stretch[match.start() : match.end()] for match in re.finditer(".m*", classes)]
 
 
 def grams(parts: list[_Part], join: Callable[[_Part, _Part], _Part]) -> list[_Part]:

@@ -17,7 +17,7 @@ class SegmentBuilder:
 
     def __init__(self, output: SegmentOutput, settings: Settings, analyzer: Analyzer) -> None:
         self._output, self._analyzer = output, analyzer
-        self._inverter = Inverter(settings.fields.values())
+        self._inverter = Inverter(settings.fields.values(), analyzer.signs, analyzer.cased)
         self._running: Task | None = None
         self._threaded = False
         self.documents = 0

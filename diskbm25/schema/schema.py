@@ -28,7 +28,9 @@ class Schema:
         if obstacle := _obstacle(path, settings, function):
             self.analyzer = Analyzer("none", (), partial(_refuse, obstacle))
         else:
-            self.analyzer = Analyzer(settings.language, settings.stop_words, self._function)
+            self.analyzer = Analyzer(
+                settings.language, settings.stop_words, self._function, settings.rules, settings.identifiers
+            )
 
     def own_analyzer(self) -> AnalyzerFunction | None:
         """The application's function, or None if the index has none. Raises `SettingsMismatch` if it is missing."""

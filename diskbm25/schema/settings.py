@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypedDict
 from .. import limits
 from ..analysis import AnalyzerFunction
 from ..analysis.languages import LANGUAGES, default_stop_words, stemmer_identity
+from ..analysis.repertoire import UNICODE
 from ..analysis.words import fold
 from ..errors import InvalidArgument
 from ..frozen import FrozenDict
@@ -124,6 +125,7 @@ def make_settings(
         stemmer=stemmer_identity(language),
         identifiers=bool(identifiers),
         rules=RULES,
+        unicode=UNICODE,
         own_stop_words=stop_words is not None,
     )
 

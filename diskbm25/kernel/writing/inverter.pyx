@@ -1,8 +1,8 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """Turns documents into one segment's posting lists.
 
-Text is only cut into words as it arrives: runs of ASCII letters, digits and apostrophes and of any
-other characters. What a word's terms are (none, one or several) is asked once for each distinct
+Text is only cut into words as it arrives: the runs that `runs.pxd` defines.
+What a word's terms are (none, one or several) is asked once for each distinct
 word. At the flush, a counting sort gathers the terms' postings.
 """
 
@@ -19,7 +19,7 @@ from ..base.buffers cimport (
 from ..codec.blocks cimport prefetch
 from ..segments.predicate cimport append_filter_term
 from .encoder cimport Encoder
-from .runs cimport in_run
+from .runs cimport in_run, may_be_letter
 from .strings cimport AT_ONCE, Strings
 
 from array import array
@@ -32,10 +32,6 @@ cdef enum:
     VERBATIM = 0xFF  # in no UTF-8; it starts each token that is a term as it stands
     BYTES_A_CALL = 1 << 16  # of words that are analysed together, and of terms that are numbered together
 
-cdef uint8_t FOLDED[256]  # 0 for a byte that parts words
-for byte in range(256):
-    FOLDED[byte] = bytes([byte]).lower()[0] if in_run(byte) else 0
-
 cdef struct Part:  # of a document: its id, its filter values, or a field
     Slice text
     bint verbatim
@@ -46,9 +42,12 @@ cdef class Inverter:
     """Use: `add` and `define` its `new_words`, any number of times; then `gather`, the sorts, and `write`.
 
     `define` may run beside `add` or `sort_ids` on another thread, and `gather` beside `sort_terms`.
+    With `signs`, `C++` and `U.S.A` are one word each. ASCII is put in lower case, unless the words are to be `cased`.
     """
 
     cdef bytes weights
+    cdef uint8_t folding[256]  # It gives 0 for a byte that parts words.
+    cdef bint signs
     cdef Strings words, terms, ids
     cdef Buffer tokens, token_ends  # each document's tokens, end to end
     cdef Buffer expansions, expansion_ends  # each word's terms, end to end
@@ -61,8 +60,12 @@ cdef class Inverter:
     cdef readonly uint32_t documents, longest
     cdef readonly uint64_t total_length
 
-    def __cinit__(self, weights):
-        self.weights = bytes(weights)
+    def __cinit__(self, weights, bint signs=False, bint cased=False):
+        cdef uint32_t byte
+        self.weights, self.signs = bytes(weights), signs
+        for byte in range(256):
+            if in_run(byte, signs):
+                self.folding[byte] = byte | 32 if byte - 65u < 26 and not cased else byte
         self.words, self.terms, self.ids = Strings(), Strings(), Strings()
         push(&self.token_ends, 0)
         push(&self.expansion_ends, 0)
@@ -161,9 +164,11 @@ cdef class Inverter:
         self.scratch.size = 0
         folded = extend(&self.scratch, text.size + 1)
         for i in range(text.size):
-            folded[i] = FOLDED[text.data[i]]
+            folded[i] = self.folding[text.data[i]]
             high += text.data[i] >> 7
         folded[text.size] = 0
+        if self.signs:
+            keep_inner_dots(text, folded)
         self.unspaced += high  # such text may give two terms a character
         while at <= text.size:
             while at <= text.size and count < 2 * AT_ONCE:  # no branch here depends on the text
@@ -317,6 +322,17 @@ cdef class Inverter:
                 at += 1
             encoder.add_posting(document, frequency, items(&self.lengths)[document])
         return encoder.end_list(self.terms.at(term))
+
+
+cdef void keep_inner_dots(Slice text, uint8_t* folded) noexcept nogil:
+    """Puts back each dot that is between two letters. Dots are few, so this costs less than a test of each byte."""
+    cdef const uint8_t* dot = text.data
+    while text.size > 2:
+        dot = <const uint8_t*>memchr(dot + 1, c".", text.data + text.size - 2 - dot)
+        if dot == NULL:
+            return
+        if may_be_letter(dot[-1]) and may_be_letter(dot[1]):
+            folded[dot - text.data] = c"."
 
 
 cdef list take_words(Slice* rest):
