@@ -83,9 +83,11 @@ class Index(Reader, Closing):
         """Make an empty index in a new or empty folder, and return it open.
 
         Args:
-            fields: The keys that are searched, or a mapping from them to whole-number weights.
+            fields: The keys that are searched, or a mapping from them to whole-number weights. A dotted name,
+                here or in `filters`, reaches into nested mappings.
             language: A Snowball language, or "none".
-            filters: The keys that `where=` may test, with their types.
+            filters: The keys that `where=` may test, with their types. The type "any" takes values of every kind,
+                and its key may be a pattern: "meta.*" for all below meta, or "*" for all that is not searched.
             store: Whether to keep the documents. Without them there is no `reindex`.
             k1, b: BM25's parameters, which any search can override.
             stop_words: A list in place of the language's.

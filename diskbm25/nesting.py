@@ -40,13 +40,13 @@ def values_at(record: Mapping[str, Any], name: str) -> list[Any]:
 
 
 def value_at(record: Mapping[str, Any], name: str, rules: int) -> Any:
-    """Gives what an index with these rules reads for a field or a filter, or None. Several values make one list."""
+    """Gives what an index with these rules reads for a field, or None. Several values make one list."""
     if not is_nested(name, rules):
         return record.get(name)
     values = [value for value in values_at(record, name) if value is not None]
     if len(values) < 2:
         return values[0] if values else None
-    items = [item for value in map(_plain, values) for item in (value if isinstance(value, LISTS) else [value])]
+    items = [item for value in map(_plain, values) for item in (value if isinstance(value, list | tuple) else [value])]
     kinds = set(map(type, values))
     # Lists of tokens must stay tokens when they are joined.
     return kinds.pop()(items) if len(kinds) == 1 and isinstance(values[0], list) else items

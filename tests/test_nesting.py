@@ -138,7 +138,7 @@ def test_a_typed_key_wins_over_a_pattern_and_a_star_leaves_out_text(make_index):
     with pytest.raises(InvalidDocument, match=r"'meta\.year' takes a whole number"):
         index.add({"id": "b", "meta": {"title": "oak", "year": "old"}})
     for where, message in [
-        ({"meta.title": "oak"}, "not a declared filter"),
+        ({"meta.title": "oak"}, "not a declared filter.*because it is searched"),
         ({"$nor": []}, "not a declared filter"),
         ({"*": 1}, "is a pattern"),
         ({"meta": {"by": "Al"}}, r"a dotted name such as 'meta\.by'"),

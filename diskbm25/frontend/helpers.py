@@ -3,7 +3,7 @@
 from ..arguments import Path, whole_number
 from ..extras import needs
 from ..frozen import FrozenDict
-from ..nesting import values_at
+from ..nesting import value_at, values_at
 from ..schema.ids import encode_id
 
-__all__ = ["FrozenDict", "Path", "encode_id", "needs", "values_at", "whole_number"]
+__all__ = ["FrozenDict", "Path", "encode_id", "needs", "value_at", "values_at", "whole_number"]

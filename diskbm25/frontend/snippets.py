@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ..nesting import values_at
+from ..nesting import value_at
 from ..reader import Reader
 from .hits import field_text
 
@@ -29,14 +29,9 @@ def snippet(
 ) -> Snippet:
     """It is sought in the first `reach` characters of the searched fields, where `spaces` become one space."""
     settings, most = reader.settings, None if reach is None else 2 * reach
-    fields = (_text_at(document, name, nested=settings.rules > 1)[:most] for name in settings.fields)
+    fields = (field_text(value_at(document, name, settings.rules))[:most] for name in settings.fields)
     text = " | ".join(filter(None, (spaces.sub(" ", field).strip() for field in fields)))
     found = reader.highlight(text[:reach], terms, width=width)
     before, after = "…" * (found.snippet_start > 0), "…" * (found.snippet_end < len(text))
     highlights = [(start + len(before), end + len(before)) for start, end in found.snippet_spans]
     return Snippet(before + found.snippet + after, highlights)
-
-
-def _text_at(document: Mapping[str, Any], name: str, nested: bool) -> str:
-    values = values_at(document, name) if nested else [document.get(name)]
-    return ", ".join(filter(None, map(field_text, values)))

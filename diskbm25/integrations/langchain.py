@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from .. import Index, IndexExists, IndexNotFound, InvalidArgument, InvalidDocument, NotAnIndex
 from ..frontend.helpers import needs
 from ..frontend.provisional import provisional_index
-from .metadata import flatten, infer_filters, unflatten
+from .metadata import flatten, id_text, infer_filters, unflatten
 
 with needs("langchain"):
     from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, CallbackManagerForRetrieverRun
@@ -102,8 +102,8 @@ class DiskBM25Retriever(BaseRetriever):
             for document, given in _paired(map(_checked, documents), ids, "ids"):
                 id = document.id if given is None else given
                 flat = flatten(id, document.page_content, document.metadata, self.content_key, filters)
-                added.append(str(flat["id"]))
                 yield flat
+                added.append(id_text(flat))  # By now the index has refused an id that cannot be spelt.
 
         self.index.add(flattened())
         return added
@@ -132,8 +132,8 @@ class DiskBM25Retriever(BaseRetriever):
         return [(self._document(hit.document or {}), hit.score) for hit in hits]
 
     def _document(self, stored: Mapping[str, Any]) -> Document:
-        text, metadata = unflatten(stored, self.content_key)
-        return Document(id=str(stored["id"]), page_content=text, metadata=metadata)
+        text, metadata = unflatten(stored, self.content_key, self.index.settings.rules)
+        return Document(id=id_text(stored), page_content=text, metadata=metadata)
 
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **options: Any

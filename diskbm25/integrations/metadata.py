@@ -7,6 +7,7 @@ from hashlib import blake2b
 from typing import Any
 
 from .. import InvalidDocument
+from ..frontend.helpers import encode_id, value_at
 from ..frontend.hits import field_text
 
 _ASIDE = "_metadata"  # holds the metadata whose keys the id and the text have taken
@@ -31,12 +32,17 @@ def flatten(
     return {**document, _ASIDE: aside} if aside else document
 
 
-def unflatten(document: Mapping[str, Any], content_key: str) -> tuple[str, dict[str, Any]]:
-    """The text and the metadata."""
+def unflatten(document: Mapping[str, Any], content_key: str, rules: int) -> tuple[str, dict[str, Any]]:
+    """Gives the text and the metadata. `rules` are the index's, which say whether the text may be nested."""
     metadata = {key: value for key, value in document.items() if key not in ("id", content_key)}
     if isinstance(metadata.get(_ASIDE), dict):
         metadata.update(metadata.pop(_ASIDE))
-    return field_text(document.get(content_key), "\n"), metadata
+    return field_text(value_at(document, content_key, rules), "\n"), metadata
+
+
+def id_text(document: Mapping[str, Any]) -> str:
+    """Spells a document's id as its hit does, so that 7.0 is "7"."""
+    return encode_id(document["id"]).decode("utf-8", "surrogatepass")
 
 
 def infer_filters(metadatas: Iterable[Mapping[str, Any]], content_key: str) -> dict[str, type]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from .. import limits
 from ..errors import InvalidArgument
-from ..nesting import LISTS, is_nested, leaves, value_at
+from ..nesting import LISTS, is_nested, leaves, values_at
 from ..values import brief, is_missing
 from .filters import ANY, encode_value, plain_value, varint
 from .untyped import encode_name, encode_untyped
@@ -20,7 +20,7 @@ class FilterKeys:
     """An index's filters, each numbered by its place in `declared`."""
 
     def __init__(self, declared: Mapping[str, Any], fields: Container[str], rules: int) -> None:
-        self.declared, self._fields, self._rules = declared, fields, rules
+        self.declared, self._fields = declared, fields
         self.numbers = {key: number for number, key in enumerate(declared)}
         self._typed = [
             (varint(self.numbers[key]), key, kind, is_nested(key, rules))
@@ -46,11 +46,12 @@ class FilterKeys:
         """Gives a document's filter values. None, NaN, NaT, NA and an empty list all leave a key without any."""
         row = bytearray()
         for number, key, kind, nested in self._typed:
-            values = plain_value(key, value_at(document, key, self._rules) if nested else document.get(key))
-            for value in [plain_value(key, each) for each in values] if isinstance(values, LISTS) else [values]:
-                if not is_missing(value):
-                    encoded = encode_value(key, kind, value)
-                    row += number + varint(len(encoded)) + encoded
+            for given in values_at(document, key) if nested else (document.get(key),):
+                values = plain_value(key, given)
+                for value in [plain_value(key, each) for each in values] if isinstance(values, LISTS) else [values]:
+                    if not is_missing(value):
+                        encoded = encode_value(key, kind, value)
+                        row += number + varint(len(encoded)) + encoded
         if self._ways:
             self._add_untyped(row, document)
         if len(row) > limits.FILTER_ROW_BYTES:

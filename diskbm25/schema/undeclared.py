@@ -14,7 +14,9 @@ from .settings import Settings
 
 
 def undeclared(path: str, settings: Settings, key: object, test: object) -> InvalidArgument:
-    if settings.filters:
+    if key in settings.fields and settings.filters.get("*") is ANY:
+        cause = f"{brief(key)} is not a declared filter, and * leaves it out because it is searched"
+    elif settings.filters:
         known = ", ".join(f"{name} ({kind.__name__})" for name, kind in settings.filters.items())
         cause = f"{brief(key)} is not a declared filter; use {known}, $and, $or or $not"
     else:
@@ -23,6 +25,8 @@ def undeclared(path: str, settings: Settings, key: object, test: object) -> Inva
         return InvalidArgument(cause)
     filters = {**settings.filters, key: ANY if key.endswith("*") else _likely_type(test)}
     argument = f"filters={ {name: kind.__name__ for name, kind in filters.items()}!r}"
+    if filters[key] is int:
+        cause += ". Its type may be int, or float if any of its values has a fraction"
     if not settings.store:
         return InvalidArgument(
             f"{cause}. The index was created with store=False, so to add it, build the index again from the "

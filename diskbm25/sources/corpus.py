@@ -145,7 +145,8 @@ class Reading:
         if not keys:
             place = sample[0].input.place(sample[0].line)
             raise BadInput(f"{place}: the first records have no text to search; name the fields with --fields")
-        return [key for key in keys if not _is_filter(key, self.options)] or keys
+        # A lone * is for all that is not searched, so it rules out no field.
+        return [key for key in keys if self.options.filter_key(key) in (None, "*")] or keys
 
     def _sample(self) -> list[_Held]:
         """Reads the first records. Files are read again afterwards, so that the chosen fields govern all of them."""
@@ -269,10 +270,8 @@ def _id_at(record: Record, name: str) -> Any:
     """A dotted name that leads to several values gives a list, which the index refuses as an id."""
     if name in record:
         return record[name]
-    values = values_at(record, name)
+    try:
+        values = values_at(record, name)
+    except InvalidArgument:  # The record is nested past the limit, so it has no id that can be reached.
+        return None
     return values[0] if len(values) == 1 else values or None
-
-
-def _is_filter(name: str, options: Options) -> bool:
-    """A lone * is for all that is not searched, so it rules out no field."""
-    return name in options.filters or any(key.endswith(".*") and name.startswith(key[:-1]) for key in options.filters)

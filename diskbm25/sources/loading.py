@@ -243,6 +243,9 @@ class _Run:
 
 def _has_nested(record: Record, name: str) -> bool:
     """Whether a dotted name, or one such as meta.*, leads to anything in the record."""
-    if name.endswith(".*"):
-        return any(places(record, name[:-2])) or any(key.startswith(name[:-1]) for key in record)
-    return "." in name and any(places(record, name))
+    try:
+        if name.endswith(".*"):
+            return any(places(record, name[:-2])) or any(key.startswith(name[:-1]) for key in record)
+        return "." in name and any(places(record, name))
+    except InvalidArgument:  # The record is nested past the limit, and the index will refuse it.
+        return False

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from ..errors import InvalidArgument
 from ..schema.filters import ANY, TYPES
+from ..schema.keys import FilterKeys
+from ..schema.settings import RULES
 
 FORMATS = "json", "csv", "tsv", "raw-tsv", "parquet", "text"
 
@@ -48,12 +50,14 @@ class Options(NamedTuple):
 
     def filter_type(self, name: str) -> Any:
         """Gives the type of the filter that covers a dotted name, or None. Ids are left as they are written."""
-        if name in self.id_keys:
+        if name in self.id_keys or (name in self.fields and name not in self.filters):
             return None
-        if name in self.filters:
-            return self.filters[name]
-        covering = (key for key in self.filters if key.endswith(".*") and name.startswith(key[:-1]))
-        return self.filters.get(next(covering, "*")) if name not in self.fields else None
+        key = self.filter_key(name)
+        return None if key is None else self.filters[key]
+
+    def filter_key(self, name: str) -> str | None:
+        """Gives the key, which may be a pattern, of the filter that covers a dotted name."""
+        return name if name in self.filters else FilterKeys(self.filters, self.fields, RULES).covering(name)
 
 
 def is_any(kind: object) -> bool:

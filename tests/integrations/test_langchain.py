@@ -85,6 +85,21 @@ def test_adding_replacing_and_deleting(trees):
         trees.delete()
 
 
+def test_ids_are_spelt_as_hits_spell_them(trees):
+    assert trees.add_texts(["elm"], ids=[7.0]) == ids(trees.invoke("elm")) == ids(trees.get_by_ids(["7"])) == ["7"]
+    with pytest.raises(InvalidDocument, match="an id is a string or an integer"):
+        trees.add_texts(["elm"], ids=[7.5])
+
+
+def test_nested_text_and_metadata(make_index):
+    index = make_index(fields=["page.body"], filters={"*": "any"})
+    index.add({"id": "a", "page": {"body": "old oak", "number": 1}})
+    retriever = DiskBM25Retriever(index=index, content_key="page.body")
+    retriever.add_texts(["young oak"], [{"page": {"number": 2}}])
+    found = [retriever.invoke("oak", filter={"page.number": number}) for number in (1, 2)]
+    assert [document.page_content for [document] in found] == ["old oak", "young oak"]
+
+
 def test_async(trees):
     async def use():
         await trees.aadd_documents([Document("elm tree", id="elm", metadata={"year": 1})])

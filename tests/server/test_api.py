@@ -135,6 +135,7 @@ def test_an_index_without_documents_gives_ids(tmp_path):
         ("search?q=a&where=year", 400, "JSON"),
         ("search?q=a&where=[]", 400, "$.where"),
         ('search?q=a&where={"colour":1}', 400, "not a declared filter"),
+        ('search?q=a&where={"colour":1}', 400, "`diskbm25 reindex INDEX --filters tags:str,year:int,colour:int`"),
         ('search?q=a&where={"year":1e999}', 400, "range"),
         pytest.param("search?q=a&where=" + "[" * 15_000, 400, "where", id="nested"),
         ("document?id=none", 404, "'none'"),

@@ -101,6 +101,22 @@ def test_typing_shows_hits_with_highlights_and_bars(page, visit, index):
     expect(page.locator(".bar bdi")).to_have_text(["red", "orang", "yellow", "green", "3 more"])
 
 
+def test_nested_filters_and_those_of_any_type(page, tmp_path):
+    with Index.create(tmp_path, fields=["at.text"], filters={"at.year": int, "meta.*": "any", "size": "any"}) as index:
+        index.add({"id": "a", "at": [{"text": "old oak", "year": 1999}], "meta": {"code": 7}, "size": True})
+        index.add({"id": "b", "at": {"text": "old oak"}, "meta": {"code": "7"}, "size": "big"})
+        index.add({"id": "c", "at": {"text": "old oak"}, "meta": {"code": 8}})
+    with served(index.path) as address:
+        page.goto(f"{address}?q=oak&is.meta.*=7")
+        shows(page, "a", "b", "c")
+        page.fill("[name='key.meta.*']", "code")
+        shows(page, "a", "b")
+        page.fill("[name='is.size']", "true")
+        shows(page, "a")
+        expect(page.locator(".details bdi")).to_have_text(["1999", "7", "size: true"])
+        expect(page.locator(".snippet")).to_have_text("old oak")
+
+
 def test_filters_of_every_type(page, visit):
     visit(q="tree", **{"is.tall": "false"})
     shows(page, "Ash")

@@ -120,3 +120,10 @@ def test_a_star_leaves_the_text_to_be_searched(make_index, saved):
     assert corpus.text_fields() == ["title", "meta.by"]
     load(index := make_index(fields=["title"], filters={"*": "any"}), corpus)
     assert index.search("1984 oak", where={"year": {"$lt": 1950}, "meta.by": "Bo"})[0].document["title"] == "1984"
+
+
+@pytest.mark.parametrize("id", [None, "at.key"])
+def test_a_record_nested_past_the_limit_is_blamed_on_its_line(make_index, saved, id):
+    file = saved('{"id": "a", "text": "oak", "at": ' + "[" * 150 + "]" * 150 + "}")
+    with pytest.raises(BadInput, match="line 1"):
+        load(make_index(fields=["text", "at.town"]), read(file, id=id))

@@ -15,6 +15,7 @@ from typing import IO, TYPE_CHECKING, Any
 import click
 
 from ... import Index, InvalidArgument
+from ...frontend.helpers import value_at
 from .. import options
 from ..output import counted, json_text, new_file, note, plain, report, say_json, say_table
 
@@ -219,7 +220,7 @@ def _matcher(index: Index, method: str, bi_encoder: str | None, pair_classifier:
 def _title(index: Index, paper: Paper) -> str:
     """Or else the start of its first field that has text."""
     for key in "title", *index.settings.fields:
-        if value := paper.document.get(key):
+        if value := value_at(paper.document, key, index.settings.rules):
             text = " ".join((" ".join(map(str, value)) if isinstance(value, list) else str(value)).split())
             return text if key == "title" else text[:_TITLE_CHARACTERS]
     return ""

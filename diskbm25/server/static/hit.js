@@ -1,16 +1,19 @@
 // One result: its title, snippet and details, and its score as bars by term.
 
-import { changed, similarTo } from "./address.js";
+import { changed, current, similarTo } from "./address.js";
 import { asText, clipped, element, titleOf } from "./dom.js";
+import { testedName } from "./filters.js";
 
 const MOST_BARS = 5;
 
 /** `best` is the page's top score, which a full bar stands for. */
 export function hitItem(hit, explanation, best, filters) {
   const title = titleOf(hit.id, hit.document);
-  const details = Object.keys(filters)
-    .filter((key) => Object.hasOwn(hit.document ?? {}, key) && hit.document[key] !== null)
-    .map((key) => [key, (filters[key] === "bool" ? `${key}: ` : "") + asText(hit.document[key])]);
+  const names = new Set(Object.entries(filters).map(([key, type]) => testedName(key, type, current())));
+  const details = [...names].filter(Boolean).map((name) => {
+    const values = valuesAt(hit.document, name);
+    return [name, (values.some((value) => typeof value === "boolean") ? `${name}: ` : "") + asText(values)];
+  });
   const [heading, snippet] = markedText(hit, title);
   if (title !== hit.id) details.unshift(["id", hit.id]);
   return element(
@@ -35,6 +38,18 @@ export function hitItem(hit, explanation, best, filters) {
       explanation && shares(explanation).map((share) => bar(share, best)),
     ),
   );
+}
+
+/** The values that a dotted name leads to, by the library's rule: through lists, and by the longest key first. */
+function valuesAt(value, name) {
+  if (Array.isArray(value)) return value.flatMap((item) => valuesAt(item, name));
+  if (typeof value !== "object" || value === null) return [];
+  if (Object.hasOwn(value, name)) return [value[name]].flat(Infinity).filter((item) => item !== null);
+  for (let cut = name.length - 1; cut >= 0; cut--) {
+    const key = name.slice(0, cut);
+    if (name[cut] === "." && Object.hasOwn(value, key)) return valuesAt(value[key], name.slice(cut + 1));
+  }
+  return [];
 }
 
 /** A snippet runs through the fields with " | " between them. Where it starts with the title, that is said once. */

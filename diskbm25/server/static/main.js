@@ -61,7 +61,7 @@ function fillControls(which = controls()) {
 }
 
 function countFilters() {
-  const count = controls().filter(({ name, value }) => name !== "q" && value).length;
+  const count = controls().filter(({ name, value }) => name !== "q" && !name.startsWith("key.") && value).length;
   fill(byId("active"), count && String(count));
   return count;
 }

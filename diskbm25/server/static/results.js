@@ -73,7 +73,7 @@ function showWelcome(stats) {
 }
 
 function showNothing(parameters, stats) {
-  const narrowing = [...parameters.keys()].filter((name) => /^(match$|exclude$|(is|from|to)\.)/.test(name));
+  const narrowing = [...parameters.keys()].filter((name) => /^(match$|exclude$|(key|is|from|to)\.)/.test(name));
   if (pageNumber() > 1) {
     showNotice("There is no such page", link({ page: "" }, "Go to the first page"));
   } else if (narrowing.length) {
