@@ -14,6 +14,8 @@ import pytest
 
 from diskbm25 import Index, InvalidArgument, InvalidDocument, Tokens, limits, merge
 
+from .format import decoder
+
 KEYS = ["a", "b", "a.b", "b.a", "a.b.a", ""]
 VALUES = [
     *["", "o", "oak", "oak\0", "ö", "\U0010ffff", "1", True, False, 0, -0.0, 1, 1.0, 1.5, -1, Decimal("1.5")],
@@ -241,3 +243,14 @@ def test_format_1_takes_a_dot_for_a_letter_until_it_is_reindexed(make_index, mon
     assert list(index.ids({"at.year": None})) == ["a"]
     index.reindex()
     assert index.search("elm", where={"at.year": 2020}).ids == ["a"]
+
+
+def test_the_bytes_of_untyped_values_are_those_of_the_format(make_index):
+    index = make_index(filters={"a": int, "m.*": "any"})
+    index.add({"id": "a", "text": "oak", "m": {"k": [True, -2, 2**53 + 1, "é", date(1970, 1, 1)]}})
+    index.close()
+    [(_, streams)] = decoder.read_segments(decoder.read_values(index.path))
+    values = [("b", "01"), ("n", "3fffffffffffffff"), ("n", "c340000000000000 01 01"), ("s", "c3a9")]
+    assert decoder.filter_values(decoder.rows(streams, "filters")[0]) == [
+        (1, b"\3m.k" + kind.encode() + bytes.fromhex(digits)) for kind, digits in [*values, ("t", "80" + "00" * 7)]
+    ]
