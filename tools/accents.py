@@ -25,11 +25,11 @@ from diskbm25.analysis.words import fold
 from tools.table import markdown
 
 CODES = {
-    "arabic": "ar", "catalan": "ca", "czech": "cs", "danish": "da", "finnish": "fi", "french": "fr", "hungarian": "hu",
-    "italian": "it", "lithuanian": "lt", "norwegian": "nb", "polish": "pl", "portuguese": "pt", "romanian": "ro",
-    "spanish": "es", "swedish": "sv",
+    "arabic": "ar", "catalan": "ca", "czech": "cs", "danish": "da", "finnish": "fi", "french": "fr", "hindi": "hi",
+    "hungarian": "hu", "italian": "it", "lithuanian": "lt", "norwegian": "nb", "persian": "fa", "polish": "pl",
+    "portuguese": "pt", "romanian": "ro", "spanish": "es", "swedish": "sv",
 }  # fmt: skip
-WORDS = 60_000  # the commonest of each language
+WORDS = 60_000  # that are read of each list
 # An ending is kept if it gives the right stem to words of so much more weight. The rarest word weighs 1, and one that
 # is four times as high in the list weighs twice as much.
 LEAST_GAIN = 3
@@ -37,6 +37,10 @@ LEAST_GAIN = 3
 
 def plain(word: str) -> str:
     return plain_letters(usual_spelling(word))
+
+
+def is_word(text: str) -> bool:
+    return all(unicodedata.category(character)[0] in "LM" for character in text)
 
 
 def learn_endings(language: str, words: Iterable[str]) -> list[str]:
@@ -77,7 +81,7 @@ def learn() -> None:
     )
     print("\nENDINGS = {")
     for language, code in CODES.items():
-        words = (fold(word) for word in wordfreq.top_n_list(code, WORDS) if word.isalpha())
+        words = (fold(word) for word in wordfreq.top_n_list(code, WORDS) if is_word(word))
         lines = textwrap.fill(" ".join(learn_endings(language, words)), 112)
         print(f'    "{language}": """\n{textwrap.indent(lines, " " * 8)}\n    """,')
     print("}")
@@ -99,8 +103,7 @@ def measure(folder: Path) -> None:
         if not (path := next(folder.glob(f"{language}/voc.txt*"), None)):
             continue
         text = (gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()).decode()
-        words = [word for word in text.split() if word.isalpha()]
-        words = words[:: 1 + len(words) // 100_000]
+        words = [word for word in text.split()[:WORDS] if is_word(word)]
         accented = [word for word in words if typed_plainly(word) != word and typed_plainly(word).isascii()]
         if len(accented) < 1000:
             continue

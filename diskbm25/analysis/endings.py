@@ -53,6 +53,9 @@ ENDINGS = {
         décès rocès xcès ées ciés fiés fugiés publiés iliés ariés priés atriés ères ongrès ogrès près opres ités crites
         yés bayes connaît araît eparait èrement èrent ferent herent
     """,
+    "hindi": """
+        रूँगा रहूँगा
+    """,
     "hungarian": """
         ékba óba stoba zoba ggá ákia éka róka soká lanná hajrá ékra utánra ióra lóra ossá hozzá hád salád nád rpád grád
         nyád zzád béd tiéd tnéd onvéd yvéd beszéd mszéd időd kód mód utód izód ődbe őbe vésbé ádé gé éke yermeke kké
@@ -106,6 +109,9 @@ ENDINGS = {
         begå mgå nngå eblå reslå ppnå dpå npå rpå byrå gså okså nnså tså påstå bestå mstå pstå rstå tstå ivå riva siva
         ærlige ære omité ærte ærlig æren eår går ugar lkår slår pnår sår aesar står ær gaer maer meraer ivaer mgås nngås
         slås stås æs iøs løs rlos oslos nerøs rvøs ærs ært blåst
+    """,
+    "persian": """
+        آسمان آلمان
     """,
     "polish": """
         ą ąca laca raca kolaja ła rdala itala zwala maila hwila za cieszą piszą oszą muszą ć ąc palac prac ec ecieć

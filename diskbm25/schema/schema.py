@@ -9,7 +9,7 @@ from ..analysis.languages import LANGUAGES, stemmer_identity
 from ..errors import SettingsMismatch, StemmerChanged
 from ..kernel.segments.predicate import Predicate
 from .keys import FilterKeys
-from .settings import Settings, analyzer_name
+from .settings import RULES, Settings, analyzer_name
 from .undeclared import undeclared
 from .where import Where, compile_where
 
@@ -61,6 +61,8 @@ def require_fitting(path: str, settings: Settings, function: AnalyzerFunction | 
 def _obstacle(path: str, settings: Settings, function: AnalyzerFunction | None) -> str | None:
     if settings.analyzer not in (None, analyzer_name(function)):
         return _needs_analyzer(path, settings)
+    if settings.rules > RULES:
+        return f"{path} follows version {settings.rules} of the rules of analysis; install a newer diskbm25"
     if settings.language not in LANGUAGES:
         return f"{path} is in {settings.language}, which this PyStemmer lacks; install a newer one"
     return None

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypedDict
 
 from .. import limits
 from ..analysis import AnalyzerFunction
-from ..analysis.languages import LANGUAGES, default_stop_words, stemmer_identity
+from ..analysis.languages import LANGUAGES, default_stop_words, stemmer_identity, was_default
 from ..analysis.repertoire import UNICODE
 from ..analysis.words import fold
 from ..errors import InvalidArgument
@@ -49,9 +49,9 @@ class Choices(TypedDict, total=False):
 
 
 def has_own_stop_words(settings: Settings) -> bool:
-    """The first release did not record this, so a list that differs from the default is taken for the user's."""
+    """The first release did not record this, so a list that is none of its defaults is taken for the user's."""
     if settings.own_stop_words is None:
-        return settings.stop_words != _stop_words(default_stop_words(settings.language))
+        return not was_default(settings.language, settings.stop_words)
     return settings.own_stop_words
 
 
