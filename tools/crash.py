@@ -1,7 +1,7 @@
 """Kill a writer at random moments, and see that no acknowledged commit is lost and none is partial.
 
-The writer is a real process that adds, replaces, deletes, flushes and merges without a pause. Each commit
-follows from its number, so after a kill the index must equal a dict that has had the same commits.
+The writer is a real process that adds, replaces, deletes, flushes, merges and reindexes without a pause. Each
+commit follows from its number, so after a kill the index must equal a dict that has had the same commits.
 """
 
 import argparse
@@ -29,6 +29,7 @@ KILLS_A_STRETCH = 10
 IDS = [str(number) for number in range(400)]
 WORDS = [f"w{rank}" for rank in range(200)]
 ZIPF = [1 / (rank + 1) for rank in range(len(WORDS))]
+COMMITS_A_REINDEX = 5
 MEAN_LIFE = 3  # in commits, however fast this disk makes them
 
 # So that a commit of a few dozen documents takes several flushes and several LMDB transactions.
@@ -79,9 +80,29 @@ def write(index: Index, commit: int) -> None:
             writer.set_record("commit", commit)
 
 
+def weight_at(commit: int) -> int:
+    """The text's weight, which a reindex changes just before some commits."""
+    return 1 + commit // COMMITS_A_REINDEX % 3
+
+
+def filters_with(weight: int) -> dict[str, type]:
+    return {"commit": int} if weight > 1 else {}
+
+
+def reindex(index: Index, weight: int) -> None:
+    with mock.patch.multiple(tuning, **SMALL_SIZES):
+        index.reindex(fields={"text": weight}, filters=filters_with(weight), timeout=5)
+
+
+def reindex_and_write(index: Index, commit: int) -> None:
+    if index.settings.fields["text"] != weight_at(commit):
+        reindex(index, weight_at(commit))
+    write(index, commit)
+
+
 def seconds_a_commit(path: Path) -> float:
     with Index.create(path, language="none") as index:
-        return statistics.mean(seconds(partial(write, index, commit)) for commit in range(30))
+        return statistics.mean(seconds(partial(reindex_and_write, index, commit)) for commit in range(30))
 
 
 def write_for_ever(path: Path, acknowledgements: Connection) -> None:
@@ -90,7 +111,7 @@ def write_for_ever(path: Path, acknowledgements: Connection) -> None:
         while True:
             acknowledgements.send(commit)
             commit += 1
-            write(index, commit)
+            reindex_and_write(index, commit)
 
 
 def kill_a_writer(path: Path, life: float) -> int:
@@ -119,7 +140,7 @@ class Model:
     """What the index must hold."""
 
     def __init__(self) -> None:
-        self.commit = 0
+        self.commit, self.weight = 0, 1
         self.documents: dict[str, dict[str, Any]] = {}
 
     def advance_to(self, commit: int) -> None:
@@ -135,6 +156,11 @@ class Model:
         later = copy(self)
         later.documents = dict(self.documents)
         later.advance_to(commit)
+        return later
+
+    def reindexed(self, weight: int) -> "Model":
+        later = self.at(self.commit)
+        later.weight = weight
         return later
 
     def merged(self, later: "Model") -> "Model":
@@ -158,6 +184,19 @@ class Model:
         word = WORDS[self.commit % 20]
         if set(index.search(word, len(IDS), documents=False).ids) != {id for id in texts if word in texts[id]}:
             raise Broken(f"the hits for {word} are not those of commit {self.commit}")
+        self._compare_settings(index)
+
+    def _compare_settings(self, index: Index) -> None:
+        """The settings must be the expected ones, and the segments must have been built under them."""
+        settings, documents = index.settings, self.documents.values()
+        if (settings.fields, settings.filters) != ({"text": self.weight}, filters_with(self.weight)):
+            raise Broken(f"the settings are not those of commit {self.commit}")
+        if index.stats().total_length != self.weight * sum(len(document["text"].split()) for document in documents):
+            raise Broken(f"the lengths are not those of weight {self.weight}")
+        if settings.filters:
+            early = [document["id"] for document in documents if document["commit"] < self.commit]
+            if list(index.ids({"commit": {"$lt": self.commit}})) != early:
+                raise Broken(f"the filter's values are not those of commit {self.commit}")
 
 
 def audit(path: Path, model: Model, acknowledged: int) -> int:
@@ -167,6 +206,8 @@ def audit(path: Path, model: Model, acknowledged: int) -> int:
         if commit < model.commit or commit not in (acknowledged, acknowledged + 1):
             raise Broken(f"commit {acknowledged} was acknowledged, and the index is at {commit}")
         model.advance_to(commit)
+        # The reindex that comes before the next commit may have landed too.
+        model.weight = weight_at(commit + (index.settings.fields["text"] == weight_at(commit + 1)))
         model.compare(index)
         index.check()
     return commit
@@ -194,7 +235,8 @@ def main() -> None:
     parser.add_argument("--kills", type=int, default=KILLS)
     outcome = run(parser.parse_args().kills)
     print(
-        f"{outcome.kills:,} kills over {outcome.commits:,} commits: none lost, none partial, check clean. "
+        f"{outcome.kills:,} kills over {outcome.commits:,} commits and "
+        f"{outcome.commits // COMMITS_A_REINDEX:,} reindexes: none lost, none partial, check clean. "
         f"{outcome.unacknowledged:,} fell between a commit and its acknowledgement."
     )
 

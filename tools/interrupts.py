@@ -89,6 +89,7 @@ CALLS: dict[str, Call] = {
     "add": lambda index: index.add(generation(2)),
     "writer": write_in_steps,
     "optimize": Index.optimize,
+    "reindex": lambda index: index.reindex(filters={} if index.settings.filters else {"generation": int}),
     "compact": Index.compact,
     "growth": grow_the_map,
     "search": lambda index: index.search("oak"),

@@ -1,9 +1,9 @@
-"""Measure memory, commits, searching between merges, crashes and opening, each against its target.
+"""Measure memory, commits, searching between merges, reindexing, crashes and opening.
 
 Results are kept in live.json in the work folder, so rows can be run one at a time. docs/scale.md has the method.
 """
 
-from tools.live import churn, durable, kills, memory, opening, results
+from tools.live import churn, durable, kills, memory, opening, reindexing, results
 from tools.live.sizes import Sizes
 from tools.workspace import make_parser, note
 
@@ -13,6 +13,7 @@ ROWS = {
     "scripts": memory.scripts,
     "durable": durable.measure,
     "churn": churn.measure,
+    "reindex": reindexing.measure,
     "kills": kills.measure,
     "open": opening.measure,
 }

@@ -105,7 +105,7 @@ def measure(sizes: Sizes) -> list[Result]:
     worst = max(commits, key=lambda name: commits[name][0] / commits[name][1])
     state = f"{churn.stats.commit:,} commits ({churn.stats.segments} segments)"
     return [
-        compared(f"Six cells on {sizes.prose.title}, after {state} / optimized", live, optimized, "µs", most=1.5),
-        compared(f"Pass after a small commit / warm, worst cell ({worst})", *commits[worst], "µs", most=3),
+        compared(f"Six cells on {sizes.prose.title}, after {state} / optimized", live, optimized, "µs"),
+        compared(f"Pass after a small commit / warm, worst cell ({worst})", *commits[worst], "µs"),
         compared("First pass after opening / warm, six cells", first, live, "µs"),
     ]

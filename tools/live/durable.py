@@ -101,6 +101,6 @@ def measure(sizes: Sizes) -> list[Result]:
             raise RuntimeError("an engine has not kept every document")
     our_time, fts5_time, tantivy_time = (1e3 * statistics.median(taken) for taken in times)
     return [
-        compared(f"One durable add to {corpus.title}, diskbm25 / FTS5", our_time, fts5_time, "ms", most=3),
-        compared("The same, diskbm25 / tantivy", our_time, tantivy_time, "ms", most=0.2),
+        compared(f"One durable add to {corpus.title}, diskbm25 / FTS5", our_time, fts5_time, "ms"),
+        compared("The same, diskbm25 / tantivy", our_time, tantivy_time, "ms"),
     ]

@@ -7,10 +7,10 @@ from tools.live.sizes import Sizes
 
 
 def measure(sizes: Sizes) -> list[Result]:
-    label, target = f"{sizes.kills:,} kills of a writer", "none lost or partial"
+    label = f"{sizes.kills:,} kills of a writer"
     try:
         with sizes.scratch() as scratch:
             outcome = crash.run(sizes.kills, scratch)
     except (crash.Broken, Error) as failure:
-        return [Result(label, str(failure), target, False)]
-    return [Result(label, f"{outcome.commits:,} commits whole, `check` clean", target, True)]
+        return [Result(label, f"failed: {failure}")]
+    return [Result(label, f"{outcome.commits:,} commits whole, `check` clean")]

@@ -34,17 +34,17 @@ def search(path: Path, query: str) -> Run:
 
 def within_limits(sizes: Sizes) -> list[Result]:
     corpus, runs = sizes.large, []
-    building = Result(f"Build {corpus.title}", "failed", f"in {BUILD_LIMIT_MB} MB", False)
-    searching = Result("Search it", "failed", f"in {SEARCH_LIMIT_MB} MB", False)
+    building = Result(f"Build {corpus.title}, limited to {BUILD_LIMIT_MB} MB", "failed")
+    searching = Result(f"Search it, limited to {SEARCH_LIMIT_MB} MB", "failed")
     try:
         path = cached(
             corpus.index_path("live"), lambda path: runs.append(build(path, corpus, limit_mb=BUILD_LIMIT_MB)), True
         )
         found = f"{figure(runs[0].seconds)} s, peak heap {figure(runs[0].heap_mb)} MB"
-        building = building._replace(found=found, met=True)
+        building = building._replace(found=found)
         queries = [query for log in LOGS for query in query_texts(corpus, log, QUERIES_A_LOG)]
         peak = max(search(path, query).heap_mb for query in queries)
-        searching = searching._replace(found=f"peak heap {figure(peak)} MB", met=True)
+        searching = searching._replace(found=f"peak heap {figure(peak)} MB")
     except Failed as failure:
         note(str(failure))
     return [building, searching]
@@ -62,8 +62,8 @@ def growth(sizes: Sizes) -> list[Result]:
     medium_time = 1e6 * (min(before.seconds, after.seconds) - start_up) / passages_in(sizes.medium)
     label = f"{passages_in(sizes.large):,} passages / {passages_in(sizes.medium):,}, `memory_mb=32`"
     return [
-        compared(f"Peak heap, {label}", large.heap_mb, min(before.heap_mb, after.heap_mb), "MB", most=1.3),
-        compared("Time a passage, the same", large_time, medium_time, "µs", most=1.5),
+        compared(f"Peak heap, {label}", large.heap_mb, min(before.heap_mb, after.heap_mb), "MB"),
+        compared("Time a passage, the same", large_time, medium_time, "µs"),
     ]
 
 

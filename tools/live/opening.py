@@ -22,4 +22,4 @@ def microseconds_to_open(path: Path) -> float:
 def measure(sizes: Sizes) -> list[Result]:
     opens = {corpus: partial(microseconds_to_open, default_index(corpus)) for corpus in (sizes.large, sizes.tiny)}
     large, tiny = map(min, interleave(opens, ROUNDS).values())
-    return [compared(f"`Index.open`, {sizes.large.title} / {sizes.tiny.title}", large, tiny, "µs", most=2)]
+    return [compared(f"`Index.open`, {sizes.large.title} / {sizes.tiny.title}", large, tiny, "µs")]

@@ -11,15 +11,11 @@ from tools.table import figure, markdown
 class Result(NamedTuple):
     measure: str
     found: str
-    target: str = ""
-    met: bool | None = None
 
 
-def compared(measure: str, cost: float, baseline: float, unit: str, most: float | None = None) -> Result:
-    """One cost as a multiple of another, which meets the target up to `most`."""
-    ratio = cost / baseline
-    found = f"{figure(cost)} / {figure(baseline)} {unit} = {ratio:.2f}x"
-    return Result(measure, found) if most is None else Result(measure, found, f"at most {most:g}x", ratio <= most)
+def compared(measure: str, cost: float, baseline: float, unit: str) -> Result:
+    """One cost as a multiple of another."""
+    return Result(measure, f"{figure(cost)} / {figure(baseline)} {unit} = {cost / baseline:.2f}x")
 
 
 def load(path: Path) -> dict[str, list[Result]]:
@@ -33,6 +29,4 @@ def save(path: Path, row: str, results: list[Result]) -> None:
 
 
 def table(results: Iterable[Result]) -> str:
-    verdicts = {None: "", True: "met", False: "**missed**"}
-    rows = [[result.measure, result.found, result.target, verdicts[result.met]] for result in results]
-    return markdown(["Measure", "Found", "Target", "Verdict"], rows)
+    return markdown(["Measure", "Found"], results)

@@ -26,7 +26,7 @@ class Sizes:
 
     @classmethod
     def trial(cls, work: Path) -> "Sizes":
-        """Enough to see that the rows run. The targets were not set for these."""
+        """Enough to see that the rows run."""
         large, medium, tiny = (Corpus(work, f"zipf-{passages}") for passages in (100_000, 10_000, 3000))
         return cls(large, medium, tiny, tiny, batches=30, kills=30)
 

@@ -11,7 +11,7 @@ import diskbm25
 from diskbm25 import Index
 from diskbm25.maintenance import combine
 from diskbm25.storage import batch
-from tools.crash import Model, write
+from tools.crash import Model, reindex, write
 
 INDEX = Path("new", "folders", "index")  # so that a creation must make its ancestors last too
 SOURCES = (8, 14, 18)  # the commit that each source of a backup or a merge is at
@@ -59,6 +59,7 @@ def _merge(site: Site) -> None:
 CREATE = Step(lambda site: Index.create(site.path, language="none").close(), lambda _: Model())
 COMMIT = Step(lambda site: write(site.index, (site.index.record("commit") or 0) + 1), lambda m: m.at(m.commit + 1))
 OPTIMIZE = Step(_optimize)
+REINDEX = Step(lambda site: reindex(site.index, 2), lambda model: model.reindexed(2))
 COMPACT = Step(lambda site: site.index.compact())
 BACKUP = Step(lambda site: site.source.backup(site.path), lambda _: Model().at(SOURCES[-1]))
 MERGE = Step(_merge, lambda _: reduce(Model.merged, map(Model().at, SOURCES)))
@@ -68,6 +69,7 @@ SCENARIOS = {
     "creation": Scenario(None, [CREATE, COMMIT]),
     "commits": Scenario(0, [COMMIT] * 20),
     "optimize": Scenario(18, [OPTIMIZE, COMMIT]),
+    "reindex": Scenario(18, [REINDEX, COMMIT]),
     "compact": Scenario(18, [COMPACT, COMMIT]),
     "backup": Scenario(None, [BACKUP, COMMIT]),
     "merge": Scenario(None, [MERGE, COMMIT]),
