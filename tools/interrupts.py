@@ -25,7 +25,7 @@ from typing import Any
 from unittest import mock
 
 import diskbm25
-from diskbm25 import Index, Shards, tuning
+from diskbm25 import Index, IndexExists, Shards, tuning
 from diskbm25.storage import registry
 from diskbm25.storage.connection import Connection
 from tools.timing import seconds
@@ -117,6 +117,14 @@ def is_locked(path: Path, mode: int) -> bool:
     return False
 
 
+def open_or_create(path: Path) -> Index:
+    """A backup or a merge may have left an index here, with whatever settings its source had."""
+    try:
+        return Index.create(path)
+    except IndexExists:
+        return Index.open(path)
+
+
 def audit(index: Index, interrupts: list[BaseException]) -> None:
     """Looks while the interrupts are alive. It then drops them, with any handle that only their frames had."""
     environment, folder = index._environment, Path(index.path)
@@ -139,7 +147,7 @@ def audit(index: Index, interrupts: list[BaseException]) -> None:
     writer.join()
     if index.commit != before + 1:
         raise Broken("the next write failed")
-    with Index.create(beside(index), exist_ok=True) as other:
+    with open_or_create(beside(index)) as other:
         other.delete("absent")
     interrupts.clear()
     leases = [len(registry._leases[each]) for each in list(registry._leases) if Path(each.path).parent == folder.parent]

@@ -4,17 +4,23 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from .. import Index, IndexExists, IndexNotFound, NotAnIndex, Settings, SettingsMismatch
+from .. import Index, IndexExists, IndexNotFound, NotAnIndex, SettingsMismatch
+from ..frontend.helpers import reindex_command
 from ..frontend.provisional import provisional_index
+from ..frontend.settings import require_analysis
+from .settings import describe
 
-_SETTINGS = "fields", "language", "filters", "store", "k1", "b", "stop_words"
+_SETTINGS = "fields", "language", "filters", "store", "k1", "b", "identifiers"
 
 
 @contextmanager
 def open_or_create(
-    path: str, wanted: dict[str, Any], choose_fields: Callable[[], list[str]]
+    path: str, wanted: dict[str, Any], choose_fields: Callable[[], list[str]], as_typed: dict[str, Any]
 ) -> Iterator[tuple[Index, bool]]:
-    """The index, and whether it is new. A new one is removed again if the body raises."""
+    """The index, and whether it is new. A new one is removed again if the body raises.
+
+    `as_typed` holds the verb's flags, from which an error makes the command that would settle a conflict.
+    """
     with ExitStack() as exits:
         try:
             index, new = Index.open(path), False
@@ -25,33 +31,33 @@ def open_or_create(
             except IndexExists:
                 index, new = Index.open(path), False
         if not new:
-            _require_agreement(exits.enter_context(index), wanted)
+            _require_agreement(exits.enter_context(index), wanted, as_typed)
         yield index, new
     index.close()
 
 
-def _require_agreement(index: Index, wanted: dict[str, Any]) -> None:
+def _require_agreement(index: Index, wanted: dict[str, Any], as_typed: dict[str, Any]) -> None:
+    require_analysis(index)
+    names = [name for name, value in wanted.items() if not _has_setting(index, name, value)]
+    if not names:
+        return
+    flag = f"--{'no-' * (wanted[names[0]] is False)}{names[0].replace('_', '-')}"
+    remedy = "index into a new folder"
+    if index.settings.store and "store" not in names:
+        names_of_cells = ["decimal", "date_format"] if "filters" in names else []
+        changes = {name: as_typed[name] for name in names + names_of_cells if name in as_typed}
+        remedy = f"first run: {reindex_command(index.path, **changes)}"
+    raise SettingsMismatch(
+        f"{flag} conflicts with {index.path}, which has {names[0].replace('_', ' ')}: "
+        f"{describe(index.settings)[names[0]]}; leave the flag out, or {remedy}"
+    )
+
+
+def _has_setting(index: Index, name: str, value: object) -> bool:
     """The library does the comparing, since it knows which spellings are the same setting."""
     current = {name: getattr(index.settings, name) for name in _SETTINGS}
-    for name, value in wanted.items():
-        try:
-            Index.create(index.path, **{**current, name: value}, exist_ok=True).close()
-        except SettingsMismatch:
-            flag = "--no-store" if name == "store" else f"--{name.replace('_', '-')}"
-            raise SettingsMismatch(
-                f"{flag} conflicts with {index.path}, which was created with {name.replace('_', ' ')}: "
-                f"{spell_settings(index.settings)[name]}; leave the flag out, or index into a new folder"
-            ) from None
-
-
-def spell_settings(settings: Settings) -> dict[str, str]:
-    """Much as the flags spell them."""
-    return {
-        "fields": ",".join(key if weight == 1 else f"{key}:{weight}" for key, weight in settings.fields.items()),
-        "language": settings.language,
-        "filters": ",".join(f"{key}:{kind.__name__}" for key, kind in settings.filters.items()) or "none",
-        "store": "yes" if settings.store else "no",
-        "k1": str(settings.k1),
-        "b": str(settings.b),
-        "stop_words": f"{len(settings.stop_words)} words",
-    }
+    try:
+        Index.create(index.path, **{**current, name: value}, exist_ok=True).close()
+    except SettingsMismatch:
+        return False
+    return True

@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import click
@@ -31,11 +31,6 @@ def _items(text: str) -> list[str]:
     return [item for item in next(csv.reader([text], skipinitialspace=True)) if item]
 
 
-def spell_items(items: Iterable[str]) -> str:
-    """So that `_items` reads them back."""
-    return ",".join('"{}"'.format(item.replace('"', '""')) if {",", '"'} & set(item) else item for item in items)
-
-
 def _fields(text: str) -> dict[str, int]:
     fields = {}
     for item in _items(text):
@@ -51,7 +46,7 @@ def _fields(text: str) -> dict[str, int]:
 
 def _filters(text: str) -> dict[str, str]:
     filters = {}
-    for item in _items(text):
+    for item in [] if text.strip().lower() == "none" else _items(text):
         key, colon, kind = map(str.strip, item.rpartition(":"))
         if not colon:
             raise ValueError(f"{item!r} needs a type, as in year:int,tags:str")
@@ -122,6 +117,9 @@ index_argument = click.argument("path", metavar="INDEX", shell_complete=complete
 query_argument = click.argument("words", metavar="QUERY...", nargs=-1)
 text_argument = click.argument("text", metavar="TEXT...", nargs=-1, required=True)
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+memory_flag = click.option(
+    "--memory-mb", type=float, default=256, help="Memory for postings not yet written (default 256)."
+)
 timeout_flag = click.option(
     "--timeout", type=float, default=30, metavar="SECONDS", help="How long to wait for another writer (default 30)."
 )

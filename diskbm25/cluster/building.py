@@ -14,8 +14,9 @@ from uuid import uuid4
 import distributed
 from dask.delayed import delayed
 
-from .. import Index, IndexExists
+from .. import Index, IndexExists, Settings
 from ..frontend.helpers import Path, whole_number
+from ..frontend.settings import usual_stop_words
 from ..shards import ShardLost, ShardName
 from .calls import Client, ClusterError
 from .disks import RemoteFile, discard, locate, scratch_folder
@@ -32,6 +33,7 @@ class _Job(NamedTuple):
     shards: int
     memory_mb: float
     settings: Mapping[str, Any]
+    chosen: Settings  # what the client's packages made of them
 
     @property
     def scratch(self) -> str:
@@ -58,10 +60,8 @@ def build(
     with tempfile.TemporaryDirectory() as trial, Index.create(trial, **settings) as index:
         index.writer(memory_mb)  # bad arguments are refused before any work
         chosen = index.settings
-    # Workers' packages may have other defaults than ours.
-    stop_words = chosen.stop_words if chosen.analyzer is None else None
-    settings.update(fields=dict(chosen.fields), filters=dict(chosen.filters), stop_words=stop_words)
-    job = _Job(os.fspath(folder), uuid4().hex[:12], count, memory_mb, settings)
+    settings.update(fields=dict(chosen.fields), filters=dict(chosen.filters))
+    job = _Job(os.fspath(folder), uuid4().hex[:12], count, memory_mb, {**settings, "stop_words": None}, chosen)
     wanted = {"fields": list(chosen.fields), "filters": dict(chosen.filters)}
     parts = parts_of(source, {"id": id, **wanted, **(read_options or {})})
     if locate(client, job.folder):
@@ -125,7 +125,7 @@ def _index(job: _Job, shard: int, files: list[RemoteFile]) -> RemoteFile | None:
         return None
     os.makedirs(job.scratch, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=job.scratch, ignore_cleanup_errors=True) as own:
-        with Index.create(os.path.join(own, "growing"), **job.settings) as index:
+        with Index.create(os.path.join(own, "growing"), **_settings(job)) as index:
             try:
                 with index.writer(job.memory_mb) as writer:
                     for file in files:
@@ -141,6 +141,15 @@ def _index(job: _Job, shard: int, files: list[RemoteFile]) -> RemoteFile | None:
                 raise
     _sync(job.folder)
     return None
+
+
+def _settings(job: _Job) -> Mapping[str, Any]:
+    """A worker's packages may have other stop words than the client's, which are then given as a list.
+
+    They are not given otherwise, since a reindex into another language would keep them as the user's own.
+    """
+    is_usual = not job.chosen.own_stop_words and usual_stop_words(job.chosen) == job.chosen.stop_words
+    return job.settings if is_usual else {**job.settings, "stop_words": job.chosen.stop_words}
 
 
 def _sync(folder: str) -> None:

@@ -5,5 +5,18 @@ from ..extras import needs
 from ..frozen import FrozenDict
 from ..nesting import value_at, values_at
 from ..schema.ids import encode_id
+from ..spelling import reindex_command, spell_fields, spell_filters, spell_items
 
-__all__ = ["FrozenDict", "Path", "encode_id", "needs", "value_at", "values_at", "whole_number"]
+__all__ = [
+    "FrozenDict",
+    "Path",
+    "encode_id",
+    "needs",
+    "reindex_command",
+    "spell_fields",
+    "spell_filters",
+    "spell_items",
+    "value_at",
+    "values_at",
+    "whole_number",
+]

@@ -32,7 +32,7 @@ class Histories(RuleBasedStateMachine):
         self.cleanup = ExitStack()
         self.cleanup.enter_context(tuned(**sizes, flush_documents=flush, batch_characters=700, transaction_bytes=8000))
         self.folder = Path(self.cleanup.enter_context(tempfile.TemporaryDirectory()))
-        self.options = {"store": store, "filters": {"group": int}}
+        self.options = {"store": store, "filters": {"group": int}, "fields": {"text": 1}}
         self.index = Index.create(self.folder / "0", **self.options)
         self.rng, self.model, self.snapshots = random.Random(seed), {}, []
 
@@ -67,7 +67,7 @@ class Histories(RuleBasedStateMachine):
         with suppress(RolledBack), self.index.writer() as writer:
             for step in several:
                 self.apply(writer, model, step)
-            self.verify(self.index, self.model)
+            self.verify(self.index, self.model, self.options)
             if not lands:
                 raise RolledBack
         assert self.index.commit - commit in (0, lands)
@@ -80,10 +80,32 @@ class Histories(RuleBasedStateMachine):
         stats = self.index.stats()
         assert (stats.segments, stats.deleted) == (1, 0)
 
+    @precondition(lambda self: self.options["store"])
+    @rule(
+        changes=st.fixed_dictionaries(
+            {},
+            optional={
+                "fields": st.sampled_from([{"text": 1}, {"text": 2}, {"absent": 1, "text": 3}]),
+                "filters": st.sampled_from([{"group": int}, {"absent": str, "group": float}]),
+                "k1": st.sampled_from([0.9, 1.5]),
+            },
+        ),
+        lands=st.booleans(),
+    )
+    def reindex(self, changes, lands):
+        def progress(_):
+            self.verify(self.index, self.model, self.options)
+            if not lands:
+                raise RolledBack
+
+        with suppress(RolledBack):
+            self.index.reindex(**changes, progress=progress)
+            self.options = {**self.options, **changes}
+
     @precondition(lambda self: self.model and len(self.snapshots) < 2)
     @rule()
     def snapshot(self):
-        self.snapshots.append((self.index.snapshot(), dict(self.model)))
+        self.snapshots.append((self.index.snapshot(), dict(self.model), self.options))
 
     @precondition(lambda self: self.model)
     @rule(how=st.sampled_from(["reopen", "compact", "restore"]))
@@ -105,17 +127,19 @@ class Histories(RuleBasedStateMachine):
     def query(self):
         return Tokens([*random_terms(self.rng, 4), self.rng.choice(VOCABULARY[:3])])
 
-    def verify(self, reader, model):
+    def verify(self, reader, model, options):
+        assert (reader.settings.fields, reader.settings.filters) == (options["fields"], options["filters"])
         assert (len(reader), list(reader)) == (len(model), list(model))
         id = str(self.rng.randrange(70))
         assert reader.get(id) == (model.get(id) if self.options["store"] or id not in model else {"id": id})
         query, k = self.query(), self.rng.choice([1, 10, 200])
-        Oracle({id: document["text"] for id, document in model.items()}).verify(reader.search(query, k), query, k)
+        oracle = Oracle({id: document["text"] * options["fields"]["text"] for id, document in model.items()})
+        oracle.verify(reader.search(query, k), query, k, k1=options.get("k1", 1.5))
 
     @invariant()
     def all_readers_are_right(self):
-        for reader, model in [(self.index, self.model), *self.snapshots]:
-            self.verify(reader, model)
+        for reader, model, options in [(self.index, self.model, self.options), *self.snapshots]:
+            self.verify(reader, model, options)
 
     def teardown(self):
         if not hasattr(self, "index"):

@@ -16,6 +16,7 @@ from .get import get
 from .index import index_inputs
 from .merge import merge_indexes
 from .optimize import optimize
+from .reindex import reindex
 from .score import score
 from .search import search
 from .serve import serve
@@ -25,7 +26,7 @@ from .stats import stats
 
 # They are in the order that --help shows.
 VERBS = (
-    *(index_inputs, delete),
+    *(index_inputs, delete, reindex),
     *(search, similar, count, score, explain, eval_queries),
     *(get, stats, analyze, frequency),
     *(optimize, check, backup, compact, merge_indexes, export),

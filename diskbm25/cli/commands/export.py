@@ -6,6 +6,8 @@ from typing import Any
 import click
 
 from ... import Index, Settings, Tokens
+from ...frontend.helpers import spell_filters, spell_items
+from ...frontend.settings import has_own_stop_words
 from .. import options
 from ..output import counted, json_text, new_file, note, plain, report
 
@@ -43,16 +45,16 @@ def export(path: str, file: str, where: dict[str, Any] | None, as_json: bool) ->
 
 
 def _creation_flags(settings: Settings) -> list[str]:
-    from tempfile import TemporaryDirectory
-
     flags = {
-        "--fields": options.spell_items(f"{key}:{weight}" for key, weight in settings.fields.items()),
-        "--filters": options.spell_items(f"{key}:{kind.__name__}" for key, kind in settings.filters.items()),
+        "--fields": spell_items(f"{key}:{weight}" for key, weight in settings.fields.items()),
+        "--filters": spell_filters(settings.filters),
         "--language": settings.language,
         "--k1": str(settings.k1),
         "--b": str(settings.b),
     }
-    with TemporaryDirectory() as scratch, Index.create(scratch, language=settings.language) as usual:
-        if usual.settings.stop_words != settings.stop_words:
-            note("Warning: the index has its own stop words, which `index` needs as --stop-words; --json lists them")
-    return [word for flag, value in flags.items() if value for word in (flag, value)]
+    if settings.analyzer is not None:
+        note(f"Warning: the index has its own analyzer, {settings.analyzer}, which only Python can give to a new one")
+    elif has_own_stop_words(settings):
+        note("Warning: the index has its own stop words, which `index` needs as --stop-words; --json lists them")
+    words = [word for flag, value in flags.items() if value for word in (flag, value)]
+    return [*words, "--identifiers"] if settings.identifiers else words

@@ -1,35 +1,21 @@
 """`diskbm25 index` adds files and folders to an index."""
 
 import gc
-import sys
 from collections.abc import Iterator
-from contextlib import ExitStack
 from typing import Any
 
 import click
 
-from ...sources import FORMATS, BadInput, Corpus, Loaded, load, read, read_words
+from ...sources import FORMATS, BadInput, Corpus, Loaded, load, read
 from .. import options
 from ..creation import open_or_create
 from ..output import counted, note, report
+from ..progress import ProgressBar
+from ..settings import creating_flags, take_settings
 
-SETTINGS = "fields", "filters", "language", "stop_words", "k1", "b"
 _NAMES = options.Parsed("name,...", lambda text: [name.strip() for name in text.split(",")])
 _BAD_RECORDS_SHOWN = 10
 
-setting_flags = options.together(
-    click.option("--fields", type=options.FIELDS, help="What is searched (default: the first records' text)."),
-    click.option("--filters", type=options.FILTERS, help="What --where may test, such as year:int,tags:str."),
-    click.option("--language", metavar="NAME", help="A Snowball language, or none (default english)."),
-    click.option(
-        "--stop-words",
-        type=click.Path(exists=True, dir_okay=False, allow_dash=True),
-        help="A list of stop words, in place of the language's.",
-    ),
-    click.option("--no-store", is_flag=True, help="Do not keep the documents; hits are then ids and scores."),
-    click.option("--k1", type=float, help="Term frequency saturation (default 1.5)."),
-    click.option("--b", type=float, help="Length normalisation (default 0.75)."),
-)
 reading_flags = options.together(
     click.option("--id", metavar="KEY", help="The key that holds each record's id (default: id or _id)."),
     click.option("--number", is_flag=True, help="Give the records the ids 1, 2, 3 and so on."),
@@ -49,32 +35,29 @@ reading_flags = options.together(
 @click.command("index")
 @options.index_argument
 @click.argument("inputs", metavar="INPUT...", type=click.Path(exists=True, allow_dash=True), nargs=-1, required=True)
-@setting_flags
+@creating_flags
 @reading_flags
 @click.option("--skip-bad", is_flag=True, help="Pass over bad records, and count them.")
 @click.option("--commit-every", type=click.IntRange(1), metavar="N", help="Commit each N records, so as to resume.")
 @click.option("--restart", is_flag=True, help="Read everything: resume no run, and pass over no unchanged file.")
-@click.option("--memory-mb", type=float, default=256, help="Memory for postings not yet written (default 256).")
+@options.memory_flag
 @options.timeout_flag
 @options.json_flag
-def index_inputs(
-    path: str, inputs: tuple[str, ...], no_store: bool, skip_bad: bool, as_json: bool, **flags: Any
-) -> None:
+def index_inputs(path: str, inputs: tuple[str, ...], skip_bad: bool, as_json: bool, **flags: Any) -> None:
     """Add or replace documents, creating INDEX if it is missing.
 
     Each INPUT is JSON Lines, a JSON array, CSV or TSV (plain, gzipped, or - for standard input), Parquet, a BEIR
     folder, or a folder of text, Markdown and HTML files. They land in one commit, or not at all.
     """
     writing = {name: flags.pop(name) for name in ("commit_every", "restart", "memory_mb", "timeout")}
-    wanted = options.given({"store": False if no_store else None, **{name: flags.pop(name) for name in SETTINGS}})
-    if "stop_words" in wanted:
-        wanted["stop_words"] = read_words(wanted["stop_words"])
+    as_typed = options.given(flags)
+    wanted = take_settings(flags)
     gc.set_threshold(100_000)  # a build makes millions of containers and no cycles
     with _Display() as display:
         on_error = display.skip if skip_bad else None
         filters = wanted.get("filters")
         corpus = read(*inputs, on_error=on_error, progress=display.advance, filters=filters, **options.given(flags))
-        with open_or_create(path, wanted, lambda: choose_fields(corpus)) as (index, new):
+        with open_or_create(path, wanted, lambda: choose_fields(corpus), as_typed) as (index, new):
             was_empty = len(index) == 0
             loaded = load(index, corpus, on_start=display.start, **writing)
             if new and loaded.skipped and not loaded.added:
@@ -114,27 +97,15 @@ def _remarks(loaded: Loaded) -> Iterator[str]:
         yield f"Files: {', '.join(f'{count:,} {what}' for what, count in files.items() if count)}."
 
 
-class _Display(ExitStack):
-    """The bad records, and on a terminal a bar of bytes, rate and time left."""
+class _Display(ProgressBar):
+    """The bytes that have been read, and the first few bad records."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self._bar: Any = None
+        super().__init__("B")
         self._skipped = 0
-
-    def start(self, total: int | None) -> None:
-        if sys.stderr is not None and sys.stderr.isatty():
-            from tqdm import tqdm
-
-            self._bar = self.enter_context(tqdm(total=total, unit="B", unit_scale=True, leave=False, delay=0.2))
-
-    def advance(self, size: int) -> None:
-        if self._bar is not None:
-            self._bar.update(size)
 
     def skip(self, error: BadInput) -> None:
         self._skipped += 1
         if self._skipped <= _BAD_RECORDS_SHOWN:
-            if self._bar is not None:
-                self._bar.clear()
+            self.clear()
             note(f"Skipped {error}")

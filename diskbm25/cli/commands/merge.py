@@ -12,7 +12,7 @@ from ..output import counted, report
 @click.option("--memory-mb", type=float, default=256, help="As for index (default 256); a merge needs far less.")
 @options.json_flag
 def merge_indexes(destination: str, sources: tuple[str, ...], memory_mb: float, as_json: bool) -> None:
-    """Combine indexes into a new one, without analysing them again.
+    """Combine indexes into a new one.
 
     The later SOURCE wins a repeated id.
     """

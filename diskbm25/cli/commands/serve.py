@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing
 import click
 
 from ... import Index
+from ...frontend.settings import require_analysis
 from ...sources import read
 from .. import options
 from ..creation import open_or_create
@@ -39,8 +40,9 @@ def serve(
         listener = exits.enter_context(closing(server.Listener(host, port, token, names)))
         if watch is None:
             index = exits.enter_context(Index.open(path, readonly=not writable))
+            require_analysis(index)
         else:
-            index, _ = exits.enter_context(open_or_create(path, {}, read(watch, format="text").text_fields))
+            index, _ = exits.enter_context(open_or_create(path, {}, read(watch, format="text").text_fields, {}))
         server.serve(
             index,
             listener,

@@ -10,12 +10,13 @@ from uuid import uuid4
 import click
 
 from ... import Index, IndexExists, IndexNotFound, Shards
-from ...sources import read, read_words
+from ...sources import read
 from .. import options
 from ..hits import show_hits
 from ..options import Terms
 from ..output import counted, report
-from .index import SETTINGS, choose_fields, reading_flags, setting_flags
+from ..settings import creating_flags, take_settings
+from .index import choose_fields, reading_flags
 
 if TYPE_CHECKING:
     from ...cluster import ClusterShards
@@ -39,7 +40,7 @@ def shards() -> None:
 @click.option("--workers", type=click.IntRange(1), metavar="N", help="Without --scheduler (default: one a core).")
 @click.option("--shards", "count", type=click.IntRange(1), metavar="N", help="How many (default: one a worker).")
 @click.option("--merge", is_flag=True, help="Make FOLDER one index on this machine, and keep no shards.")
-@setting_flags
+@creating_flags
 @reading_flags
 @click.option("--memory-mb", type=float, default=256, help="For each shard being built (default 256).")
 @options.json_flag
@@ -50,7 +51,6 @@ def build(
     workers: int | None,
     count: int | None,
     merge: bool,
-    no_store: bool,
     memory_mb: float,
     as_json: bool,
     **flags: Any,
@@ -62,10 +62,8 @@ def build(
         raise IndexExists(f"{path} already exists; choose a new path")
     from ... import cluster
 
-    settings = options.given({"store": False if no_store else None, **{name: flags.pop(name) for name in SETTINGS}})
+    settings = take_settings(flags)
     reading = options.given(flags)
-    if "stop_words" in settings:
-        settings["stop_words"] = read_words(settings["stop_words"])
     if "fields" not in settings:
         if not os.path.exists(inputs[0]):
             raise click.UsageError(f"{inputs[0]} is not on this machine; if the workers have it, give --fields")
@@ -114,8 +112,8 @@ def search(
     query = options.make_query(words, terms)
     with _opened(place, scheduler) as found:
         hits, settings = found.search(query, k, offset=offset, **options.given(flags)), found.settings
-    analysis = {"fields": settings.fields, "language": settings.language, "stop_words": settings.stop_words}
-    with tempfile.TemporaryDirectory() as folder, Index.create(folder, **analysis) as empty:  # type: ignore[arg-type]
+    analysis = {name: getattr(settings, name) for name in ("fields", "language", "stop_words", "identifiers")}
+    with tempfile.TemporaryDirectory() as folder, Index.create(folder, **analysis) as empty:
         show_hits(empty, hits, query, offset, width, as_json)  # which needs an index only to highlight
 
 

@@ -2,10 +2,12 @@
 
 import click
 
-from ... import Index
+from ... import Index, Settings
+from ...frontend.helpers import reindex_command
+from ...frontend.settings import is_outdated
 from .. import options
-from ..creation import spell_settings
-from ..output import say_json, say_table
+from ..output import note, say_json, say_table
+from ..settings import describe
 
 
 @click.command()
@@ -13,10 +15,20 @@ from ..output import say_json, say_table
 @options.json_flag
 def stats(path: str, as_json: bool) -> None:
     """Print an index's size and settings."""
-    with Index.open(path, readonly=True) as index:
-        figures, settings = index.stats()._asdict(), index.settings
+    with Index.open(path, readonly=True) as index, index.snapshot() as snapshot:
+        figures, settings = snapshot.stats()._asdict(), snapshot.settings
+    outdated = is_outdated(settings)
     if as_json:
         filters = {key: kind.__name__ for key, kind in settings.filters.items()}
-        say_json({**figures, "settings": {**settings._asdict(), "filters": filters}})
-    else:
-        say_table([(name.replace("_", " "), value) for name, value in (figures | spell_settings(settings)).items()])
+        return say_json({**figures, "settings": {**settings._asdict(), "filters": filters}, "outdated": outdated})
+    say_table([(name.replace("_", " "), value) for name, value in (figures | describe(settings)).items()])
+    if outdated:
+        note(f"This index was built under earlier rules. To bring it up to date, {_remedy(path, settings)}")
+
+
+def _remedy(path: str, settings: Settings) -> str:
+    if not settings.store:
+        return "build it again from the original files, since it stores no documents"
+    if settings.analyzer is not None:
+        return f"open it in Python with analyzer={settings.analyzer} and call reindex()"
+    return f"run: {reindex_command(path)}"
