@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import msgpack
 
 from ..errors import CorruptIndex, NotAnIndex, UnsupportedFormat
+from ..schema.filters import TYPES
 from ..schema.settings import RULES, Settings, from_record, to_record
 from . import keys
 
@@ -111,6 +112,7 @@ def _read_settings(get: Get, path: str) -> Settings:
     record = _unpacked(get, keys.SETTINGS)
     _require_known(path, record.keys() - set(Settings._fields))
     _require_known(path, {f"rules {record['rules']}"} if record.get("rules", 1) > RULES else set())
+    _require_known(path, {f"filters of type {name}" for name in record["filters"].values() if name not in TYPES})
     return from_record(record)
 
 

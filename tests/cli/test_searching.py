@@ -163,3 +163,9 @@ def test_a_query_is_not_analysed_for_each_hit(cli, monkeypatch):
     monkeypatch.setattr(Analyzer, "stream", lambda self, text: analysed.append(text) or stream(self, text))
     assert cli("search", "i", "oaks and elms", "-k", 200).out.count("an oak") == 200
     assert sum("oaks and elms" in text for text in analysed) == 2  # Once to rank, and once for all of the snippets.
+
+
+def test_a_snippet_follows_dotted_fields(cli):
+    with Index.create("nested", fields=["place.town", "people.name"]) as index:
+        index.add([{"id": 1, "place": {"town": "Oak\nHill"}, "people": [{"name": "Ann"}, {"name": "Bo"}]}])
+    assert cli("search", "nested", "ann").out.endswith("\tOak Hill | Ann, Bo\n")

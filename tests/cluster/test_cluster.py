@@ -6,8 +6,10 @@ import random
 import shutil
 import signal
 import time
+from decimal import Decimal
 from functools import partial
 from pathlib import Path
+from uuid import UUID
 
 import dask.bag
 import pytest
@@ -55,9 +57,17 @@ def test_the_hash_is_stable():
     assert [shard_of(id, 1000) for id in ("123456789", 123456789)] == [0xCBF43926 % 1000] * 2
 
 
+@pytest.mark.parametrize("id", [7.0, Decimal(7), UUID(int=7), Path("notes", "7.txt")])
+def test_an_id_goes_to_the_shard_of_the_string_that_it_is_stored_as(make_index, id):
+    index = make_index()
+    index.add([{"id": id, "text": "oak"}])
+    assert shard_of(id, 1000) == shard_of(*index.ids(), 1000)
+
+
 def test_shards_in_place_downloaded_and_merged_are_one_build(client, make_index, tmp_path):
     built = build(client, bag(), "bag", shards=4, **SETTINGS)
     assert len(set(built.workers)) == 2
+    assert built.settings == make_index(**SETTINGS).settings
     assert [name[:10] for name in files_in(client, "bag")] == [f"shard-000{n}" for n in range(4)]
     assert_like_one_build(ClusterShards(client, "bag"), make_index, 4)
     built.check_disjoint()

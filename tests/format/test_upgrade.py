@@ -39,13 +39,12 @@ def new(make_index):
     return index
 
 
-@pytest.mark.parametrize("name", [name for name in CASES if name != "unstored"])
+@pytest.mark.parametrize("name", [name for name in CASES if "unstored" not in name])
 def test_after_a_reindex_it_answers_as_a_fresh_index(name, tmp_path):
     analyzer = CASES[name].analyzer
     with Index.open(unpack(name, tmp_path), analyzer=analyzer) as index:
         kept = {key: getattr(index.settings, key) for key in ("fields", "language", "filters", "k1", "b")}
-        own = index.settings.stop_words if "stop" in name else None
-        with Index.create(tmp_path / "fresh", **kept, stop_words=own, analyzer=analyzer) as fresh:
+        with Index.create(tmp_path / "fresh", **kept, analyzer=analyzer) as fresh:
             with fresh.writer() as writer:
                 writer.add(index.documents())
                 for record in index.records("note"):
@@ -113,15 +112,14 @@ def test_shards_each_use_their_own_rules_and_warn_until_a_reindex(old, new, make
         assert list(shards.search(" ".join(ENGLISH), 99)) == everything(fresh)[-1]
 
 
-@pytest.mark.parametrize("call", [lambda shards: shards.search("oak"), lambda shards: shards.count("oak")])
-def test_open_shards_refuse_one_that_is_reindexed_to_other_settings(make_index, call):
+def test_open_shards_refuse_one_that_is_reindexed_to_other_settings(make_index):
     one, other = make_index(["oak"]), make_index()
     shards = Shards([one, other])
     other.reindex(language="german")
     with pytest.raises(SettingsMismatch, match="language"):
-        call(shards)
+        shards.search("oak")
     one.reindex(language="german")
-    assert call(shards)
+    assert shards.search("oak").ids == ["0"]
 
 
 # What a later release might write

@@ -14,6 +14,8 @@ from langchain_tests.integration_tests import RetrieversIntegrationTests
 from diskbm25 import Index, IndexExists, InvalidArgument, InvalidDocument, bm25
 from diskbm25.integrations.langchain import DiskBM25Retriever
 
+from ..format.test_released import unpack
+
 TREES = [
     Document("oak tree", id="oak", metadata={"year": 2018, "tags": ["timber", "acorn"]}),
     Document("ash tree paler oak", id="ash", metadata={"year": 2021, "tags": ["timber"]}),
@@ -241,3 +243,12 @@ def test_a_failed_load_keeps_an_index_that_was_there_even_if_empty(tmp_path, err
 def test_a_number_in_the_content_field_is_returned_as_text(trees):
     trees.index.add([{"id": "year", "text": 1999}])
     assert [document.page_content for document in trees.invoke("1999")] == ["1999"]
+
+
+@pytest.mark.filterwarnings("ignore::diskbm25.StemmerChanged")
+def test_an_index_of_the_first_release_takes_documents_and_its_retriever_follows_a_reindex(tmp_path):
+    retriever = DiskBM25Retriever.from_documents(TREES, path=unpack("english", tmp_path))
+    with retriever.index as index:
+        assert (index.stats().format, ids(retriever.invoke("oak"))) == (1, ["oak", "ash"])
+        index.reindex(filters={"year": int})
+        assert ids(retriever.invoke("oak", where={"year": 2021})) == ["ash"]

@@ -276,15 +276,13 @@ def test_the_heap_does_not_grow_with_the_documents(make_index):
 
 def test_the_map_may_grow_during_it(make_index):
     with tuned(least_map_bytes=1 << 16, transaction_bytes=1 << 14, batch_characters=1 << 13):
-        index = filled(make_index())
-        index.add(ballast(300))
-        before, sizes = list(index.documents()), []
-        with (
-            mock.patch("diskbm25.storage.connection.Connection.lacks_room", return_value=True) as lacks_room,
-            repeating(lambda: index.search("oak")),
-        ):
+        index, sizes = filled(make_index()), []
+        while index.stats().data_bytes < 0.3 * map_size(index):  # A second copy will then fill over half of the map.
+            index.add(ballast(10, f"after {index.commit}: "))
+        before, size = list(index.documents()), map_size(index)
+        with repeating(lambda: index.search("oak")):
             index.reindex(language="none", progress=lambda _: sizes.append(map_size(index)))
-    assert lacks_room.call_count > 10 and sizes[-1] > sizes[0]
+    assert sizes[-1] > size
     assert list(index.documents()) == before
     assert index.count("the") == 38
 
@@ -324,7 +322,6 @@ def test_a_stopped_build_resumes(make_index, tmp_path):
         (int, ["2020", "", " 7 "], {}),
         (float, ["1.234,5", "2,25"], {"decimal": ","}),
         (bool, ["true", "FALSE"], {}),
-        (date, ["2024-05-31"], {}),
         (date, ["03/04/2024"], {"date_format": "%d/%m/%Y"}),
         (str, ["oak", "007"], {}),
     ],
@@ -338,3 +335,9 @@ def test_strings_under_a_new_filter_are_read_as_the_tables_cells_were(make_index
     index.reindex(filters={"value": kind}, **how)
     assert list(index.documents()) == list(fresh.documents())
     assert list(index.ids({"value": fresh.get(0)["value"]})) == ["0"]
+
+
+def test_a_string_that_the_filter_takes_as_it_is_stays_a_string(index):
+    index.add([document := {"id": "dated", "text": "oak", "day": "2024-05-31"}])
+    index.reindex(filters={"day": date})
+    assert list(index.documents({"day": {"$gt": date(2024, 5, 1)}})) == [document]
