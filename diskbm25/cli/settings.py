@@ -1,5 +1,6 @@
 """The flags that choose an index's settings."""
 
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -13,7 +14,7 @@ from . import options
 _NAMES = "fields", "filters", "language", "stop_words", "identifiers", "k1", "b"
 
 
-def _flags(creating: bool) -> Any:
+def _flags(creating: bool) -> Callable[[Any], Any]:
     def option(name: str, text: str, default: str, **how: Any) -> Any:
         return click.option(name, help=f"{text} (default: {default})." if creating else f"{text}.", default=None, **how)
 
@@ -29,7 +30,7 @@ def _flags(creating: bool) -> Any:
     )
 
 
-changing_flags = _flags(creating=False)
+changing_flags = options.together(_flags(creating=False))
 creating_flags = options.together(
     _flags(creating=True),
     click.option("--no-store", is_flag=True, help="Do not keep the documents; hits are then ids and scores."),

@@ -5,7 +5,7 @@ from ..extras import needs
 from ..frozen import FrozenDict
 from ..nesting import value_at, values_at
 from ..schema.ids import encode_id
-from ..spelling import reindex_command, spell_fields, spell_filters, spell_items
+from ..spelling import reindex_command, spell_fields, spell_filters, spell_items, without_path
 
 __all__ = [
     "FrozenDict",
@@ -19,4 +19,5 @@ __all__ = [
     "value_at",
     "values_at",
     "whole_number",
+    "without_path",
 ]

@@ -13,7 +13,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from .. import Busy, DocumentNotFound, Error, Index, InvalidArgument, InvalidDocument, ReadOnly, SnapshotExpired
-from ..spelling import without_path
+from ..frontend.helpers import without_path
 from . import messages, wire
 from .description import describe
 from .lanes import Lanes

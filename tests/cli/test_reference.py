@@ -40,7 +40,8 @@ def test_each_section_has_the_verbs_flags_and_an_example(name):
     prose = re.sub(r"(?s)```.*?```", "", section)
     shared = [flags_in(flags) for group, flags in GROUP_ROWS if group in prose]
     options = [parameter for parameter in VERBS[name].params if isinstance(parameter, click.Option)]
-    assert flags_in(prose).union(["--json"], *shared) == {flag for option in options for flag in option.opts}
+    flags = {flag for option in options for flag in option.opts + option.secondary_opts}
+    assert flags_in(prose).union(["--json"], *shared) == flags
     assert all(option.help for option in options)
     prompt = r"(\$ .*)?" if name == "cite train" else r"\$ .*"  # it downloads a model, so its example is not run
     assert re.search(rf"^{prompt}diskbm25 {name} ", section, re.MULTILINE)

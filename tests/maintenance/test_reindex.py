@@ -275,14 +275,15 @@ def test_the_heap_does_not_grow_with_the_documents(make_index):
 
 
 def test_the_map_may_grow_during_it(make_index):
-    with tuned(least_map_bytes=1 << 16, transaction_bytes=1 << 14, batch_characters=1 << 13):
-        index, sizes = filled(make_index()), []
-        while index.stats().data_bytes < 0.3 * map_size(index):  # A second copy will then fill over half of the map.
-            index.add(ballast(10, f"after {index.commit}: "))
-        before, size = list(index.documents()), map_size(index)
+    def analyzer(text):  # A title gives so many terms that searching titles makes the index many times larger.
+        return [os.urandom(20).hex() for _ in range(1000)] if "Häuser" in text else text.split()
+
+    with tuned(least_map_bytes=1 << 16, transaction_bytes=1 << 14, batch_characters=200, flush_documents=7):
+        index = filled(make_index(analyzer=analyzer))
+        before, sizes = list(index.documents()), [map_size(index)]
         with repeating(lambda: index.search("oak")):
-            index.reindex(language="none", progress=lambda _: sizes.append(map_size(index)))
-    assert sizes[-1] > size
+            index.reindex(fields=["title", "text"], progress=lambda _: sizes.append(map_size(index)))
+    assert sizes[-1] > sizes[0]
     assert list(index.documents()) == before
     assert index.count("the") == 38
 
