@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -200,14 +200,17 @@ class Index(Reader, Closing):
 
         if not settings.get("store", True):
             raise InvalidArgument("reindex keeps the stored documents, since nothing could bring them back; drop store")
-        memory = memory_bytes(memory_mb)
-        with drafting(self._writing(), timeout, memory) as draft:
+        memory, previous = memory_bytes(memory_mb), self._function
+        with ExitStack() as undoing, drafting(self._writing(), timeout, memory) as draft:
             old = draft.settings
             require_stored(self.path, old)
             function = settings["analyzer"] if "analyzer" in settings else self._follow(old).schema.own_analyzer()
             new = revised(old, function, settings)
             reindex(draft, Schema(self.path, new, function), memory, Retyping(old, new, decimal, date_format), progress)
-        self._function, self._plain = function, Plan(Schema(self.path, new, function), Request())
+            # Other threads follow the commit as soon as it lands, and must find its analyzer here.
+            undoing.push(lambda failure, *_: setattr(self, "_function", previous) if failure else None)
+            self._function = function
+        self._plain = Plan(Schema(self.path, new, function), Request())
 
     def optimize(self, *, timeout: float | None = 30) -> None:
         """Merge everything into one segment with no deleted documents."""

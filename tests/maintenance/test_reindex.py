@@ -88,6 +88,20 @@ def test_an_analyzer_is_needed_until_it_is_dropped(make_index):
     assert index.search("run").ids == pickle.loads(pickle.dumps(index)).search("run").ids == ["0"]
 
 
+def test_a_new_analyzer_serves_from_the_moment_of_the_commit_and_only_if_that_lands(make_index):
+    def publish_and_search(*arguments):
+        publish(*arguments)
+        found.extend(index.search("Running").ids)  # Another thread may do this before the reindex has returned.
+
+    index, publish, found = make_index(["Running dogs"], analyzer=str.split), Batch.publish, []
+    with mock.patch.object(Batch, "publish", side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+        index.reindex(analyzer=str.rsplit)
+    assert pickle.loads(pickle.dumps(index)).search("Running").ids == ["0"]
+    with mock.patch.object(Batch, "publish", publish_and_search):
+        index.reindex(analyzer=str.rsplit)
+    assert found == ["0"]
+
+
 def test_what_is_refused_changes_nothing(index, make_index):
     before = state(index), index.commit
     for changes, error in ({"store": False}, InvalidArgument), ({"b": 7}, InvalidArgument), ({"feilds": []}, TypeError):
@@ -267,9 +281,12 @@ def test_the_heap_does_not_grow_with_the_documents(make_index):
     def peak(kilobytes):
         index = make_index()
         index.add(ballast(kilobytes))
-        with tuned(transaction_bytes=1 << 16, batch_characters=1 << 16), peak_memory() as most:
-            index.reindex(memory_mb=1)
-        return most.bytes
+        peaks = []
+        for _ in range(2):  # Python's table of interned strings, which takes megabytes, may be made anew during one.
+            with tuned(transaction_bytes=1 << 16, batch_characters=1 << 16), peak_memory() as most:
+                index.reindex(memory_mb=1)
+            peaks.append(most.bytes)
+        return min(peaks)
 
     assert peak(16_000) < 1.5 * peak(2000) < 4_000_000
 
