@@ -74,7 +74,7 @@ class Analyzer:
         if self.cased:
             plain = [word.lower() if is_one_part(word) else "" for word in plain]
         return (
-            self._analyze(run) if not word else () if word in stop_words else (stem,)
+            self._analyze(run) if not word else () if word in stop_words else (stem or word,)
             for run, word, stem in zip(runs, plain, self._rules.stem_all(plain), strict=True)
         )
 
@@ -101,7 +101,7 @@ class Analyzer:
             yield from self._matches_of_function(text, wanted)
             return
         for at, run, own in self._runs.having(text, wanted):
-            if own and self._is_one_word(run):
+            if own and run.isascii() and run.isalnum() and not self.cased:  # It is one word, so it has one term.
                 yield at, at + len(run), own[0]
             else:
                 yield from ((at + start, at + end, term) for start, end, term in self.spans(run, wanted))
@@ -123,12 +123,9 @@ class Analyzer:
 
     def _analyze(self, run: str) -> Iterable[str]:
         """The terms are made as they are drawn, since one run may be a whole document."""
-        if self._is_one_word(run):
+        if run.isascii() and run.isalnum() and (not self.cased or is_one_part(run)):
             return [term] if (term := self._rules.term(run.lower())) else []
         return filter(None, chain.from_iterable(self._terms_of_word(run, word) for word in self._rules.words(run)))
-
-    def _is_one_word(self, run: str) -> bool:
-        return run.isascii() and run.isalnum() and (not self.cased or is_one_part(run))
 
     def _locate(self, run: str, terms: frozenset[str]) -> list[Match]:
         """A user's function gives no offsets: take the words that give a term, or its spelling, or the whole run."""

@@ -35,11 +35,13 @@ class FirstRules:
             word = strip_accents(word.removesuffix("'s"))
             if word in self.stop_words:
                 return ""
-        return self.stem_all([word])[0] if len(word) <= LONGEST_WORD else strip_accents(word)
+        if len(word) <= LONGEST_WORD:
+            word = self._stemmers.stem_all([word])[0] or word  # A few words stem to nothing.
+        return strip_accents(word)
 
     def stem_all(self, words: list[str]) -> list[str]:
-        stems = self._stemmers.stem_all(words)  # A few words stem to nothing.
-        return [strip_accents(stem or word) for word, stem in zip(words, stems, strict=True)]
+        """The stems of words of ASCII letters and digits in lower case. A few are empty."""
+        return [*map(strip_accents, self._stemmers.stem_all(words))]
 
 
 class SecondRules:
@@ -59,26 +61,34 @@ class SecondRules:
         if shape == Shape.SYMBOL:
             symbol = bare_symbol(written)
             return "" if symbol in self.stop_words else symbol, symbol
+        if written.isascii() and written.isalnum():
+            word = written.lower()
+            return self.term(word), word
         spelt = usual_spelling(fold(written))
         word = self._plain(spelt)
         # Stop words are told by their accents and dots: Spanish "te" is one but "té" is tea, and "I.T." is not "it".
         if spelt in self.stop_words or (self._english and spelt.removesuffix("'s") in self.stop_words):
             return "", word
-        return self._stem(word.removesuffix("'s") if self._english else word), word
+        bare = word.removesuffix("'s") if self._english else word
+        return self._stem(bare), word
 
     def term(self, word: str) -> str:
         """The term of a word of ASCII letters and digits in lower case, which is empty for a stop word."""
-        return "" if word in self.stop_words else self._stem(word)
+        if word in self.stop_words:
+            return ""
+        if self._english and len(word) <= LONGEST_WORD:  # Most words of queries come here, so it is spared two calls.
+            return self._stemmers.stem_all([word])[0] or word
+        return self._stem(word)
 
     def stem_all(self, words: list[str]) -> list[str]:
-        """The terms of plain words."""
+        """The stems of plain words. A few are empty."""
+        if self._english:  # Its stemmer neither needs accents nor adds them.
+            return self._stemmers.stem_all(words)
         stems = self._stemmers.stem_all(words if self._restore is None else [*map(self._restore, words)])
-        if self._english:  # Its stemmer adds no accents. A few words stem to nothing.
-            return [stem or word for word, stem in zip(words, stems, strict=True)]
-        return [self._plain(usual_spelling(stem)) or word for word, stem in zip(words, stems, strict=True)]
+        return [self._plain(usual_spelling(stem)) for stem in stems]
 
     def _stem(self, word: str) -> str:
-        return self.stem_all([word])[0] if len(word) <= LONGEST_WORD else word
+        return (self.stem_all([word])[0] or word) if len(word) <= LONGEST_WORD else word
 
     def _plain(self, word: str) -> str:
         return plain_letters(word.replace("đ", "dj") if self._serbian else word)
