@@ -79,6 +79,7 @@ class Index(Reader, Closing):
         analyzer: AnalyzerFunction | None = None,
         exist_ok: bool = False,
         identifiers: bool = False,
+        positions: bool = True,
     ) -> Index:
         """Make an empty index in a new or empty folder, and return it open.
 
@@ -94,12 +95,13 @@ class Index(Reader, Closing):
             analyzer: A function from text to terms, in place of the built-in analysis.
             exist_ok: Open the index that is there, if it differs from these settings by no more than its release.
             identifiers: Also find `fetchRemoteAccount` by its parts.
+            positions: Keep what phrases, prefixes, typos and fields need. Without it the index is about half the size.
 
         Raises:
             IndexExists, NotAnIndex: The path is taken.
             SettingsMismatch: With `exist_ok`, the index there has other settings.
         """
-        settings = make_settings(fields, language, filters, store, k1, b, stop_words, analyzer, identifiers)
+        settings = make_settings(fields, language, filters, store, k1, b, stop_words, analyzer, identifiers, positions)
         try:
             files.create(os.path.realpath(path), first_values(settings))
         except IndexExists:

@@ -10,14 +10,14 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from . import limits
-from .analysis import AnalyzerFunction, Text, Tokens
+from .analysis import AnalyzerFunction, Text, Tokens, TokenWeights
 from .arguments import whole_number
 from .errors import Closed, IndexNotFound, InvalidArgument, SettingsMismatch, SnapshotExpired
 from .kernel.base.guards import Closing
 from .kernel.segments.predicate import Predicate
-from .query.request import Narrowing, Options, Ranking, Request, among
+from .query.request import Narrowing, Options, Ranking, Request, among, is_literal
 from .query.statistics import Statistics
-from .query.terms import Query, Weights, encode_terms, query_list, query_terms
+from .query.terms import Query, encode_terms, is_bag, query_list, query_terms
 from .schema.ids import Id, decode, encode_id
 from .schema.schema import Schema
 from .schema.settings import Settings
@@ -37,8 +37,10 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     # These are imported when used, so that a process that only searches starts quickly.
+    from .query.rewriting import Facts
     from .search.explain import Explanation
     from .search.highlight import Highlight
+    from .search.plan import Prepared
 
 _Item = TypeVar("_Item")
 _QUERIES_A_CALL = 32  # of the kernel, which runs them without the GIL
@@ -128,23 +130,44 @@ class Reader:
         documents: bool = True,
         **options: Unpack[Options],
     ) -> Hits:
-        """The exact best `k` documents after the first `offset`. docs/search.md describes the options."""
+        """The exact best `k` documents after the first `offset`. Ties go to the document that was added first.
+
+        Args:
+            query: Text, a list of texts, a mapping from texts to weights, a clause of `diskbm25.query`, or None
+                for every document.
+            documents: Whether to fetch the hits' stored documents.
+            syntax: Read `"a phrase"`, `+required`, `-excluded`, `pre*`, `field:word` and the rest in the text.
+            typos, prefix: Correct the words that no document has; complete the last word.
+            fields: The fields to search, or a mapping from them to weights.
+            synonyms: A mapping from words or phrases to lists of alternatives.
+            where, ids: Only the documents that pass this filter; only those with these ids.
+            match: How many of the query's words a hit needs: "any", "all" or a number.
+            exclude: Leave out the documents that have any word of this text.
+            variant, k1, b, delta: The formula, one of `VARIANTS`, and its parameters.
+            statistics: Score by these, from `statistics`, and not by this index's own.
+
+        Raises:
+            InvalidArgument: The query or an option is wrong, past a limit, or needs positions that the index lacks.
+        """
         return self._collect_one(query, Request.of(options) if options else None, TopK(k, offset, documents))
 
     def _collect_one(self, query: Query, request: Request | None, collector: Collector[_Item]) -> _Item:
-        return self._ask(query, request, lambda view, plan, terms: plan.collect(view, [terms], collector)[0])
+        return self._ask(query, request, lambda view, plan, prepared: plan.collect(view, [prepared], collector)[0])
 
-    def _ask(self, query: Query, request: Request | None, answer: Callable[[View, Plan, Weights], _Item]) -> _Item:
+    def _ask(self, query: Query, request: Request | None, answer: Callable[[View, Plan, Prepared], _Item]) -> _Item:
         """Analyses a query, and then answers it in one read."""
 
         def call(plain: Plan) -> _Item:
             plan = plain if request is None else Plan(plain.schema, request)
-            terms = query_terms(plan.schema.analyzer, query)
+            prepared = plan.prepare(query, self._has_filter)
             with self._reading() as view:
                 plan.require_current(view)
-                return answer(view, plan, terms)
+                return answer(view, plan, prepared)
 
         return self._following(call)
+
+    def _has_filter(self, key: str) -> bool:
+        return bool(self.search(None, 1, documents=False, where={key: {"$exists": True}}))
 
     def search_many(
         self,
@@ -167,7 +190,7 @@ class Reader:
 
         def call(plain: Plan) -> list[list[_Item]]:
             plan = Plan(plain.schema, request)
-            pending = [query_terms(plan.schema.analyzer, query) for query in queries]
+            pending = [plan.prepare(query, self._has_filter) for query in queries]
 
             def answer(pin: Pin, start: int) -> list[_Item]:
                 with pin.reading() as view:
@@ -188,8 +211,8 @@ class Reader:
         request = among(Request.of(options, Ranking), ids)
         wanted = request.ids or ()
 
-        def answer(view: View, plan: Plan, terms: Weights) -> list[float]:
-            scores, otherwise = plan.score(view, terms)
+        def answer(view: View, plan: Plan, prepared: Prepared) -> list[float]:
+            scores, otherwise = plan.score(view, prepared)
             for id in wanted:
                 if id not in scores:
                     lookup.place(view, encode_id(id))  # This raises unless it is there and merely does not match.
@@ -215,20 +238,66 @@ class Reader:
     ) -> Hits:
         """Other documents like this one: a search for its `terms` highest-scoring terms that others share."""
         k, offset, most = whole_number("k", k), whole_number("offset", offset), whole_number("terms", terms, 1)
-        request, own = Request.of(options), encode_id(id)
+        request = Request.of(options)._replace(syntax=False, typos=False, prefix=False, synonyms=None)
+        own = encode_id(id)
 
         def call(plain: Plan) -> Hits:
             plan, counts = Plan(plain.schema, request), self._term_counts(own, plain)
             with self._reading() as view:
                 plan.require_current(view)
-                query = telling_terms(view, plan.formula, counts, min(most, limits.QUERY_TERMS))
-                return plan.collect(view, [query], TopK(offset + k + 1, 0, documents))[0]
+                query = TokenWeights(telling_terms(view, plan.formula, counts, min(most, limits.QUERY_TERMS)))
+            return self._collect_one(query, request, TopK(offset + k + 1, 0, documents))
 
         return Hits.of([hit for hit in self._following(call) if hit.id != decode(own)][offset : offset + k])
 
-    def statistics(self, query: Query) -> Statistics:
-        """Summed over several indexes and given to each one's search, these make them score as one."""
-        return self._ask(query, None, lambda view, _, terms: lookup.statistics(view, terms))
+    def statistics(self, query: Query, **options: Unpack[Ranking]) -> Statistics:
+        """Summed over several indexes and given to each one's search, these make them score as one.
+
+        Give the options that the search will have. If it has a prefix or typos, ask each index again with the sum as
+        `statistics`, and search with the sum of those: one index may have a term that only another's words lead to.
+        """
+        return self._gather(query, Request.of(options, Ranking) if options else None)
+
+    def _gather(self, query: Query, request: Request | None) -> Statistics:
+        return self._ask(query, request, lambda view, plan, prepared: plan.gather(view, prepared))
+
+    # Words, as they are written
+
+    def complete(self, text: str, k: int = 10) -> list[str]:
+        """Up to `k` words that start as the text's last word does, commonest first. They are folded, not stemmed.
+
+        Raises `InvalidArgument` if the index has no positions.
+        """
+        from .query.spelling import completing
+
+        return self._consult(partial(completing, text, k))[0]
+
+    def suggest(self, text: str) -> str | None:
+        """The text with each unknown word replaced by the nearest known one, or None if none could be.
+
+        Raises `InvalidArgument` if the index has no positions.
+        """
+        from .query.spelling import correcting
+
+        return self._consult(partial(correcting, text))[0]
+
+    def _consult(
+        self,
+        prepare: Callable[[Schema], Callable[[Facts], _Item]],
+        gathering: bool = False,
+        supplied: Statistics | None = None,
+    ) -> tuple[_Item, Statistics]:
+        """Answers from this index's counts or from `supplied` ones, and also gives those of its own that it read."""
+        from .search.facts import LocalFacts, SuppliedFacts
+
+        def call(plain: Plan) -> tuple[_Item, Statistics]:
+            answer = prepare(plain.schema)
+            with self._reading() as view:
+                plain.require_current(view)
+                local = LocalFacts(view, gathering=gathering)
+                return answer(local if supplied is None else SuppliedFacts(supplied)), local.statistics()
+
+        return self._following(call)
 
     # Text
 
@@ -238,14 +307,20 @@ class Reader:
             raise InvalidArgument(f"tokens must be strings, not {text!r:.80}")
         return list(self._schema.analyzer.field_terms(text))
 
-    def highlight(self, text: str, query: Query, *, width: int = 200) -> Highlight:
-        """Where the query's terms are in `text`, and its best snippet of at most `width` characters."""
+    def highlight(self, text: str, query: Query, *, width: int = 200, **options: Unpack[Ranking]) -> Highlight:
+        """Where the query matches in `text`, and its best snippet of at most `width` characters.
+
+        Give the options that the search had, so that corrections, completions and synonyms are marked too.
+        """
         from .search.highlight import highlight
 
         if not isinstance(text, str):
             raise InvalidArgument(f"highlight takes a string, not {text!r:.80}")
-        analyzer = self._schema.analyzer
-        return highlight(analyzer, text, query_terms(analyzer, query), whole_number("width", width, 1))
+        width, request = whole_number("width", width, 1), Request.of(options, Ranking) if options else None
+        if is_bag(query) and (request is None or is_literal(request)):
+            analyzer = self._schema.analyzer
+            return highlight(text, analyzer.matches(text, query_terms(analyzer, query)), width)
+        return highlight(text, self._ask(query, request, lambda view, plan, tree: plan.marker(view, tree))(text), width)
 
     # Documents
 
@@ -320,7 +395,9 @@ class Reader:
 
     def postings(self, term: str) -> tuple[array[int], array[int]]:
         """The documents that have the term, as positions in `ids()`, and its frequency in each."""
-        return self._ask(Tokens([term]), None, lambda view, _, terms: lookup.postings(view, *encode_terms(terms)))
+        [key] = encode_terms(query_terms(self._plain.schema.analyzer, Tokens([term])))
+        with self._reading() as view:
+            return lookup.postings(view, key)
 
     def lengths(self) -> array[int]:
         """Each document's length, in the order of `ids()`."""

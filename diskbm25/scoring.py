@@ -33,9 +33,9 @@ class Formula(NamedTuple):
     def idf(self, documents: int, containing: int) -> float:
         return max(0.0, log((documents + self.above - self.less * containing) / (containing + self.below)))
 
-    def part(self, frequency: int, length: int, average_length: float) -> float:
+    def part(self, frequency: float, length: float, average_length: float) -> float:
         """What multiplies a term's idf in one document."""
-        norm = self.saturation * (1 - self.b + self.b * length / (average_length or 1))
+        norm = self.saturation * (1 - self.b + self.b * length / average_length if average_length else 1)
         return self.floor + (frequency and self.gain * frequency / (frequency + norm))
 
 

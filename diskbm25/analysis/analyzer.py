@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import accumulate, chain, cycle, pairwise
+from itertools import accumulate, chain, count, cycle, pairwise
 from operator import add
 
 from ..errors import InvalidArgument
@@ -70,13 +70,40 @@ class Analyzer:
     def terms_of_runs(self, runs: list[str]) -> Iterator[Iterable[str]]:
         """Each run's terms, given runs as the inverter cuts them: with ASCII in lower case, unless `cased`."""
         stop_words = self._rules.stop_words
+        return (
+            self._analyze(run) if not word else () if word in stop_words else (stem or word,)
+            for run, word, stem in self._stemmed(runs)
+        )
+
+    def tokens_of_runs(self, runs: list[str]) -> Iterator[Iterable[tuple[str | None, str, int]]]:
+        """As `terms_of_runs`, with each term's word and position. A stop word has None for its term."""
+        stop_words = self._rules.stop_words
+        for run, word, stem in self._stemmed(runs):
+            if word:
+                yield ((None if word in stop_words else stem or word, word, 0),)
+            else:
+                tokens = self.tokens(run)
+                yield ((None if each.kind is Kind.STOP else each.term, each.word, each.position) for each in tokens)
+
+    def _stemmed(self, runs: list[str]) -> Iterator[tuple[str, str, str]]:
+        """Each run with its word and stem if it is one plain word, since those can be stemmed together."""
         plain = [run if run.isascii() and len(run) <= LONGEST_WORD and run.isalnum() else "" for run in runs]
         if self.cased:
             plain = [word.lower() if is_one_part(word) else "" for word in plain]
-        return (
-            self._analyze(run) if not word else () if word in stop_words else (stem or word,)
-            for run, word, stem in zip(runs, plain, self._rules.stem_all(plain), strict=True)
-        )
+        return zip(runs, plain, self._rules.stem_all(plain), strict=True)
+
+    def located(self, text: str) -> Iterator[Token]:
+        """As `tokens`, but a user's function is given one run of the text at a time, so that its terms have places."""
+        if self.function is None:
+            yield from self.tokens(text)
+            return
+        positions = count()
+        for run in re.finditer(r"\S+", text):
+            terms = self.terms(run[0])
+            places = {term: (start, end) for start, end, term in reversed(self._locate(run[0], frozenset(terms)))}
+            for term in terms:
+                start, end = places.get(term, (0, len(run[0])))
+                yield Token(term, term, next(positions), run.start() + start, run.start() + end, Kind.WORD)
 
     def tokens(self, text: str) -> Iterator[Token]:
         """The text's tokens, in order of position. Those that are not stop words are exactly its `terms`.

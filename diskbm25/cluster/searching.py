@@ -11,7 +11,7 @@ from uuid import uuid4
 
 from .. import AnalyzerFunction, IndexExists, IndexNotFound, MergeReport, Reader, merge
 from ..frontend.helpers import Path
-from ..shards import Question, Sharded, ShardLost, ShardName, refuse_overlap, whole_build
+from ..shards import Ask, Question, Sharded, ShardLost, ShardName, refuse_overlap, whole_build
 from . import serving
 from .calls import Answer, Call, Client, call_all, call_one
 from .disks import RemoteFile, discard, locate, scratch_folder
@@ -86,18 +86,25 @@ class ClusterShards(Sharded):
             lambda placement: self._round(placement, partial(serving.answer, placement, question))
         )
 
-    def _ask_twice(self, first: Question[Any], then: Callable[[list[Any]], Question[Answer]]) -> list[Answer]:
-        def both(placement: Placement) -> list[Answer]:
-            lease = uuid4().hex
-            try:
-                second = then(self._round(placement, partial(serving.answer_first, lease, placement, first)))
-                return self._round(placement, partial(serving.answer_second, lease, placement, second))
-            except Exception:
-                with suppress(Exception):  # the lease runs out by itself
-                    call_all(self._client, partial(_abandon, lease))
-                raise
+    def _converse(self, work: Callable[[Ask], Answer]) -> Answer:
+        def converse(placement: Placement) -> Answer:
+            lease, is_first, is_held = uuid4().hex, True, True
 
-        return self._with_placement(both)
+            def ask(question: Question[Any], is_last: bool = False) -> list[Any]:
+                nonlocal is_first, is_held
+                call = partial(serving.answer_held, lease, is_first, is_last, placement, question)
+                answers = self._round(placement, call)
+                is_first, is_held = False, not is_last
+                return answers
+
+            try:
+                return work(ask)
+            finally:
+                if is_held:
+                    with suppress(Exception):  # The lease runs out by itself.
+                        call_all(self._client, partial(_abandon, lease))
+
+        return self._with_placement(converse)
 
     def _copy(self, destination: str, placement: Placement) -> None:
         job, send = uuid4().hex, partial(call_one, self._client)

@@ -1,4 +1,4 @@
-"""A worker's side of a search: its open shards, and the snapshots that it holds between the two rounds."""
+"""A worker's side of a search: its open shards, and the snapshots that it holds between a search's rounds."""
 
 import os
 import threading
@@ -9,7 +9,7 @@ from .. import AnalyzerFunction, Index, Snapshot, SnapshotExpired
 from ..shards import Question, ShardLost, ShardName
 from .calls import Answer
 
-LEASE_SECONDS = 300  # after which a client that has not come back for the second round is taken for dead
+LEASE_SECONDS = 300  # after which a client that has not come back for the next round is taken for dead
 
 _open: dict[str, Index] = {}
 _leases: dict[tuple[str, str], tuple[dict[ShardName, Snapshot], threading.Timer]] = {}
@@ -40,25 +40,23 @@ def answer(placement: Placement, question: Question[Answer], worker: str) -> dic
     return {name: question(index) for name, index in placement.held_by(worker).items()}
 
 
-def answer_first(lease: str, placement: Placement, question: Question[Answer], worker: str) -> dict[ShardName, Answer]:
-    """And keep the snapshots for `answer_second`. One that is dropped closes itself."""
-    snapshots = {name: index.snapshot() for name, index in placement.held_by(worker).items()}
+def answer_held(
+    lease: str, is_first: bool, is_last: bool, placement: Placement, question: Question[Answer], worker: str
+) -> dict[ShardName, Answer]:
+    """Answers from snapshots that are kept from a search's first round to its last. A dropped one closes itself."""
+    if worker not in placement.holders.values():
+        return {}
+    if is_first:
+        snapshots = {name: index.snapshot() for name, index in placement.held_by(worker).items()}
+    elif not (snapshots := release(lease, worker)):
+        raise SnapshotExpired(f"a search's rounds were over {LEASE_SECONDS} s apart; send fewer queries at a time")
     answers = {name: question(snapshot) for name, snapshot in snapshots.items()}
-    if snapshots:
+    if not is_last:
         expiry = threading.Timer(LEASE_SECONDS, release, (lease, worker))
         expiry.daemon = True
         _leases[lease, worker] = snapshots, expiry
         expiry.start()
     return answers
-
-
-def answer_second(lease: str, placement: Placement, question: Question[Answer], worker: str) -> dict[ShardName, Answer]:
-    if worker not in placement.holders.values():
-        return {}
-    snapshots = release(lease, worker)
-    if not snapshots:
-        raise SnapshotExpired(f"a search's two rounds were over {LEASE_SECONDS} s apart; send fewer queries at a time")
-    return {name: question(snapshot) for name, snapshot in snapshots.items()}
 
 
 def release(lease: str, worker: str) -> dict[ShardName, Snapshot]:

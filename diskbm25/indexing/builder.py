@@ -16,8 +16,9 @@ class SegmentBuilder:
     """One thread inverts a batch, without the GIL, while the caller analyses the last and parses the next."""
 
     def __init__(self, output: SegmentOutput, settings: Settings, analyzer: Analyzer) -> None:
-        self._output, self._analyzer = output, analyzer
-        self._inverter = Inverter(settings.fields.values(), analyzer.signs, analyzer.cased)
+        self._output = output
+        self._analyze = analyzer.tokens_of_runs if settings.positions else analyzer.terms_of_runs
+        self._inverter = Inverter(settings.fields.values(), analyzer.signs, analyzer.cased, settings.positions)
         self._running: Task | None = None
         self._threaded = False
         self.documents = 0
@@ -30,7 +31,7 @@ class SegmentBuilder:
         self.documents += len(batch.ids)
         words = self._inverter.new_words()
         self._aside(self._inverter.add, batch.ids, batch.values, batch.rows)
-        self._inverter.define(words, self._analyzer.terms_of_runs)
+        self._inverter.define(words, self._analyze)
         self._output.ids.extend(batch.ids)
         if self._output.filters is not None:
             self._output.filters.extend(batch.rows)
@@ -42,13 +43,15 @@ class SegmentBuilder:
         """The segment, and those of its documents that a later one of them replaces."""
         inverter = self._inverter
         self._aside(inverter.sort_ids)
-        inverter.define(inverter.new_words(), self._analyzer.terms_of_runs)
+        inverter.define(inverter.new_words(), self._analyze)
         self._aside(inverter.sort_terms)
         inverter.gather()
         self._wait()
         average_length = (other_length + inverter.total_length) / (other_documents + self.documents)
         inverter.write(self._output.encoder(inverter.longest, average_length))
-        return self._output.close(self.documents, inverter.total_length), inverter.superseded
+        return self._output.close(
+            self.documents, inverter.total_length, inverter.total_field_lengths
+        ), inverter.superseded
 
     def _aside(self, step: Callable[..., None], *arguments: Any) -> None:
         """Start a step once the one before is done."""

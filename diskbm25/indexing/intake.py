@@ -1,6 +1,7 @@
 """Checks each document, and takes it apart into what a segment needs."""
 
 from collections.abc import Mapping
+from math import inf
 from typing import Any
 
 from .. import limits
@@ -28,13 +29,15 @@ class Intake:
         self._nested = {field for field in settings.fields if is_nested(field, settings.rules)}
         self._filters = FilterKeys(settings.filters, settings.fields, settings.rules) if settings.filters else None
         self._analyzer = analyzer
+        # A position has room for its field's number, and for a gap after each of the field's values.
+        self._most_values = limits.FIELD_VALUES >> (len(self._fields) - 1).bit_length() if settings.positions else inf
         self._plain = str if analyzer.function is None else None  # the type that the kernel takes as it is
         self._pack = new_packer().pack if settings.store else None
         self.clear()
 
     def clear(self) -> None:
         self.ids: list[bytes] = []
-        self.values: list[str | bytes] = []
+        self.values: list[str | bytes | tuple[str | bytes, ...]] = []
         self.rows: list[bytes] = []
         self.packed: list[bytes] = []
         self.size = 0
@@ -53,13 +56,15 @@ class Intake:
             size = unspaced = 0
             for field in self._fields:
                 value = document.get(field)
-                if type(value) is not self._plain:
-                    if field in self._nested:
-                        value = value_at(document, field, self._rules)
-                    value = self._convert(field, value)
-                size += len(value)
-                if not value.isascii() and isinstance(value, str):
-                    unspaced += count_unspaced(value)
+                if type(value) is self._plain:
+                    size += len(value)
+                    unspaced += 0 if value.isascii() else count_unspaced(value)
+                else:
+                    value = self._convert(
+                        field, value_at(document, field, self._rules) if field in self._nested else value
+                    )
+                    size += sum(map(len, value))
+                    unspaced += sum(count_unspaced(part) for part in value if isinstance(part, str))
                 self.values.append(value)
             if not 0 < size <= limits.DOCUMENT_CHARACTERS:
                 self._check_size(document, size)
@@ -84,22 +89,21 @@ class Intake:
                 f"its keys are {', '.join(map(str, document)):.200}"
             )
 
-    def _convert(self, field: str, value: Any) -> str | bytes:
-        """To text, or to terms that each follow the byte 0xFF."""
-        if value is None:
-            return ""
-        if not isinstance(value, Tokens):
-            try:
-                parts = field_texts(value)
-            except InvalidArgument as error:
-                raise InvalidArgument(f"field {field!r}: {error}") from None
-            if self._analyzer.function is None:
-                return "\n".join(parts)
-            value = self._analyzer.terms(parts)
+    def _convert(self, field: str, value: Any) -> tuple[str | bytes, ...]:
+        """The field's values, each as text, or as terms that each follow the byte 0xFF."""
+        if isinstance(value, Tokens):
+            return (_joined(field, value),)
         try:
-            return b"\xff".join([b"", *(str.encode(term, "utf-8", "surrogatepass") for term in value)])
-        except TypeError:
-            raise InvalidArgument(f"the tokens of field {field!r} must be strings: {brief(value)}") from None
+            parts = field_texts(value)
+        except InvalidArgument as error:
+            raise InvalidArgument(f"field {field!r}: {error}") from None
+        if len(parts) > self._most_values:
+            raise InvalidArgument(
+                f"field {field!r} has over {self._most_values:,} values; join some of them, or use positions=False"
+            )
+        if self._analyzer.function is None:
+            return tuple(parts)
+        return tuple(_joined(field, self._analyzer.terms(part)) for part in parts)
 
     def _store(self, pack: Any, document: Document) -> int:
         try:
@@ -110,3 +114,10 @@ class Intake:
             raise InvalidArgument(f"it takes over {limits.STORED_BYTES:,} bytes to store; split it")
         self.packed.append(packed)
         return len(packed)
+
+
+def _joined(field: str, terms: list[str]) -> bytes:
+    try:
+        return b"\xff".join([b"", *(str.encode(term, "utf-8", "surrogatepass") for term in terms)])
+    except TypeError:
+        raise InvalidArgument(f"the tokens of field {field!r} must be strings: {brief(terms)}") from None

@@ -43,4 +43,6 @@ def merge_segments(sources: Sequence[OpenSegment], output: SegmentOutput, averag
     for source in sources:
         if output.documents is not None and source.documents is not None:
             output.documents.copy(source.documents, source.live())
-    return output.close(sum(s.info.live for s in sources), sum(s.info.live_length for s in sources))
+    infos = [source.info for source in sources]
+    field_lengths = list(map(sum, zip(*(info.field_lengths for info in infos), strict=False)))
+    return output.close(sum(info.live for info in infos), sum(info.live_length for info in infos), field_lengths)

@@ -9,9 +9,17 @@ from ..storage.batch import Batch
 from ..storage.documents import DocumentWriter
 from ..storage.manifest import SegmentInfo
 
-_INDEXED = "documents", "filters", "ids", "numbers", "terms"
+_INDEXED = "documents", "filters", "ids", "numbers", "positions", "terms"
 STREAMS = frozenset(
-    ["lengths", "lengths.short", "postings", "skips", *_INDEXED, *(f"{name}.index" for name in _INDEXED)]
+    [
+        "lengths",
+        "lengths.fields",
+        "lengths.short",
+        "postings",
+        "skips",
+        *_INDEXED,
+        *(f"{name}.index" for name in _INDEXED),
+    ]
 )
 
 
@@ -31,10 +39,11 @@ class SegmentOutput:
         """Bounds hold under any parameters, and are tightest under these. They must be positive."""
         k1, b = max(self._settings.k1, 0.1), min(max(self._settings.b, 0.05), 0.95)
         self._a, self._b = k1 * (1 - b), k1 * b / max(average_length, 1)
-        self._encoder = Encoder(self._sink, self._block, self._a, self._b, longest, average_length)
+        fields = len(self._settings.fields) if self._settings.positions else 0
+        self._encoder = Encoder(self._sink, self._block, self._a, self._b, longest, average_length, fields)
         return self._encoder
 
-    def close(self, documents: int, total_length: int) -> SegmentInfo:
+    def close(self, documents: int, total_length: int, field_lengths: list[int]) -> SegmentInfo:
         self.ids.close()
         if self.filters is not None:
             self.filters.close()
@@ -52,6 +61,7 @@ class SegmentOutput:
             a=self._a,
             b=self._b,
             streams={name: sink.close() for name, sink in self._sinks.items()},
+            field_lengths=field_lengths if "lengths.fields" in self._sinks else [],
         )
 
     def _sink(self, stream: str) -> Sink:

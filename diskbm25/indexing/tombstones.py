@@ -4,6 +4,7 @@ import struct
 from collections import deque
 from collections.abc import Iterable
 from itertools import count, groupby
+from operator import sub
 
 from .. import tuning
 from ..storage import keys
@@ -60,8 +61,13 @@ class EditedSegment:
             self._change("tombstones", number, bytes(page))
         dead = before.dead + len(documents)
         deaths = deque(zip(documents, count(before.dead)), maxlen=tuning.recent_deletes)
-        length = before.live_length - sum(map(self.open().reader().length, documents))
-        self.info = before._replace(dead=dead, live_length=length, recent=self._list_recent(deaths, dead))
+        reader = self.open().reader()
+        self.info = before._replace(
+            dead=dead,
+            live_length=before.live_length - sum(map(reader.length, documents)),
+            field_lengths=list(map(sub, before.field_lengths, reader.field_lengths(documents))),
+            recent=self._list_recent(deaths, dead),
+        )
 
     def _list_recent(self, deaths: Iterable[tuple[int, int]], dead: int) -> int:
         """Add to the list of the latest deletes, and return its length."""

@@ -31,7 +31,7 @@ class Waste(NamedTuple):
 
     def share_of(self, info: SegmentInfo) -> float:
         """There is no forward index, so a document's share of the posting lists is taken to be that of the length."""
-        inverted = sum(info.streams[name] for name in ("terms", "postings", "skips"))
+        inverted = sum(info.streams.get(name, 0) for name in ("terms", "postings", "skips", "positions"))
         return (self.size + inverted * self.length / (self.length + info.live_length or 1)) / info.size
 
     def pack(self) -> bytes:

@@ -5,7 +5,9 @@ from itertools import combinations
 from typing import NamedTuple
 
 from ..errors import CorruptIndex
+from ..indexing.waste import in_steps
 from ..kernel.segments.verify import verify
+from ..schema.settings import Settings
 from ..storage.environment import Environment, Pin
 from ..storage.manifest import Manifest, read_manifest
 from ..storage.segment import OpenSegment, View
@@ -31,7 +33,7 @@ def check(environment: Environment, pin: Pin) -> CheckReport:
     for segment in view.segments:
         with pin.reading():
             try:
-                postings += _check_segment(segment, bool(view.settings.filters))
+                postings += _check_segment(segment, view.settings)
             except CorruptIndex as error:
                 raise CorruptIndex(f"segment {segment.info.id}: {error.args[0]}") from None
     for older, newer in combinations(view.segments, 2):
@@ -47,10 +49,15 @@ def _check_manifest(manifest: Manifest) -> None:
         raise CorruptIndex("its manifest gives one id to two segments")
 
 
-def _check_segment(segment: OpenSegment, has_filters: bool) -> int:
-    _, postings, live_length = verify(segment.kernel, has_filters)
+def _check_segment(segment: OpenSegment, settings: Settings) -> int:
+    if ("positions" in segment.info.streams) != settings.positions:
+        raise CorruptIndex("it differs from its index in having positions")
+    _, postings, live_length = verify(segment.kernel, bool(settings.filters), bytes(settings.fields.values()))
     if live_length != segment.info.live_length:
         raise CorruptIndex("its documents' lengths do not add up")
+    totals = map(segment.reader().field_lengths, in_steps(segment.live() if segment.info.field_lengths else ()))
+    if list(map(sum, zip(*totals, strict=True))) != list(segment.info.field_lengths):
+        raise CorruptIndex("its fields' lengths do not add up")
     if segment.documents is not None:
         deque(segment.documents.get_many(range(segment.info.documents)), maxlen=0)
     return postings

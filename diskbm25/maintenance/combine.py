@@ -78,11 +78,20 @@ def _common_settings(paths: Sequence[str]) -> tuple[Settings, list[str]]:
         _require_settings(path, found[path], found[paths[0]], paths[0])
     first = found[paths[0]]
     odd = next((path for path in found if analysis_differences(first, found[path])), None)
+    if odd is None and all(each.positions == first.positions for each in found.values()):
+        return first, []
+    if first.store and first.analyzer is None:
+        chosen = [each.positions for each in found.values() if each.rules > 1]  # Format 1 had no choice.
+        newest = revised(first, None, {"positions": any(chosen) or not chosen})
+        stale = (
+            path
+            for path, each in found.items()
+            if analysis_differences(newest, each) or each.positions < newest.positions
+        )
+        return newest, list(stale)
+    first = first._replace(positions=all(each.positions for each in found.values()))
     if odd is None:
         return first, []
-    if first.store:
-        newest = revised(first, None, {})
-        return newest, [path for path in found if analysis_differences(newest, found[path])]
     warnings.warn(
         f"{odd} differs from {paths[0]} in {listed(analysis_differences(found[odd], first))}, and has no stored "
         "documents to reindex. The result keeps the first's rules, so its results may be inexact",
@@ -143,7 +152,7 @@ def _merge_run(paths: Sequence[str], destination: str, settings: Settings, memor
 def _require_unchanged(path: str, settings: Settings, wanted: Settings) -> None:
     """A source may have been replaced or reindexed since the merge began."""
     _require_settings(path, settings, wanted, "the other sources")
-    if wanted.store and analysis_differences(settings, wanted):
+    if settings.positions < wanted.positions or (wanted.store and analysis_differences(settings, wanted)):
         raise SettingsMismatch(f"{path} was reindexed during the merge; merge again")
 
 

@@ -1,6 +1,23 @@
-"""What is asked of an index. docs/search.md describes it."""
+"""What is asked of an index: the clauses of a query, and a search's options. docs/queries.md teaches them."""
 
-from .request import Narrowing, Options, Ranking, Request
+from .clauses import And, AnyOf, Clause, Field, Fuzzy, Not, Or, Phrase, Prefix
+from .request import Narrowing, Options, Ranking, Reading, Request
 from .statistics import Statistics
 
-__all__ = ["Narrowing", "Options", "Ranking", "Request", "Statistics"]
+__all__ = [
+    "And",
+    "AnyOf",
+    "Clause",
+    "Field",
+    "Fuzzy",
+    "Narrowing",
+    "Not",
+    "Options",
+    "Or",
+    "Phrase",
+    "Prefix",
+    "Ranking",
+    "Reading",
+    "Request",
+    "Statistics",
+]

@@ -1,17 +1,31 @@
 """A search's options. Every front end takes its own from here."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple, TypedDict
 
+from .. import limits
 from ..analysis import Text
-from ..arguments import whole_number
+from ..arguments import number_within, whole_number
 from ..errors import InvalidArgument
+from ..frozen import FrozenDict
 from ..schema.ids import Id, decode, encode_ids
 from ..schema.where import Where
+from ..values import brief
 from .statistics import Statistics
 
 
-class Ranking(TypedDict, total=False):
+class Reading(TypedDict, total=False):
+    """The options that change what a query's text stands for."""
+
+    syntax: bool
+    typos: bool
+    prefix: bool
+    fields: Iterable[str] | Mapping[str, float] | None
+    synonyms: Mapping[str, str | Iterable[str]] | None
+
+
+class Ranking(Reading, total=False):
     """The options that change scores."""
 
     variant: str
@@ -21,7 +35,7 @@ class Ranking(TypedDict, total=False):
     statistics: Statistics | None
 
 
-class Narrowing(TypedDict, total=False):
+class Narrowing(Reading, total=False):
     """The options that change which documents are hits."""
 
     where: Where | None
@@ -49,12 +63,17 @@ class Request(NamedTuple):
     b: float | None = None
     delta: float = 0.5
     statistics: Statistics | None = None
+    syntax: bool = False
+    typos: bool = False
+    prefix: bool = False
+    fields: Mapping[str, float] | None = None
+    synonyms: Mapping[str, Sequence[str]] | None = None
 
     @classmethod
     def of(cls, options: Mapping[str, Any], allowed: type | None = None) -> "Request":
         """Checks what can be checked without an index, and reads a generator of ids to its end.
 
-        `allowed` may be `Ranking` or `Narrowing`. Raises `TypeError` for any other option, and
+        `allowed` may be a narrower group of them. Raises `TypeError` for any other option, and
         `InvalidArgument` for a wrong value.
         """
         names = (allowed or Options).__annotations__
@@ -67,12 +86,55 @@ class Request(NamedTuple):
             request = request._replace(match=whole_number("match", request.match, 1))
         elif request.match not in ("any", "all"):
             raise InvalidArgument(f'match must be "any", "all" or a least number of terms, not {request.match!r:.80}')
+        if request.fields is not None:
+            request = request._replace(fields=_field_weights(request.fields))
+        if request.synonyms is not None and not isinstance(request.synonyms, _Synonyms):
+            request = request._replace(synonyms=_synonyms(request.synonyms))
         return request if request.ids is None else among(request, request.ids)
 
     def options(self, allowed: type | None = None) -> dict[str, Any]:
         """Those of the `allowed` options that are not at their defaults, as keyword arguments."""
         given = {name: getattr(self, name) for name in (allowed or Options).__annotations__}
         return {name: value for name, value in given.items() if value is not self._field_defaults[name]}
+
+
+def is_literal(request: Request) -> bool:
+    """Whether text stands for its own terms, in all fields, and for nothing else."""
+    return not (request.syntax or request.typos or request.prefix or request.fields or request.synonyms)
+
+
+def _field_weights(fields: Any) -> Mapping[str, float]:
+    names = [fields] if isinstance(fields, str) or not isinstance(fields, Iterable) else list(fields)
+    if not all(isinstance(name, str) for name in names):
+        raise InvalidArgument(f'fields takes names, or weights such as {{"title": 2, "text": 1}}, not {brief(fields)}')
+    given = {name: fields[name] if isinstance(fields, Mapping) else 1 for name in names}
+    weights = {
+        name: weight and number_within(f"the weight of {name!r}", weight, *limits.QUERY_WEIGHTS)
+        for name, weight in given.items()
+    }
+    if not any(weights.values()):
+        raise InvalidArgument("fields leaves nothing to search; give at least one field a weight above 0")
+    return FrozenDict({name: weight or 0 for name, weight in weights.items()})
+
+
+class _Synonyms(FrozenDict[str, tuple[str, ...]]):
+    """A table that has been checked, and so need not be again."""
+
+    __slots__ = ()
+
+
+def _synonyms(given: object) -> _Synonyms:
+    try:
+        table = {key: (texts,) if isinstance(texts, str) else tuple(texts) for key, texts in given.items()}  # type: ignore[attr-defined]
+        texts = [*table, *chain.from_iterable(table.values())]
+        size = sum(map(str.__len__, texts))
+    except (AttributeError, TypeError):
+        raise InvalidArgument(
+            f'synonyms maps text to a list, as {{"tv": ["television"]}} does, not {brief(given)}'
+        ) from None
+    if len(texts) > limits.SYNONYMS or size > 64 * limits.SYNONYMS:
+        raise InvalidArgument(f"synonyms has over {limits.SYNONYMS:,} entries, or very long ones; keep fewer")
+    return _Synonyms(table)
 
 
 def among(request: Request, ids: Id | Iterable[Id]) -> Request:

@@ -8,8 +8,8 @@ class Statistics(NamedTuple):
     """What a query's scores depend on beyond each document. Those of disjoint indexes add up with `+`."""
 
     documents: int
-    total_length: int
-    frequencies: Mapping[str, int]  # how many documents have each of the query's terms
+    total_length: float
+    frequencies: Mapping[Any, int]  # how many documents have each of its terms; keys that are not strings are internal
 
     def __add__(self, other: Any) -> "Statistics":
         terms = {**self.frequencies, **other.frequencies}

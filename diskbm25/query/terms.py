@@ -1,13 +1,16 @@
 """From a query as users give it to its distinct terms and their weights."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from typing import TypeGuard
 
 from .. import limits
-from ..analysis import Analyzer, Text, Tokens, TokenWeights
+from ..analysis import Analyzer, Kind, Text, Tokens, TokenWeights
 from ..arguments import number_within
 from ..errors import InvalidArgument
+from .clauses import Clause
 
-Query = Text | Mapping[str, float]
+Bag = Text | Mapping[str, float]
+Query = Bag | Clause | None
 Weights = dict[str, float]
 _SHORT_QUERY = 1024  # characters; the usual query takes a quicker path
 
@@ -18,7 +21,22 @@ def query_list(queries: Iterable[Query]) -> list[Query]:
     return list(queries)
 
 
-def query_terms(analyzer: Analyzer, query: Query) -> Weights:
+def is_bag(query: Query) -> TypeGuard[Bag]:
+    return query is not None and not isinstance(query, Clause)
+
+
+def has_pairs(analyzer: Analyzer, query: Bag) -> bool:
+    """Whether a valid query has a run of unspaced text, or a compound, whose terms do not all count as words."""
+    parts = (part for text, _ in weighted_texts(query) if not isinstance(text, Tokens) for part in _listed(text))
+    doubtful = (part for part in parts if analyzer.cased or not part.isascii())
+    return any(token.kind in (Kind.PAIR, Kind.WHOLE) for part in doubtful for token in analyzer.tokens(part))
+
+
+def _listed(text: Text) -> Iterable[str]:
+    return [text] if isinstance(text, str) else text
+
+
+def query_terms(analyzer: Analyzer, query: Bag) -> Weights:
     """A repeated term counts each time."""
     weights: Weights = {}
     if type(query) is str and len(query) <= _SHORT_QUERY:
@@ -29,11 +47,10 @@ def query_terms(analyzer: Analyzer, query: Query) -> Weights:
     return _weigh(analyzer, query)
 
 
-def _weigh(analyzer: Analyzer, query: Query) -> Weights:
+def _weigh(analyzer: Analyzer, query: Bag) -> Weights:
     """Takes the terms one at a time, so that a query with too many is refused before they are all made."""
-    _check(query)
     weights: Weights = {}
-    for text, weight in _parts(query):
+    for text, weight in weighted_texts(query):
         for term in analyzer.stream(text):
             weights[term] = weights.get(term, 0) + weight
             if len(weights) > limits.QUERY_TERMS:
@@ -41,7 +58,8 @@ def _weigh(analyzer: Analyzer, query: Query) -> Weights:
     return weights
 
 
-def _parts(query: Query) -> Iterator[tuple[Text, float]]:
+def weighted_texts(query: Bag) -> Iterator[tuple[Text, float]]:
+    _check(query)
     if not isinstance(query, Mapping):
         yield query, 1
         return
@@ -50,7 +68,7 @@ def _parts(query: Query) -> Iterator[tuple[Text, float]]:
         yield Tokens([text]) if isinstance(query, TokenWeights) else text, checked
 
 
-def _check(query: Query) -> None:
+def _check(query: Bag) -> None:
     parts = [query] if isinstance(query, str) else query
     try:
         if not isinstance(parts, list | tuple | Mapping):
@@ -58,7 +76,7 @@ def _check(query: Query) -> None:
         size = sum(map(str.__len__, parts))
     except TypeError:
         raise InvalidArgument(
-            f"a query is a string, a list of them, or a mapping from them to weights, not {query!r:.80}"
+            f"a query is a string, a list of them, a mapping from them to weights or a clause, not {query!r:.80}"
         ) from None
     if max(size, len(parts)) > limits.QUERY_CHARACTERS:
         raise InvalidArgument(f"the query has over {limits.QUERY_CHARACTERS:,} characters; shorten it")

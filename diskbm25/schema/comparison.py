@@ -6,7 +6,7 @@ from .settings import Settings, has_own_stop_words, to_record
 
 # These follow from the release, and the packages, that an index was made with, and not from its maker's choices.
 _ANALYSIS = "rules", "unicode", "stemmer", "stop_words"
-_BY_RELEASE = (*_ANALYSIS, "own_stop_words")
+_BY_RELEASE = (*_ANALYSIS, "own_stop_words", "positions")
 
 
 def conflicts(ours: Settings, theirs: Settings) -> dict[str, str]:

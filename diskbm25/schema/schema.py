@@ -1,13 +1,16 @@
 """An index's settings, put to work."""
 
 import warnings
+from collections.abc import Mapping
 from functools import partial
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from ..analysis import Analyzer, AnalyzerFunction
 from ..analysis.languages import LANGUAGES, stemmer_identity
-from ..errors import SettingsMismatch, StemmerChanged
+from ..errors import InvalidArgument, SettingsMismatch, StemmerChanged
 from ..kernel.segments.predicate import Predicate
+from ..spelling import reindex_command
+from ..values import brief
 from .keys import FilterKeys
 from .settings import RULES, Settings, analyzer_name
 from .undeclared import undeclared
@@ -37,6 +40,30 @@ class Schema:
         if self.settings.analyzer is not None and self._function is None:
             raise SettingsMismatch(_needs_analyzer(self.path, self.settings))
         return self._function
+
+    def require_positions(self, feature: str) -> None:
+        if not self.settings.positions:
+            advice = f"run `{reindex_command(self.path)} --positions`, or call index.reindex(positions=True)"
+            if not self.settings.store:
+                advice = "it has no stored documents to reindex from, so build it again"
+            raise InvalidArgument(f"{feature} needs positions, which this index lacks; {advice}")
+
+    def field_number(self, name: str) -> int:
+        self.require_positions("Field")
+        if name not in self.settings.fields:
+            raise InvalidArgument(f"{brief(name)} is not a searched field; use {', '.join(self.settings.fields)}")
+        return list(self.settings.fields).index(name)
+
+    def field_weights(self, weights: Mapping[str, float]) -> list[float] | None:
+        """Each of the index's fields' weight in a search, or None if they are the index's own."""
+        found = dict.fromkeys(range(len(self.settings.fields)), 0.0)
+        found.update((self.field_number(name), weight) for name, weight in weights.items())
+        return None if list(found.values()) == list(self.settings.fields.values()) else list(found.values())
+
+    def filter_type(self, name: str) -> Any:
+        """The type of the filter that covers a name, or None."""
+        key = self._keys.covering(name)
+        return None if key is None else self.settings.filters[key]
 
     def predicate(self, where: Where | None) -> Predicate | None:
         """None stands for a filter that every document passes."""

@@ -32,6 +32,7 @@ class Settings(NamedTuple):
     rules: int = 1  # the version of the rules of analysis
     unicode: str | None = None  # the version of Unicode that they follow
     own_stop_words: bool | None = None  # whether the user gave the list
+    positions: bool = False  # whether it has what phrases, prefixes, typos and fields need
 
 
 class Choices(TypedDict, total=False):
@@ -46,6 +47,7 @@ class Choices(TypedDict, total=False):
     stop_words: Iterable[str] | None
     analyzer: AnalyzerFunction | None
     identifiers: bool
+    positions: bool
 
 
 def has_own_stop_words(settings: Settings) -> bool:
@@ -60,6 +62,7 @@ def revised(settings: Settings, function: AnalyzerFunction | None, changes: Choi
     if unknown := changes.keys() - Choices.__annotations__.keys():
         raise TypeError(f"there is no setting {min(unknown)!r}; use {', '.join(Choices.__annotations__)}")
     kept: dict[str, Any] = {name: getattr(settings, name) for name in Choices.__annotations__}
+    kept["positions"] = settings.positions or settings.rules == 1  # Format 1 lacks them by no choice of its maker.
     kept["analyzer"] = changes.get("analyzer", function)
     if kept["analyzer"] is not None:  # It does all of the analysis, so nothing of the built-in one is kept.
         kept["identifiers"] = False
@@ -98,6 +101,7 @@ def make_settings(
     stop_words: Iterable[str] | None,
     analyzer: AnalyzerFunction | None,
     identifiers: bool,
+    positions: bool,
 ) -> Settings:
     """Check what a user gave, and fill in the defaults."""
     formula("bm25", k1, b)
@@ -124,6 +128,7 @@ def make_settings(
         analyzer=analyzer_name(analyzer),
         stemmer=stemmer_identity(language),
         identifiers=bool(identifiers),
+        positions=bool(positions),
         rules=RULES,
         unicode=UNICODE,
         own_stop_words=stop_words is not None,

@@ -2,18 +2,21 @@
 
 from typing import NamedTuple
 
+from ..kernel.segments.reader import SegmentReader
 from ..query.terms import Weights, encode_terms
+from ..query.tree import Branch
 from ..schema.ids import decode
 from ..storage.segment import View
 from .lookup import place, statistics
 from .plan import Plan
+from .trees import Analysed, shapeless
 
 
 class TermShare(NamedTuple):
-    term: str
+    term: str  # Of several alternatives, the one that scored. A phrase is in quotes.
     weight: float  # in the query
-    tf: int
-    df: int
+    tf: float  # A whole number, unless `fields=` gives fractions.
+    df: int  # For a phrase, that of its rarest word.
     idf: float
     share: float  # of the score
 
@@ -21,14 +24,46 @@ class TermShare(NamedTuple):
 class Explanation(NamedTuple):
     id: str
     score: float
-    length: int
+    length: float
     average_length: float
     documents: int
     terms: list[TermShare]
 
 
-def explain(view: View, plan: Plan, terms: Weights, key: bytes) -> Explanation:
+def explain(view: View, plan: Plan, query: Weights | Analysed, key: bytes) -> Explanation:
     """The score is the search's own. The shares are worked out apart, in doubles, and sum to it within 1e-6."""
+    return _of_terms(view, plan, query, key) if isinstance(query, dict) else _of_tree(view, plan, query.root, key)
+
+
+def _of_tree(view: View, plan: Plan, root: Branch, key: bytes) -> Explanation:
+    position, number = place(view, key)
+    query, tree, leaves, facts = plan.trees.compile(view, shapeless(root), explains=True)
+    scores, otherwise = plan.scores_of(view, query)
+    length = _length(view, view.segments[position].reader(), number, plan.trees.weights)
+    formula, average_length = plan.formula, facts.total_length / (facts.documents or 1)
+    shares = []
+    for (leaf, alternatives), (best, tf) in zip(leaves, tree.explanation(), strict=True):
+        if not alternatives:
+            shares.append(TermShare(str(leaf.typed or next(iter(leaf.alternatives), "")), leaf.boost, 0, 0, 0.0, 0.0))
+            continue
+        weightiest = max(alternatives, key=lambda each: each.weight * each.idf)
+        words, weight, idf = alternatives[best] if tf else weightiest
+        df = min(map(facts.frequencies(words.terms).__getitem__, words.terms))
+        share = weight * idf * (formula.part(tf, length, average_length) - formula.floor)
+        share += formula.floor * weightiest.weight * weightiest.idf
+        shares.append(TermShare(str(words), weight, int(tf) if tf.is_integer() else tf, df, idf, share))
+    id = decode(key)
+    return Explanation(id, float(scores.get(id, otherwise)), length, average_length, facts.documents, shares)
+
+
+def _length(view: View, reader: SegmentReader, number: int, weights: list[float] | None) -> float:
+    if weights is None:
+        return reader.length(number)
+    lengths = reader.field_lengths([number]) or [reader.length(number) // sum(view.settings.fields.values())]
+    return sum(weight * length for weight, length in zip(weights, lengths, strict=True))
+
+
+def _of_terms(view: View, plan: Plan, terms: Weights, key: bytes) -> Explanation:
     position, number = place(view, key)
     id, reader, encoded = decode(key), view.segments[position].reader(), encode_terms(terms)
     scores, otherwise = plan.score(view, terms)

@@ -1,10 +1,10 @@
 """Where a query's terms are in a text, and the stretch of it that shows them best."""
 
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ..analysis import Analyzer, Match
+from ..analysis import Match
 
 Span = tuple[int, int]
 _LONGEST_WORD = 20  # how far a snippet's end may retreat to a space
@@ -18,9 +18,9 @@ class Highlight(NamedTuple):
     snippet_spans: list[Span]  # of the snippet
 
 
-def highlight(analyzer: Analyzer, text: str, terms: Collection[str], width: int) -> Highlight:
+def highlight(text: str, matches: Iterable[Match], width: int) -> Highlight:
     spans: list[Span] = []
-    densest = _densest(_noting(analyzer.matches(text, terms), spans), width)
+    densest = _densest(_noting(matches, spans), width)
     if len(text) <= width:
         return Highlight(spans, text, 0, len(text), spans.copy())
     low, high = _widen(text, *densest, width)

@@ -1,23 +1,31 @@
 """A request, compiled for one index's settings, and run on the kernel for any number of queries."""
 
-from array import array
+from __future__ import annotations
 
-from .. import tuning
+from array import array
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from ..analysis import Match
 from ..errors import Error, InvalidArgument
-from ..kernel.ranking.maxscore import Searcher
 from ..kernel.ranking.query import Query as KernelQuery
-from ..query.request import Request
+from ..query.request import Request, is_literal
 from ..query.statistics import Statistics  # The first release had it here, and its pickles say so.
-from ..query.terms import Weights, query_terms
+from ..query.terms import Query, Weights, has_pairs, is_bag, query_terms
 from ..schema.ids import encode_ids
 from ..schema.schema import Schema
 from ..scoring import formula
 from ..storage.segment import View
+from . import lookup
 from .collectors import Collector, Result, TopK
 from .hits import Hits
+from .running import run
 
-_idle: list[Searcher] = []  # There are as many as searches have ever run at once.
-_IDLE_BYTES = 2 << 20  # A searcher that an unusual query has grown past this is not kept.
+if TYPE_CHECKING:  # A process that asks only plain queries never loads what trees need.
+    from .trees import Analysed, HasFilter, TreePlan
+
+    Prepared = Weights | Analysed
 
 
 class SettingsChanged(Error):
@@ -25,52 +33,88 @@ class SettingsChanged(Error):
 
 
 class Plan:
+    """A bag of terms goes straight to MaxScore, and any other query becomes a tree."""
+
     def __init__(self, schema: Schema, request: Request) -> None:
-        settings = schema.settings
+        settings, analyzer = schema.settings, schema.analyzer
         k1, b = settings.k1 if request.k1 is None else request.k1, settings.b if request.b is None else request.b
-        self.schema, self.statistics = schema, request.statistics
+        self.schema, self.statistics, self._request = schema, request.statistics, request
         self.formula = formula(request.variant, k1, b, request.delta)
         self._ids = None if request.ids is None else encode_ids(request.ids)
         self._where = schema.predicate(request.where)
-        self._excluded = {} if request.exclude is None else query_terms(schema.analyzer, request.exclude)
+        self._excluded = {} if request.exclude is None else query_terms(analyzer, request.exclude)
         self._least_terms = {"any": 1, "all": None}[request.match] if isinstance(request.match, str) else request.match
+        self._is_plain = is_literal(request) and not (request.exclude and has_pairs(analyzer, request.exclude))
+
+    @cached_property
+    def trees(self) -> TreePlan:
+        from .trees import TreePlan
+
+        return TreePlan(self.schema, self._request, self.formula)
 
     def require_current(self, view: View) -> None:
         if view.settings is not self.schema.settings:
             raise SettingsChanged
 
-    def collect(self, view: View, queries: list[Weights], collector: Collector[Result]) -> list[Result]:
-        return [collector.result(view, query) for query in self._run(view, queries, collector)]
+    def prepare(self, query: Query, has_filter: HasFilter) -> Prepared:
+        """Analyses a query, which may run the application's code, and so comes before the read."""
+        if self._is_plain and (type(query) is str or is_bag(query)):
+            terms = query_terms(self.schema.analyzer, query)
+            if self._least_terms == 1 or not has_pairs(self.schema.analyzer, query):
+                return terms
+        return self.trees.analyse(query, has_filter)
 
-    def score(self, view: View, terms: Weights) -> tuple[dict[str, float], float]:
-        """The scores of those of the request's ids that match, and the score of any that does not."""
-        [query] = self._run(view, [terms], TopK(len(self._ids or ()) + 1))
+    def collect(self, view: View, queries: list[Prepared], collector: Collector[Result]) -> list[Result]:
+        within = None if self._ids is None else _numbers(view, self._ids)
+        batch = [self._compile(view, query, within) for query in queries]
+        for query in batch:
+            collector.attach(query)
+        run(batch)
+        return [collector.result(view, query) for query in batch]
+
+    def score(self, view: View, query: Prepared) -> tuple[dict[str, float], float]:
+        """The scores of those of the request's ids that have a leaf of the query, and the score of any other."""
+        if not isinstance(query, dict):
+            from .trees import shapeless
+
+            query = query._replace(root=shapeless(query.root))
+        return self.scores_of(view, self._compile(view, query, None))
+
+    def scores_of(self, view: View, query: KernelQuery) -> tuple[dict[str, float], float]:
+        query.narrow(None, 1, _numbers(view, self._ids or []))
+        TopK(len(self._ids or ()) + 1).attach(query)
+        run([query])
         hits = Hits(*query.hits(), None)
         return dict(zip(hits.ids, hits.scores, strict=True)), query.constant
 
-    def _run(self, view: View, queries: list[Weights], collector: Collector[Result]) -> list[KernelQuery]:
-        within = None if self._ids is None else _numbers(view, self._ids)
-        batch = []
-        for terms in queries:
-            query = KernelQuery(view.kernels, terms, self._excluded)
-            if self.statistics is None:
-                query.rank(self.formula, view.documents, view.total_length, None)
-            else:
-                query.rank(self.formula, *_supplied(self.statistics, terms))
-            query.narrow(self._where, self._least_terms or len(terms), within)
-            collector.attach(query)
-            batch.append(query)
-        try:
-            searcher = _idle.pop()
-        except IndexError:
-            searcher = Searcher()
-        searcher.run(batch, tuning.window_documents)
-        if searcher.memory <= _IDLE_BYTES:
-            _idle.append(searcher)
-        return batch
+    def gather(self, view: View, query: Prepared) -> Statistics:
+        """This index's share of what the query's scores depend on."""
+        return lookup.statistics(view, query) if isinstance(query, dict) else self.trees.statistics(view, query)
+
+    def marker(self, view: View, query: Prepared) -> Callable[[str], Iterable[Match]]:
+        """What finds the query's matches in a text. It may run the application's code, so call it after the read."""
+        if isinstance(query, dict):
+            return partial(self.schema.analyzer.matches, terms=query)
+        return self.trees.marker(view, query.root)
+
+    def _compile(self, view: View, prepared: Prepared, within: list[bytes] | None) -> KernelQuery:
+        if not isinstance(prepared, dict):
+            root, where = (
+                self.trees.split_filters(prepared.root) if self._where is None else (prepared.root, self._where)
+            )
+            query = self.trees.compile(view, root).query
+            query.narrow(where, 1, within)
+            return query
+        query = KernelQuery(view.kernels, prepared, self._excluded)
+        if self.statistics is None:
+            query.rank(self.formula, view.documents, view.total_length, None)
+        else:
+            query.rank(self.formula, *_supplied(self.statistics, prepared))
+        query.narrow(self._where, self._least_terms or len(prepared), within)
+        return query
 
 
-def _supplied(statistics: Statistics, terms: Weights) -> tuple[int, int, list[int]]:
+def _supplied(statistics: Statistics, terms: Weights) -> tuple[int, float, list[int]]:
     documents, total_length, frequencies = statistics
     if total_length < 0 or not all(0 <= frequencies.get(term, -1) <= documents for term in terms):
         raise InvalidArgument("the statistics do not fit this query; take them from statistics(query)")

@@ -116,7 +116,7 @@ class FoundMany(Struct):
 class TermShare(Struct):
     term: str
     weight: float
-    tf: int
+    tf: float
     df: int
     idf: float
     share: float
@@ -125,7 +125,7 @@ class TermShare(Struct):
 class Explanation(Struct):
     id: str
     score: float
-    length: int
+    length: float
     average_length: float
     documents: int
     terms: list[TermShare]

@@ -3,6 +3,16 @@
 from .disjoint import refuse_overlap
 from .local import Shards
 from .names import ShardLost, ShardName, shard_names, whole_build
-from .protocol import Question, Sharded
+from .protocol import Ask, Question, Sharded
 
-__all__ = ["Question", "ShardLost", "ShardName", "Sharded", "Shards", "refuse_overlap", "shard_names", "whole_build"]
+__all__ = [
+    "Ask",
+    "Question",
+    "ShardLost",
+    "ShardName",
+    "Sharded",
+    "Shards",
+    "refuse_overlap",
+    "shard_names",
+    "whole_build",
+]

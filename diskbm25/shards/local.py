@@ -18,7 +18,7 @@ from ..schema.settings import Settings
 from ..storage.pins import outlasting_growth
 from .disjoint import require_disjoint
 from .names import shard_names, whole_build
-from .protocol import Answer, First, Question, Sharded
+from .protocol import Answer, Ask, Question, Sharded
 
 if TYPE_CHECKING:
     from ..maintenance.combine import MergeReport
@@ -89,5 +89,5 @@ class Shards(Sharded):
     def _ask(self, question: Question[Answer]) -> list[Answer]:
         return list(map(question, self._indexes))
 
-    def _ask_twice(self, first: Question[First], then: Callable[[list[First]], Question[Answer]]) -> list[Answer]:
-        return self._at_one_commit(lambda shards: list(map(then(list(map(first, shards))), shards)))
+    def _converse(self, work: Callable[[Ask], Answer]) -> Answer:
+        return self._at_one_commit(lambda shards: work(lambda question, is_last=False: list(map(question, shards))))

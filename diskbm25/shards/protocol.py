@@ -6,16 +6,19 @@ import operator
 import warnings
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from ..analysis import Tokens
 from ..errors import DocumentNotFound, MixedRules, SettingsMismatch
-from ..query.request import Narrowing, Options, Ranking, Request
+from ..query.request import Narrowing, Options, Ranking, Request, is_literal
+from ..query.rewriting import Facts
+from ..query.spelling import completing, correcting
 from ..query.statistics import Statistics
-from ..query.terms import Query, query_list
+from ..query.terms import Query, is_bag, query_list
 from ..reader import Reader
 from ..schema.comparison import analysis_differences, conflicts, listed
 from ..schema.ids import Id
+from ..schema.schema import Schema
 from ..schema.settings import Settings
 from ..search.collectors import Count, TopK
 from ..search.hits import Hits
@@ -25,10 +28,15 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from ..search.explain import Explanation
+    from ..search.highlight import Highlight
 
-First = TypeVar("First")
 Answer = TypeVar("Answer")
 Question = Callable[[Reader], Answer]  # It is put to each shard, perhaps in another process.
+
+
+class Ask(Protocol):
+    def __call__(self, question: Question[Answer], is_last: bool = False) -> list[Answer]:
+        """Each shard's answer, in shard order. After the last question, the shards may let go of their commits."""
 
 
 class Sharded:
@@ -45,8 +53,8 @@ class Sharded:
         """Each shard's answer, in shard order."""
         raise NotImplementedError
 
-    def _ask_twice(self, first: Question[First], then: Callable[[list[First]], Question[Answer]]) -> list[Answer]:
-        """The answers to a question made from those to the first. A shard answers both from one commit."""
+    def _converse(self, work: Callable[[Ask], Answer]) -> Answer:
+        """Gives `work` a way to put several questions, all of which a shard answers from one commit."""
         raise NotImplementedError
 
     def search(
@@ -75,8 +83,10 @@ class Sharded:
 
     def count(self, query: Query, **options: Unpack[Narrowing]) -> int:
         """How many hits the query has in all."""
-        count = partial(Reader._collect, queries=[query], request=Request.of(options, Narrowing), collector=Count())
-        return Count().merge([part for [part] in self._ask(count)])
+        request, count = Request.of(options, Narrowing), partial(Reader._collect, queries=[query], collector=Count())
+        if is_bag(query) and is_literal(request):  # What matches then depends on no other shard.
+            return Count().merge([part for [part] in self._ask(partial(count, request=request))])
+        return Count().merge([part for [part] in self._ask_as_one([query], count, request)])
 
     def explain(self, query: Query, id: Id, **options: Unpack[Ranking]) -> Explanation:
         """A document's score, term by term."""
@@ -86,8 +96,22 @@ class Sharded:
                 return explanation
         raise DocumentNotFound(f"no shard has a document with the id {id!r:.80}; check the id")
 
-    def statistics(self, query: Query) -> Statistics:
-        return _summed(self._ask(partial(_statistics, queries=[query])))
+    def statistics(self, query: Query, **options: Unpack[Ranking]) -> Statistics:
+        """Those of all the shards together, for a search with these options."""
+        return self._converse(partial(self._statistics, [query], Request.of(options, Ranking)))
+
+    def highlight(self, text: str, query: Query, *, width: int = 200, **options: Unpack[Ranking]) -> Highlight:
+        """Where the query matches in `text`, with the corrections and completions of all the shards."""
+        mark = partial(_highlight, text=text, query=query, width=width)
+        return self._ask_as_one([query], mark, Request.of(options, Ranking))[0]
+
+    def complete(self, text: str, k: int = 10) -> list[str]:
+        """Up to `k` words that start as the text's last word does, commonest first."""
+        return self._consult(partial(completing, text, k))
+
+    def suggest(self, text: str) -> str | None:
+        """The text with each unknown word replaced by the nearest known one, or None if none could be."""
+        return self._consult(partial(correcting, text))
 
     def get(self, id: Id) -> dict[str, Any] | None:
         """The stored document, or None if no shard has one with this id."""
@@ -108,12 +132,27 @@ class Sharded:
         if request.statistics is not None:
             return self._ask(partial(question, request=request))
 
-        def then(answers: list[tuple[Settings, Statistics]]) -> Question[Answer]:
-            if (settings := [each for each, _ in answers]) != self._agreed:  # A shard has been reindexed.
-                self._require_agreement(settings)
-            return partial(question, request=request._replace(statistics=_summed([each for _, each in answers])))
+        def work(ask: Ask) -> list[Answer]:
+            statistics = self._statistics(queries, request, ask)
+            return ask(partial(question, request=request._replace(statistics=statistics)), is_last=True)
 
-        return self._ask_twice(partial(_settings_and_statistics, queries=queries), then)
+        return self._converse(work)
+
+    def _statistics(self, queries: list[Query], request: Request, ask: Ask) -> Statistics:
+        """A second round is needed if the first found words, whose terms the other shards have yet to count."""
+        answers = ask(partial(_settings_and_statistics, queries=queries, request=request))
+        if (settings := [each for each, _ in answers]) != self._agreed:  # A shard has been reindexed.
+            self._require_agreement(settings)
+        summed = _summed([each for _, each in answers])
+        if request.statistics is None and any(isinstance(key, tuple) for key in summed.frequencies):
+            return self._statistics(queries, request._replace(statistics=summed), ask)
+        return summed
+
+    def _consult(self, prepare: Callable[[Schema], Callable[[Facts], Answer]]) -> Answer:
+        consult = partial(Reader._consult, prepare=prepare)
+        summed = _summed([counts for _, counts in self._ask(partial(consult, gathering=True))])
+        answer: Answer = self._ask(partial(consult, supplied=summed))[0][0]
+        return answer
 
     def _require_agreement(self, settings: list[Settings] | None = None) -> None:
         first, *others = settings = settings or self._ask(_settings)
@@ -134,19 +173,19 @@ class Sharded:
         self._agreed = settings
 
 
-def _settings_and_statistics(shard: Reader, queries: list[Query]) -> tuple[Settings, Statistics]:
-    return shard.settings, _statistics(shard, queries)
+def _settings_and_statistics(shard: Reader, queries: list[Query], request: Request) -> tuple[Settings, Statistics]:
+    """One for the whole batch, since a search looks up only its own terms."""
+    parts = [shard._gather(query, request) for query in queries or [Tokens()]]
+    frequencies = {term: number for part in parts for term, number in part.frequencies.items()}
+    return shard.settings, parts[0]._replace(frequencies=frequencies)
+
+
+def _highlight(shard: Reader, text: str, query: Query, width: int, request: Request) -> Highlight:
+    return shard.highlight(text, query, width=width, **request.options(Ranking))
 
 
 def _settings(shard: Reader) -> Settings:
     return shard.settings
-
-
-def _statistics(shard: Reader, queries: list[Query]) -> Statistics:
-    """One for the whole batch: a search looks up only its own terms."""
-    parts = [shard.statistics(query) for query in queries or [Tokens()]]
-    frequencies = {term: number for part in parts for term, number in part.frequencies.items()}
-    return parts[0]._replace(frequencies=frequencies)
 
 
 def _summed(parts: list[Statistics]) -> Statistics:

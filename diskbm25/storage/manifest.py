@@ -1,6 +1,6 @@
 """The small records that say what an index is made of."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from . import keys
 Get = Callable[[bytes], Any]  # a transaction's
 
 # What a manifest may require of its readers. A later release adds to this when it need not change the whole format.
-FEATURES: frozenset[str] = frozenset()
+FEATURES: frozenset[str] = frozenset(["positions"])
 _MANIFESTS = keys.MANIFEST, keys.FORMAT_1_MANIFEST
 
 
@@ -30,6 +30,7 @@ class SegmentInfo(NamedTuple):
     a: float  # with b, what its bounds were taken under
     b: float
     streams: dict[str, int]  # their sizes
+    field_lengths: Sequence[int] = ()  # live and unweighted, if it has positions and several fields
 
     @property
     def live(self) -> int:
@@ -60,10 +61,11 @@ class Manifest(NamedTuple):
 def manifest_values(manifest: Manifest) -> dict[bytes, bytes | None]:
     """What a commit writes. One that brings new settings also writes those, and the format's marker."""
     if manifest.format == 1:
-        values = {keys.FORMAT_1_MANIFEST: _packed((manifest.commit, manifest.next_segment, manifest.segments))}
+        segments = [info[: SegmentInfo._fields.index("field_lengths")] for info in manifest.segments]
+        values = {keys.FORMAT_1_MANIFEST: _packed((manifest.commit, manifest.next_segment, segments))}
     else:
         record = {name: getattr(manifest, name) for name in ("commit", "next_segment", "segments", "settled")}
-        values = {keys.MANIFEST: _packed({"requires": [], **record})}
+        values = {keys.MANIFEST: _packed({"requires": ["positions"] if manifest.settings.positions else [], **record})}
     removals: dict[bytes, None] = {}
     if manifest.settled == manifest.commit:
         settings = to_record(manifest.settings)

@@ -87,6 +87,14 @@ class View:
         self.documents = sum(info.live for info in manifest.segments)
         self.total_length = sum(info.live_length for info in manifest.segments)
 
+    @property
+    def field_lengths(self) -> list[int]:
+        """Each field's total length, unweighted, in an index with positions."""
+        if len(self.settings.fields) == 1:
+            return [self.total_length // weight for weight in self.settings.fields.values()]
+        infos = self.manifest.segments
+        return [sum(info.field_lengths[field] for info in infos) for field in range(len(self.settings.fields))]
+
     def finder(self) -> Callable[[bytes], tuple[int, int] | None]:
         """A function from an id to its live document's segment, by position, and number there."""
         readers = [segment.reader() for segment in self.segments]

@@ -73,6 +73,7 @@ def test_the_engine_writes_these_bytes(streams, tmp_path, monkeypatch):
         "own_stop_words": False,
         "identifiers": False,
         "rules": 2,
+        "positions": False,
         "unicode": "13.0.0",
         "analyzer": None,
         "stemmer": "none",

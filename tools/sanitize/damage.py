@@ -35,8 +35,8 @@ def damage_manifest(rng: Random, payload: bytes) -> bytes:
     """Change one of the numbers that the kernel is told about a segment."""
     manifest = msgpack.unpackb(payload)
     segment = rng.choice(manifest["segments"])
-    sizes = segment[-1]
-    holder, key = rng.choice([(segment, rng.randrange(1, len(segment) - 1)), (sizes, rng.choice(list(sizes)))])
+    sizes = segment[-2]
+    holder, key = rng.choice([(segment, rng.randrange(1, len(segment) - 2)), (sizes, rng.choice(list(sizes)))])
     old = holder[key]
     holder[key] = type(old)(rng.choice([0, 1, old + 1, abs(old - 1), old + 16, old // 2, old * 2, old * 1000]))
     return bytes(msgpack.packb(manifest))

@@ -1,5 +1,7 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
+from ..base.buffers cimport Buffer, extend
+
 cdef extern from "blocks.h" nogil:
     ctypedef struct Formula:
         float weight, a, b
@@ -43,3 +45,13 @@ cdef inline uint32_t bit_width(uint64_t number) noexcept nogil:
 
 cdef inline uint32_t packed_size(uint32_t bits, uint32_t count) noexcept nogil:
     return (bits * count + 7) // 8
+
+
+cdef inline int pack_narrowly(Buffer* out, const uint32_t* numbers, uint32_t count) except -1 nogil:
+    """Appends the numbers at the least width that holds them all, and returns that."""
+    cdef uint32_t i, union = 0, bits
+    for i in range(count):
+        union |= numbers[i]
+    bits = bit_width(union)
+    pack(numbers, bits, count, extend(out, packed_size(bits, count)))
+    return bits

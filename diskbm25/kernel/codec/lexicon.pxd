@@ -8,6 +8,12 @@ cdef enum:
     GROUP = 32  # terms an index entry
     RANKS = 7
 
+# No UTF-8 starts with these bytes, so each opens a name space that sorts after the terms of the text.
+cdef enum:
+    STOP_TERM = 0xFC  # a stop word, which only phrases ask for
+    WORD_TERM = 0xFD  # a word as written, with its term
+    FILTER_TERM = 0xFE  # a filter's value
+
 # A term's posting list, as the lexicon describes it.
 cdef struct Entry:
     uint32_t count  # 0 for a term that is not there
@@ -15,12 +21,14 @@ cdef struct Entry:
     uint32_t gap_bits, frequency_bits  # of a short list: one block, with no skips
     uint64_t offset, size  # in the postings
     uint64_t skip  # a long list's first
+    uint64_t positions, positions_size
     uint16_t ranked[RANKS]  # the list's damping at each rank that it reaches
 
 cdef struct Lexicon:
     Pages* data
     Pages* index
     uint32_t block
+    bint has_positions
 
 cdef struct TermCursor:
     Lexicon* lexicon
@@ -38,6 +46,7 @@ cdef class LexiconWriter:
     cdef Sink data, index
     cdef Buffer previous
     cdef uint32_t block
+    cdef bint has_positions
     cdef readonly uint64_t count
 
     cdef int add(self, Slice term, Entry* entry) except -1 nogil
@@ -48,6 +57,11 @@ cdef bint find_term(TermCursor* cursor, Lexicon* lexicon, Slice term, size_t lon
 cdef void free_terms(TermCursor* cursor) noexcept nogil
 cdef bint next_term(TermCursor* cursor) except -1 nogil
 cdef bint seek_term(TermCursor* cursor, Slice term) except -1 nogil
+
+
+cdef inline uint32_t kind_of(Slice term) noexcept nogil:
+    """Its name space, or 0 for a term of the text."""
+    return term.data[0] if term.size and term.data[0] >= STOP_TERM else 0
 
 
 cdef inline uint32_t rank_at(uint32_t place) noexcept nogil:

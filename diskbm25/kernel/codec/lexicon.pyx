@@ -16,15 +16,16 @@ cdef enum:
     INDEX_ENTRY = 16  # the first term's prefix, and the group's offset
     LONG_SHARE = 15  # a shared length from here on does not fit its four bits
     VIEW = 1024  # bytes of a group that are looked at together, which is all of one unless its terms are long
-    MARGIN = 64  # more bytes than lie between one term's characters and the next one's
+    MARGIN = 80  # more bytes than lie between one term's characters and the next one's
 
 
 @cython.final
 cdef class LexiconWriter:
-    def __cinit__(self, Sink data not None, Sink index not None, uint32_t block):
+    def __cinit__(self, Sink data not None, Sink index not None, uint32_t block, bint has_positions=False):
         self.data = data
         self.index = index
         self.block = block
+        self.has_positions = has_positions
 
     def __dealloc__(self):
         free(self.previous.data)
@@ -35,6 +36,8 @@ cdef class LexiconWriter:
             start_group(self, term, entry)
         write_term(&self.data.buffer, &self.previous, term)
         write_entry(&self.data.buffer, entry, self.block)
+        if self.has_positions:
+            append_varint(&self.data.buffer, entry.positions_size)
         self.count += 1
         return 0
 
@@ -47,6 +50,8 @@ cdef int start_group(LexiconWriter writer, Slice term, Entry* entry) except -1 n
     writer.data.drain()
     append_varint(&writer.data.buffer, entry.offset)
     append_varint(&writer.data.buffer, entry.skip)
+    if writer.has_positions:
+        append_varint(&writer.data.buffer, entry.positions)
     writer.previous.size = 0
     return 0
 
@@ -164,7 +169,8 @@ cdef int enter_group(TermCursor* cursor, uint64_t group) except -1 nogil:
     view_from(cursor, start)
     cursor.entry.offset = take_varint(&cursor.rest)
     cursor.entry.skip = take_varint(&cursor.rest)
-    cursor.entry.size = cursor.entry.count = cursor.term.size = 0
+    cursor.entry.positions = take_varint(&cursor.rest) if lexicon.has_positions else 0
+    cursor.entry.size = cursor.entry.positions_size = cursor.entry.count = cursor.term.size = 0
     cursor.next_group = group + 1
     return 0
 
@@ -177,6 +183,9 @@ cdef bint next_term(TermCursor* cursor) except -1 nogil:
         enter_group(cursor, cursor.next_group)
     read_term(cursor)
     read_entry(&cursor.rest, &cursor.entry, cursor.lexicon.block)
+    if cursor.lexicon.has_positions:
+        cursor.entry.positions += cursor.entry.positions_size
+        cursor.entry.positions_size = take_varint(&cursor.rest)
     cursor.valid = True
     return True
 

@@ -20,6 +20,9 @@ cdef struct Lists:
     Pages* skips
     uint32_t block
     uint32_t documents
+    Pages* positions  # NULL in a segment that has none
+    Pages* position_ends  # one for each skip
+    uint32_t fields, field_bits
 
 cdef struct Cursor:
     Lists* lists
@@ -37,6 +40,12 @@ cdef struct Cursor:
     uint32_t documents[BLOCK_ROOM]
     uint32_t frequencies[BLOCK_ROOM]
 
+# A cursor's place without its decoded block.
+cdef struct Parked:
+    Skip block
+    uint32_t base, count, remaining
+    uint64_t offset, next_skip
+
 cdef struct Survey:
     uint32_t postings  # an estimate, and 0 only if there are none
     uint16_t damping  # the least
@@ -49,6 +58,16 @@ cdef int load_documents(Cursor* cursor) except -1 nogil
 cdef int load_block(Cursor* cursor) except -1 nogil
 cdef int survey(Cursor* cursor, uint32_t start, uint32_t end, Survey* found) except -1 nogil
 cdef uint32_t frequency_in(Cursor* cursor, uint32_t document) except? 0 nogil
+
+
+cdef inline void park(Cursor* cursor, Parked* parked) noexcept nogil:
+    parked[0] = Parked(cursor.block, cursor.base, cursor.count, cursor.remaining, cursor.offset, cursor.next_skip)
+
+
+cdef inline void resume(Cursor* cursor, Lists* lists, Parked* parked) noexcept nogil:
+    cursor.lists, cursor.block, cursor.base, cursor.count = lists, parked.block, parked.base, parked.count
+    cursor.remaining, cursor.offset, cursor.next_skip = parked.remaining, parked.offset, parked.next_skip
+    cursor.has_documents = cursor.has_frequencies = cursor.at = cursor.skips_in_page = 0
 
 
 # A posting scores weight / (1 + damping), where damping = (a + b * length) / frequency.

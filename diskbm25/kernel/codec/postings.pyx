@@ -18,6 +18,7 @@ cdef int open_list(Cursor* cursor, Lists* lists, Entry* entry) except -1 nogil:
     """The cursor is zeroed, or was used before. Its owner frees `spill`."""
     cursor.lists = lists
     cursor.offset = entry.offset
+    cursor.next_skip = entry.skip
     cursor.base = entry.first
     cursor.has_documents = cursor.has_frequencies = False
     cursor.at = cursor.remaining = cursor.skips_in_page = 0
@@ -26,7 +27,6 @@ cdef int open_list(Cursor* cursor, Lists* lists, Entry* entry) except -1 nogil:
     if entry.first >= lists.documents or entry.count > lists.documents:
         corrupt("a posting list lies outside its segment")
     if entry.count > lists.block:
-        cursor.next_skip = entry.skip
         cursor.remaining = entry.count
         return read_skip(cursor)
     cursor.count = entry.count

@@ -17,23 +17,19 @@ from ..codec.lexicon cimport RANKS, Entry, TermCursor, free_terms, rank_at, rank
 from ..codec.postings cimport END, Cursor, open_list, survey, unpack_damping
 from ..segments.segment cimport Parts
 from .admission cimport Admission, admits_all, tests_terms
-from .query cimport Query, Scope
-from .shortlist cimport Shortlist
-from .topk cimport NOTHING, finish, key_of, offer, score_of
+from .matcher cimport Matcher
+from .query cimport MARGIN, Query, Scope, threshold_of
+from .shortlist cimport Shortlist, most_shortlisted
+from .topk cimport NOTHING, finish, key_of, offer
 from .window cimport (
     WINDOW, Term, Window, accumulate, bound_at, drop_below, estimate_reaching, harvest, list_postings, probe,
 )
-
-# A float score is within 5e-7 of its formula. Bounds are raised, and thresholds lowered, by more.
-cdef double MARGIN = 2e-6
 
 cdef enum:
     PROBE_COST = 4  # of one candidate, in postings accumulated
     SPARSE = 16  # documents a posting, from which listing the touched sums beats scanning them all
     TEST_COST = 4  # of a filter on one document, in documents shortlisted
     AT_ONCE = 32  # candidates admitted between two looks at the threshold
-    NARROW = 32  # documents for each that a filter keeps, from which listing those beats testing the best
-    LONGEST_SHORTLIST = 1 << 20
 
 
 @cython.final
@@ -44,6 +40,7 @@ cdef class Searcher:
     cdef uint32_t window_size
     cdef Admission admission
     cdef Shortlist shortlist
+    cdef Matcher matcher  # for queries that are trees, made when first needed
     cdef TermCursor finder
     cdef Cursor counter
     cdef Buffer term_memory, order_memory, spill
@@ -83,6 +80,7 @@ cdef class Searcher:
             + self.admission.cursors.capacity + self.admission.spill.capacity
             + self.shortlist.keys.capacity + self.shortlist.start.capacity + self.shortlist.end.capacity
             + self.shortlist.term.term.capacity + self.shortlist.term.spill.capacity
+            + (0 if self.matcher is None else self.matcher.memory())
         )
 
     def run(self, list queries not None, uint32_t window_size):
@@ -92,6 +90,8 @@ cdef class Searcher:
         try:
             for query in queries:
                 (<void**>extend(&batch, sizeof(void*)))[0] = <void*><Query?>query
+                if (<Query>query).tree is not None and self.matcher is None:
+                    self.matcher = Matcher()
             with nogil:
                 for i in range(count):
                     self.answer(<Query>(<void**>batch.data)[i])
@@ -101,6 +101,16 @@ cdef class Searcher:
     cdef int answer(self, Query query) except -1 nogil:
         if not (query.counting or query.top.k):
             return 0
+        if query.tree is None:
+            self.search_terms(query)
+        else:
+            self.matcher.search(query, self.window_size)
+        if not query.counting:
+            query.matches = finish(&query.top)
+            query.read_ids(&self.spill)
+        return 0
+
+    cdef int search_terms(self, Query query) except -1 nogil:
         query.look_up(&self.finder, &self.counter)
         query.weigh()
         self.make_room(query)
@@ -108,9 +118,6 @@ cdef class Searcher:
         self.search(query, guess)
         if guess > 0 and query.top.keys.size // 8 < query.top.k:  # too many of those it counted on were left out
             self.search(query, 0)
-        if not query.counting:
-            query.matches = finish(&query.top)
-            query.read_ids(&self.spill)
         return 0
 
     cdef int make_room(self, Query query) except -1 nogil:
@@ -303,17 +310,13 @@ cdef class Searcher:
         return 0
 
 
-cdef inline double threshold_of(Query query) noexcept nogil:
-    return score_of(query.top.least) * (1 - MARGIN)
-
-
 cdef uint64_t few(Query query, Scope* scope) noexcept nogil:
     """The longest shortlist that is worth its probes."""
     cdef uint64_t postings = 0
     cdef uint32_t j
     for j in range(query.term_count):
         postings += scope.entries[j].count
-    return min(TEST_COST * postings, scope.segment.documents // NARROW + 1, <uint64_t>LONGEST_SHORTLIST)
+    return min(TEST_COST * postings, most_shortlisted(scope.segment))
 
 
 cdef int by_priority(const void* first, const void* second) noexcept nogil:

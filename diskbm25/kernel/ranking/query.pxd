@@ -6,7 +6,11 @@ from ..codec.lexicon cimport Entry, TermCursor
 from ..codec.postings cimport Cursor
 from ..segments.predicate cimport Predicate
 from ..segments.segment cimport Parts
-from .topk cimport TopK
+from .topk cimport TopK, score_of
+from .tree cimport Tree
+
+cdef extern from *:
+    const double MARGIN "2e-6"
 
 # scoring.Formula.
 cdef struct Variant:
@@ -34,9 +38,10 @@ cdef class Query:
     cdef bint counted  # `live` was supplied
     cdef Variant variant
     cdef double documents, a, b
-    cdef readonly double constant  # that the variant adds to every score
+    cdef public double constant  # that the variant adds to every score
     cdef Buffer memory
 
+    cdef Tree tree  # A query has either this or terms.
     cdef Predicate where
     cdef uint32_t least_terms
     cdef bint confined
@@ -51,3 +56,8 @@ cdef class Query:
     cdef int look_up(self, TermCursor* term, Cursor* cursor) except -1 nogil
     cdef void weigh(self) noexcept nogil
     cdef int read_ids(self, Buffer* spill) except -1 nogil
+
+
+cdef inline double threshold_of(Query query) noexcept nogil:
+    """A float score is within 5e-7 of its formula, so thresholds are lowered, and bounds raised, by more."""
+    return score_of(query.top.least) * (1 - MARGIN)

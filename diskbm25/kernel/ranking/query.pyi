@@ -1,15 +1,23 @@
 from collections.abc import Collection
+from typing import Any
 
 from ..segments.predicate import Predicate
 from ..segments.segment import Segment
+from .tree import Tree
 
 class Query:
     matches: int
     constant: float
-    def __init__(self, segments: tuple[Segment, ...], terms: dict[str, float], excluded: Collection[str]) -> None: ...
+    def __init__(
+        self,
+        segments: tuple[Segment, ...],
+        terms: dict[Any, float],
+        excluded: Collection[str],
+        tree: Tree | None = None,
+    ) -> None: ...
     def frequencies(self) -> list[int]: ...
     def rank(
-        self, formula: tuple[float, ...], documents: int, total_length: int, frequencies: list[int] | None
+        self, formula: tuple[float, ...], documents: int, total_length: float, frequencies: list[int] | None
     ) -> None: ...
     def keep_best(self, k: int, offset: int) -> None: ...
     def keep_count(self) -> None: ...

@@ -17,6 +17,7 @@ from ..codec.rows cimport GROUP, read_group, read_row
 from ..segments.predicate cimport Predicate
 from ..segments.segment cimport Segment
 from .topk cimport PRESENT, document_of, score_of
+from .tree cimport Tree
 
 cdef enum:
     LOOKAHEAD = 16  # hits
@@ -26,14 +27,14 @@ cdef enum:
 cdef class Query:
     """`terms` maps each to its weight. Call `rank`, `narrow` and a `keep` method, and then run it on a Searcher."""
 
-    def __cinit__(self, tuple segments not None, dict terms not None, excluded):
+    def __cinit__(self, tuple segments not None, dict terms not None, excluded, Tree tree=None):
         cdef uint32_t i, first = 0, wanted = len(terms) + len(excluded)
         cdef size_t size
         cdef Entry* entries
         cdef Segment segment
-        self.segments = segments
+        self.segments, self.tree = segments, tree
         self.scope_count, self.term_count, self.excluded_count = len(segments), len(terms), len(excluded)
-        self.encoded = [(<str?>term).encode("utf-8", "surrogatepass") for part in (terms, excluded) for term in part]
+        self.encoded = [encode(term) for part in (terms, excluded) for term in part]
         size = self.scope_count * (sizeof(Scope) + wanted * sizeof(Entry)) + wanted * sizeof(Slice)
         size += self.term_count * (sizeof(uint64_t) + sizeof(double))
         self.scopes = <Scope*>memset(extend(&self.memory, size), 0, size)
@@ -74,7 +75,7 @@ cdef class Query:
         cdef Variant* v = &self.variant
         v.above, v.less, v.below, v.gain, v.saturation, v.b, v.floor = formula
         self.documents = documents
-        self.a = v.saturation * (1 - v.b)
+        self.a = v.saturation * (1 - v.b) if total_length else v.saturation
         self.b = v.saturation * v.b * documents / total_length if total_length else 0
         self.counted = frequencies is not None
         for j in range(self.term_count if self.counted else 0):
@@ -161,6 +162,11 @@ cdef class Query:
             scope = place_of(self, rank, &number)
             found.append((scope - self.scopes, number))
         return found
+
+
+cdef inline bytes encode(term):
+    """Bytes are a lexicon's key as it stands."""
+    return term if type(term) is bytes else (<str?>term).encode("utf-8", "surrogatepass")
 
 
 cdef inline Scope* place_of(Query query, size_t rank, uint32_t* number) noexcept nogil:

@@ -2,9 +2,7 @@ cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 
 from ..base.buffers cimport Buffer, Slice, append, extend
-
-cdef enum:
-    FILTER_TERM = 0xFE  # in no UTF-8, so these terms sort after all others
+from ..codec.lexicon cimport FILTER_TERM
 
 cdef enum Kind:
     ALL_OF, ANY_OF, NONE_OF, WITHIN
@@ -28,7 +26,3 @@ cdef inline int append_filter_term(Buffer* out, uint32_t key, Slice value) excep
     cdef uint8_t* head = extend(out, 4)
     head[0], head[1], head[2], head[3] = FILTER_TERM, key >> 16, key >> 8, key
     return append(out, value.data, value.size)
-
-
-cdef inline bint is_filter_term(Slice term) noexcept nogil:
-    return term.size and term.data[0] == FILTER_TERM

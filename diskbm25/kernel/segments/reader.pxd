@@ -3,6 +3,7 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from ..base.buffers cimport Buffer
 from ..codec.lexicon cimport TermCursor
+from ..codec.positions cimport Positions
 from ..codec.postings cimport Cursor
 from .segment cimport Parts, Segment
 
@@ -17,6 +18,7 @@ cdef class SegmentReader:
     cdef Parts* parts
     cdef TermCursor term
     cdef Cursor cursor
+    cdef Positions positions
     cdef Buffer spill
 
     cdef int live_number(self) except -2 nogil

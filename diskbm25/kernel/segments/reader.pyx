@@ -8,11 +8,12 @@ from libc.stdlib cimport free, malloc
 from ..base.buffers cimport Slice, corrupt, load64, slice_of, whole
 from ..base.streams cimport cell
 from ..codec.blocks cimport ones
-from ..codec.lexicon cimport find_term, free_terms, next_term, seek_term, start_terms
+from ..codec.lexicon cimport find_term, free_terms, kind_of, next_term, seek_term, start_terms
+from ..codec.positions cimport free_positions
 from ..codec.postings cimport END, frequency_in, load_block, next_block, open_list
 from ..codec.rows cimport read_row
-from .predicate cimport Predicate, is_filter_term
-from .segment cimport Parts, Segment, is_dead, length_at
+from .predicate cimport Predicate
+from .segment cimport Parts, Segment, field_length, is_dead, length_at
 
 from array import array
 
@@ -32,6 +33,7 @@ cdef class SegmentReader:
         free_terms(&self.term)
         free(self.cursor.spill.data)
         free(self.spill.data)
+        free_positions(&self.positions)
 
     cdef int live_number(self) except -2 nogil:
         """The document of the id under the cursor, or -1 if it is dead."""
@@ -86,6 +88,14 @@ cdef class SegmentReader:
     def length(self, uint32_t document):
         return length_at(self.parts, document)
 
+    def field_lengths(self, documents):
+        """Each field's unweighted length, summed over these documents, in a segment that keeps them."""
+        cdef uint32_t field
+        return [
+            sum([field_length(self.parts, document, field) for document in documents])
+            for field in range(self.parts.lists.fields if self.parts.field_lengths != NULL else 0)
+        ]
+
     def terms(self, bytes start not None, Py_ssize_t most):
         """Up to `most` terms from `start` on, each with its live document frequency, which may be 0.
 
@@ -95,7 +105,7 @@ cdef class SegmentReader:
         found = []
         start_terms(&self.term, &self.parts.terms)
         seek_term(&self.term, slice_of(start))
-        while self.term.valid and len(found) < most and not is_filter_term(whole(&self.term.term)):
+        while self.term.valid and len(found) < most and not kind_of(whole(&self.term.term)):
             term = self.term.term.data[:self.term.term.size]
             found.append((term, self.segment.live_postings(&self.term.entry, &self.cursor)))
             size += self.term.term.size
@@ -111,7 +121,7 @@ cdef class SegmentReader:
         """Each term of one document. With no forward index, this walks the whole lexicon."""
         counts = {}
         start_terms(&self.term, &self.parts.terms)
-        while next_term(&self.term) and not is_filter_term(whole(&self.term.term)):
+        while next_term(&self.term) and not kind_of(whole(&self.term.term)):
             if self.term.entry.first <= document:
                 open_list(&self.cursor, &self.parts.lists, &self.term.entry)
                 if frequency := frequency_in(&self.cursor, document):

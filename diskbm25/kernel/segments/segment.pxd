@@ -20,6 +20,7 @@ cdef struct Parts:
     Rows ids, filters
     Pages* lengths
     Pages* short_lengths  # a byte each, at most LONG; or NULL
+    Pages* field_lengths  # NULL unless it has positions and several fields
     Pages* tombstones
     Pages* recent
 
@@ -55,3 +56,8 @@ cdef inline bint is_dead(Parts* segment, uint32_t document) except -1 nogil:
 
 cdef inline int length_at(Parts* segment, uint32_t document) except -1 nogil:
     return load32(cell(segment.lengths, <uint64_t>document << segment.length_shift, 1)) & segment.length_mask
+
+
+cdef inline int field_length(Parts* segment, uint32_t document, uint32_t field) except -1 nogil:
+    cdef uint64_t number = <uint64_t>document * segment.lists.fields + field
+    return load32(cell(segment.field_lengths, number << segment.length_shift, 1)) & segment.length_mask

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Protocol
 
 from ..base.streams import Stream
@@ -11,6 +12,8 @@ class _Shape(Protocol):
     def block(self) -> int: ...
     @property
     def length_shift(self) -> int: ...
+    @property
+    def field_lengths(self) -> Sequence[int]: ...
     @property
     def a(self) -> float: ...
     @property

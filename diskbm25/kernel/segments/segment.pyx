@@ -7,7 +7,7 @@ from libc.stdlib cimport calloc, free
 
 from ..base.buffers cimport corrupt, load32
 from ..base.streams cimport Pages, Stream, cell, page, page_at, page_number
-from ..codec.blocks cimport BLOCK, prefetch
+from ..codec.blocks cimport BLOCK, bit_width, prefetch
 from ..codec.lexicon cimport Entry, Lexicon
 from ..codec.postings cimport END, Cursor, Lists, Skip, frequency_in, load_documents, next_block, open_list
 from ..codec.rows cimport Rows
@@ -41,9 +41,19 @@ cdef class Segment:
         self.streams = streams
         parts.documents, parts.dead, parts.length_shift = shape.documents, shape.dead, shape.length_shift
         parts.a, parts.b = shape.a, shape.b
-        parts.lists = Lists(pages(streams, "postings"), pages(streams, "skips"), block, parts.documents)
-        parts.terms = Lexicon(pages(streams, "terms"), pages(streams, "terms.index"), block)
-        parts.numbers = Lexicon(pages(streams, "numbers"), pages(streams, "numbers.index"), block)
+        cdef bint has_positions = "positions" in streams
+        cdef uint32_t fields = len(shape.field_lengths) or 1
+        parts.lists = Lists(
+            pages(streams, "postings"), pages(streams, "skips"), block, parts.documents, NULL, NULL,
+            fields, bit_width(fields - 1),
+        )
+        if has_positions:
+            parts.lists.positions = pages(streams, "positions")
+            parts.lists.position_ends = pages(streams, "positions.index")
+        if fields > 1:
+            parts.field_lengths = pages(streams, "lengths.fields")
+        parts.terms = Lexicon(pages(streams, "terms"), pages(streams, "terms.index"), block, has_positions)
+        parts.numbers = Lexicon(pages(streams, "numbers"), pages(streams, "numbers.index"), block, False)
         parts.ids = Rows(pages(streams, "ids"), pages(streams, "ids.index"))
         parts.filters = Rows(pages(streams, "filters"), pages(streams, "filters.index"))
         parts.lengths = pages(streams, "lengths")

@@ -1,25 +1,34 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """Checks that a segment's parts agree with each other, by reading every one of them."""
 
-from libc.stdint cimport uint16_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from ..base.buffers cimport Slice, append, compare, corrupt, load32, take_sized, take_varint, whole
 from ..base.streams cimport cell
-from ..codec.lexicon cimport RANKS, Entry, Lexicon, next_term, rank_at, ranks_of, seek_term, start_terms
+from ..codec.lexicon cimport (
+    FILTER_TERM, RANKS, STOP_TERM, Entry, Lexicon, kind_of, next_term, rank_at, ranks_of, seek_term, start_terms,
+)
+from ..codec.positions cimport Extent, place_bits, read_positions
 from ..codec.postings cimport END, Cursor, load_block, next_block, open_list, pack_damping
 from ..codec.rows cimport read_row
-from .predicate cimport is_filter_term
 from .reader cimport Renumbering, SegmentReader
-from .segment cimport Parts, Segment, gather_lengths, is_dead, length_at
+from .segment cimport Parts, Segment, field_length, gather_lengths, is_dead, length_at
 
 
-def verify(Segment segment not None, bint has_filters):
-    """Returns its terms, its postings and its live documents' total length, or raises CorruptIndex."""
+def verify(Segment segment not None, bint has_filters, bytes weights not None):
+    """Returns its terms, its postings and its live documents' total length, or raises CorruptIndex.
+
+    `weights` are the fields'.
+    """
     cdef SegmentReader reader = SegmentReader(segment), finder = SegmentReader(segment)
     cdef uint64_t terms, postings = 0, live_length = 0, by_lists = 0, by_lengths = 0, length
     cdef uint32_t document, as_searched
-    cdef uint64_t by_values = 0, by_rows = 0
+    cdef uint64_t by_values = 0, by_rows = 0, by_positions = 0, by_fields = 0, unused = 0
+    cdef const uint8_t* field_weights = weights
+    cdef uint32_t field, kind
+    if reader.parts.lists.positions != NULL and reader.parts.lists.fields != len(weights):
+        corrupt("a segment has another number of fields than its index")
     Renumbering(segment, 0)  # counts the tombstones
     with nogil:
         terms = verify_lexicon(reader, finder, &reader.parts.terms)
@@ -28,11 +37,11 @@ def verify(Segment segment not None, bint has_filters):
         verify_recent(reader.parts)
         start_terms(&reader.term, &reader.parts.terms)
         while next_term(&reader.term):
-            if is_filter_term(whole(&reader.term.term)):
-                verify_list(reader.parts, &reader.term.entry, &reader.cursor, &by_values)
-            else:
-                verify_list(reader.parts, &reader.term.entry, &reader.cursor, &by_lists)
-                postings += reader.term.entry.count
+            kind = kind_of(whole(&reader.term.term))
+            verify_list(reader, &by_lists if kind == 0 else &by_values if kind == FILTER_TERM else &unused)
+            postings += 0 if kind else reader.term.entry.count
+            if kind <= STOP_TERM and reader.parts.lists.positions != NULL:
+                verify_positions(reader, field_weights, &unused if kind else &by_positions)
         for document in range(reader.parts.documents):
             length = length_at(reader.parts, document)
             gather_lengths(reader.parts, &document, 1, &as_searched)
@@ -40,10 +49,14 @@ def verify(Segment segment not None, bint has_filters):
                 corrupt("a document's two lengths differ")
             by_lengths += length * fingerprint(document)
             live_length += 0 if is_dead(reader.parts, document) else length
+            for field in range(reader.parts.lists.fields if reader.parts.field_lengths != NULL else 0):
+                by_fields += field_length(reader.parts, document, field) * fingerprint(<uint64_t>field << 32 | document)
             if has_filters:
                 by_rows += count_values(reader, document) * fingerprint(document)
         if by_values != by_rows:
             corrupt("a document's filter values are not those that its lists say")
+        if reader.parts.field_lengths != NULL and by_positions != by_fields:
+            corrupt("a field's length is not the number of its positions")
         if by_lists != by_lengths:
             corrupt("a document's length is not the sum of its terms' frequencies")
     return terms, postings, live_length
@@ -135,7 +148,10 @@ cdef int count_values(SegmentReader reader, uint32_t document) except -1 nogil:
     return count
 
 
-cdef int verify_list(Parts* segment, Entry* entry, Cursor* cursor, uint64_t* weighted_sum) except -1 nogil:
+cdef int verify_list(SegmentReader reader, uint64_t* weighted_sum) except -1 nogil:
+    cdef Parts* segment = reader.parts
+    cdef Entry* entry = &reader.term.entry
+    cdef Cursor* cursor = &reader.cursor
     cdef uint32_t reached[RANKS]
     cdef uint32_t i, place, document, ranks = ranks_of(entry.count)
     cdef uint16_t damping
@@ -155,4 +171,31 @@ cdef int verify_list(Parts* segment, Entry* entry, Cursor* cursor, uint64_t* wei
     for place in range(ranks):
         if reached[place] < rank_at(place):
             corrupt("a list's starting threshold is too high")
+    return 0
+
+
+cdef int verify_positions(SegmentReader reader, const uint8_t* weights, uint64_t* weighted_sum) except -1 nogil:
+    cdef Entry* entry = &reader.term.entry
+    cdef Cursor* cursor = &reader.cursor
+    cdef Extent extent = Extent(entry.positions, entry.positions + entry.positions_size, entry.skip)
+    cdef uint32_t i, j, position, previous
+    cdef uint64_t field, frequency
+    open_list(cursor, &reader.parts.lists, entry)
+    reader.positions.base = END
+    while cursor.base != END:
+        load_block(cursor)
+        for i in range(cursor.count):
+            frequency = previous = 0
+            for j in range(read_positions(&reader.positions, cursor, &extent, i)):
+                position = (<uint32_t*>reader.positions.found.data)[j]
+                if position < previous:
+                    corrupt("a posting's positions are out of order")
+                field, previous = position >> place_bits(reader.parts.lists.field_bits), position
+                frequency += weights[field]
+                weighted_sum[0] += fingerprint(field << 32 | cursor.documents[i])
+            if frequency != cursor.frequencies[i]:
+                corrupt("a posting's frequency is not that of its positions")
+        if reader.positions.offset != reader.positions.end:
+            corrupt("a block's positions do not end where they should")
+        next_block(cursor)
     return 0

@@ -5,12 +5,14 @@ from ..base.buffers cimport Buffer, Slice
 from ..base.streams cimport Sink
 from ..codec.blocks cimport BLOCK
 from ..codec.lexicon cimport Entry, LexiconWriter
+from ..codec.positions cimport PositionWriter
 from ..codec.postings cimport Skip
 
 
 @cython.final
 cdef class Encoder:
-    cdef Sink postings, skips, lengths, short_lengths
+    cdef Sink postings, skips, lengths, short_lengths, field_lengths
+    cdef PositionWriter positions  # None for a segment that has none
     cdef readonly LexiconWriter terms, numbers
     cdef readonly uint32_t length_shift
     cdef uint32_t block
@@ -18,6 +20,7 @@ cdef class Encoder:
 
     # the list being written
     cdef Entry entry
+    cdef bint has_positions
     cdef uint32_t waiting, base
     cdef uint32_t gaps[BLOCK]
     cdef uint32_t frequencies[BLOCK]
@@ -26,6 +29,8 @@ cdef class Encoder:
     cdef uint16_t least, most
 
     cdef int add_length(self, uint32_t length) except -1 nogil
+    cdef int add_field_length(self, uint32_t length) except -1 nogil
     cdef int add_id(self, Slice id, uint32_t document) except -1 nogil
     cdef int add_posting(self, uint32_t document, uint32_t frequency, uint32_t length) except -1 nogil
+    cdef int add_positions(self, const uint32_t* positions, uint32_t count) except -1 nogil
     cdef int end_list(self, Slice term) except -1 nogil

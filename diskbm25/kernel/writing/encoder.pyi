@@ -8,5 +8,12 @@ class Encoder:
     numbers: LexiconWriter
     length_shift: int
     def __init__(
-        self, sink: Callable[[str], Sink], block: int, a: float, b: float, longest: int, average_length: float
+        self,
+        sink: Callable[[str], Sink],
+        block: int,
+        a: float,
+        b: float,
+        longest: int,
+        average_length: float,
+        fields: int = 0,
     ) -> None: ...

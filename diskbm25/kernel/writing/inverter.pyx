@@ -3,7 +3,7 @@
 
 Text is only cut into words as it arrives: the runs that `runs.pxd` defines.
 What a word's terms are (none, one or several) is asked once for each distinct
-word. At the flush, a counting sort gathers the terms' postings.
+word. At the flush, a counting sort gathers the terms' postings, with their positions.
 """
 
 cimport cython
@@ -16,7 +16,9 @@ from libc.string cimport memchr, memset
 from ..base.buffers cimport (
     Buffer, Slice, append, append_varint, extend, grow_zeroed, reserve, slice_of, take_sized, take_varint, whole,
 )
-from ..codec.blocks cimport prefetch
+from ..codec.blocks cimport bit_width, prefetch
+from ..codec.lexicon cimport STOP_TERM, WORD_TERM, kind_of
+from ..codec.positions cimport GAP, place_bits
 from ..segments.predicate cimport append_filter_term
 from .encoder cimport Encoder
 from .runs cimport in_run, may_be_letter
@@ -31,10 +33,29 @@ cdef enum:
     WEIGHT_MASK = (1 << WEIGHT_BITS) - 1
     VERBATIM = 0xFF  # in no UTF-8; it starts each token that is a term as it stands
     BYTES_A_CALL = 1 << 16  # of words that are analysed together, and of terms that are numbered together
+    LONGEST_WRITTEN = 255  # bytes of a word that a prefix or a typo can lead to
 
-cdef struct Part:  # of a document: its id, its filter values, or a field
+cdef bytes STOP = bytes([STOP_TERM]), WORD = bytes([WORD_TERM])
+
+# What an occurrence of a term brings. In an index with positions, this is below each expansion's offset in its word.
+cdef enum:
+    COUNTED = 0  # a position, and a share of the length
+    PLACED = 1  # a position alone
+    LISTED = 2  # neither
+    ROLE_BITS = 2
+
+cdef struct Part:  # of a document: its id, its filter values, or one value of a field
     Slice text
     bint verbatim
+    int field  # or ID, or FILTER_VALUES
+
+cdef enum:
+    ID = -1
+    FILTER_VALUES = -2
+
+cdef struct Value:  # of a field
+    uint32_t end  # in the tokens
+    int field
 
 
 @cython.final
@@ -47,11 +68,14 @@ cdef class Inverter:
 
     cdef bytes weights
     cdef uint8_t folding[256]  # It gives 0 for a byte that parts words.
-    cdef bint signs
+    cdef bint signs, has_positions
     cdef Strings words, terms, ids
     cdef Buffer tokens, token_ends  # each document's tokens, end to end
     cdef Buffer expansions, expansion_ends  # each word's terms, end to end
     cdef Buffer word_counts
+    cdef Buffer values, offsets, advances  # With positions: where each value ends, and each expansion and word stands.
+    cdef Buffer field_lengths, found
+    cdef size_t next_value
     cdef Buffer latest, earlier  # each id's last document, and the documents whose id came again
     cdef Buffer lengths, term_ends, occurrences, scratch, spellings, batch
     cdef uint32_t* id_order
@@ -60,9 +84,9 @@ cdef class Inverter:
     cdef readonly uint32_t documents, longest
     cdef readonly uint64_t total_length
 
-    def __cinit__(self, weights, bint signs=False, bint cased=False):
+    def __cinit__(self, weights, bint signs=False, bint cased=False, bint has_positions=False):
         cdef uint32_t byte
-        self.weights, self.signs = bytes(weights), signs
+        self.weights, self.signs, self.has_positions = bytes(weights), signs, has_positions
         for byte in range(256):
             if in_run(byte, signs):
                 self.folding[byte] = byte | 32 if byte - 65u < 26 and not cased else byte
@@ -76,6 +100,11 @@ cdef class Inverter:
         free(self.expansions.data)
         free(self.expansion_ends.data)
         free(self.word_counts.data)
+        free(self.values.data)
+        free(self.offsets.data)
+        free(self.advances.data)
+        free(self.field_lengths.data)
+        free(self.found.data)
         free(self.latest.data)
         free(self.earlier.data)
         free(self.lengths.data)
@@ -90,8 +119,11 @@ cdef class Inverter:
         """About the heap that a flush would peak at."""
         if self.words.count >= 1 << 23 or self.tokens.size + self.unspaced >= 1 << 30:
             return 1 << 62  # one more batch might overflow the numbers
+        cdef size_t occurrence = 4 if self.has_positions else 1  # It has a position, and so has its word as written.
         return (
-            2 * self.tokens.size + 8 * self.unspaced + self.ids.memory() + 48 * <size_t>self.documents
+            self.tokens.size + occurrence * (self.tokens.size + 8 * self.unspaced)
+            + self.values.size + 4 * len(self.weights) * <size_t>self.documents * self.has_positions
+            + self.offsets.size + self.ids.memory() + 48 * <size_t>self.documents
             + self.words.memory() + 2 * max(self.words.memory(), self.terms.memory())  # some words await their terms
         )
 
@@ -99,38 +131,58 @@ cdef class Inverter:
     def superseded(self):
         return array("I", PyBytes_FromStringAndSize(<char*>self.earlier.data, self.earlier.size))
 
-    def add(self, list ids not None, list values not None, list rows not None):
-        """`values` has each document's fields in turn: text, or terms as bytes that each follow 0xFF.
+    @property
+    def total_field_lengths(self):
+        """Unweighted, and empty unless the segment keeps each field's lengths."""
+        cdef size_t i, fields = len(self.weights)
+        totals = [0] * fields if self.has_positions and fields > 1 else []
+        for i in range(self.field_lengths.size // 4 if totals else 0):
+            totals[i % fields] += items(&self.field_lengths)[i]
+        return totals
 
-        `rows` has each one's filter values.
+    def add(self, list ids not None, list values not None, list rows not None):
+        """`values` has each document's fields in turn, and `rows` each one's filter values.
+
+        A field is text, or terms as bytes that each follow 0xFF, or a tuple of several such values.
         """
-        cdef size_t i, j, count = len(ids), fields = len(self.weights), first_token = self.tokens.size // 4
+        cdef size_t i, j, fields = len(self.weights), first_token = self.tokens.size // 4
         cdef const uint8_t* weights = self.weights
         cdef list copies = []
-        cdef Part* parts
         self.batch.size = 0
-        parts = <Part*>extend(&self.batch, count * (2 + fields) * sizeof(Part))
-        for i in range(count):
-            parts[0], parts[1] = part_of(ids[i], copies), part_of(rows[i], copies)
+        for i in range(len(ids)):
+            self.queue(ids[i], ID, copies)
             for j in range(fields):
-                parts[2 + j] = part_of(values[i * fields + j], copies)
-            parts += 2 + fields
+                value = values[i * fields + j]
+                if type(value) is tuple:
+                    for each in <tuple>value:
+                        self.queue(each, j, copies)
+                else:
+                    self.queue(value, j, copies)
+            self.queue(rows[i], FILTER_VALUES, copies)
         with nogil:
-            for i in range(count):
-                self.add_document(<Part*>self.batch.data + i * (2 + fields), weights, fields)
+            for i in range(self.batch.size // sizeof(Part)):
+                self.add_part(<Part*>self.batch.data + i, weights)
             self.count_words(first_token)
 
-    cdef int add_document(self, Part* parts, const uint8_t* weights, size_t fields) except -1 nogil:
-        cdef size_t j
-        self.add_id(parts[0].text)
-        self.add_filter_values(parts[1].text)
-        for j in range(fields):
-            if parts[2 + j].verbatim:
-                self.add_terms(parts[2 + j].text, weights[j])
-            else:
-                self.add_text(parts[2 + j].text, weights[j])
-        self.documents += 1
-        return push(&self.token_ends, self.tokens.size // 4)
+    cdef inline int queue(self, value, int field, list copies) except -1:
+        cdef Part part = part_of(value, copies)
+        part.field = field
+        return append(&self.batch, &part, sizeof(Part))
+
+    cdef int add_part(self, Part* part, const uint8_t* weights) except -1 nogil:
+        """A document's id comes first, and its filter values last."""
+        if part.field == ID:
+            return self.add_id(part.text)
+        if part.field == FILTER_VALUES:
+            self.add_filter_values(part.text)
+            self.documents += 1
+            push(&self.token_ends, self.tokens.size // 4)
+        elif part.verbatim:
+            self.add_terms(part.text, weights[part.field])
+        else:
+            self.add_text(part.text, weights[part.field])
+        cdef Value value = Value(self.tokens.size // 4, part.field)
+        return append(&self.values, &value, sizeof(Value)) if self.has_positions else 0
 
     cdef int count_words(self, size_t first_token) except -1 nogil:
         cdef size_t i
@@ -217,25 +269,45 @@ cdef class Inverter:
         return PyBytes_FromStringAndSize(<char*>self.scratch.data, self.scratch.size)
 
     def define(self, bytes words not None, terms_of):
-        """`terms_of(texts)` gives each one's terms. They wait in `spellings`, to be numbered many at a time."""
+        """`terms_of(texts)` gives each one's terms, or with positions its (term, word as written, position) triples.
+
+        A stop word has no term. They all wait in `spellings`, to be numbered many at a time.
+        """
         cdef Slice rest = slice_of(words)
         cdef uint32_t count = self.expansions.size // 4
         while rest.size:
             some = take_words(&rest)
             analyzed = iter(terms_of([word for word in some if type(word) is str]))
             for word in some:
-                for term in (word,) if type(word) is bytes else next(analyzed):
-                    count += self.spell(term)
+                if not self.has_positions:
+                    for term in (word,) if type(word) is bytes else next(analyzed):
+                        count += self.spell(encode(term))
+                else:
+                    count += self.spell_tokens(((word, word, 0),) if type(word) is bytes else next(analyzed))
                 push(&self.expansion_ends, count)
         self.number_terms()
 
-    cdef int spell(self, term) except -1:
+    cdef int spell_tokens(self, tokens) except -1:
+        """Returns how many expansions they make."""
+        cdef uint32_t position, advance = 0, count = 0
+        cdef bytes term, word
+        for given, written, position in tokens:
+            word, advance = encode(written), position + 1
+            term = STOP + word if given is None else encode(given)
+            kind = kind_of(slice_of(term))
+            count += self.spell(term)
+            push(&self.offsets, position << ROLE_BITS | (PLACED if kind == STOP_TERM else LISTED if kind else COUNTED))
+            if kind == 0 and 0 < len(word) <= LONGEST_WRITTEN and 0 not in word:
+                count += self.spell(written_key(word, term))
+                push(&self.offsets, LISTED)
+        push(&self.advances, advance)
+        return count
+
+    cdef int spell(self, bytes term) except -1:
         """Returns 1, for counting."""
         if self.spellings.size >= BYTES_A_CALL:
             self.number_terms()
-        if isinstance(term, str) and not (<str>term).isascii():
-            term = (<str>term).encode("utf-8", "surrogatepass")
-        return append_sized(&self.spellings, part_of(term, None).text)
+        return append_sized(&self.spellings, slice_of(term))
 
     cdef int number_terms(self) except -1 nogil:
         cdef Slice rest = whole(&self.spellings)
@@ -260,12 +332,12 @@ cdef class Inverter:
 
     def gather(self):
         """Sort the occurrences by term. This settles the documents' lengths."""
-        cdef uint32_t document
+        cdef uint32_t document, fields = len(self.weights)
         self.words = None
         with nogil:
             self.place_terms()
             for document in range(self.documents):
-                self.scatter(document)
+                self.add_length(self.scatter_placed(fields) if self.has_positions else self.scatter(document))
 
     cdef int place_terms(self) except -1 nogil:
         """Set each term's end in `occurrences` to its start. After a 0, so that a start is the end before."""
@@ -278,10 +350,11 @@ cdef class Inverter:
                 places[items(&self.expansions)[j]] += items(&self.word_counts)[word]
         for term in range(self.terms.count):
             places[term], total = total, total + places[term]
-        extend(&self.occurrences, 4 * <size_t>total)
+        extend(&self.occurrences, (8 if self.has_positions else 4) * <size_t>total)
         return 0
 
-    cdef int scatter(self, uint32_t document) except -1 nogil:
+    cdef uint64_t scatter(self, uint32_t document) except? 0 nogil:
+        """Returns the document's length."""
         cdef uint32_t* places = items(&self.term_ends) + 1
         cdef uint32_t* ends = items(&self.expansion_ends)
         cdef uint32_t* tokens = items(&self.tokens)
@@ -296,6 +369,46 @@ cdef class Inverter:
                 items(&self.occurrences)[places[term]] = document << WEIGHT_BITS | tokens[i] & WEIGHT_MASK
                 places[term] += 1
                 length += tokens[i] & WEIGHT_MASK
+        return length
+
+    cdef uint64_t scatter_placed(self, uint32_t fields) except? 0 nogil:
+        """As `scatter`, for the next document, with each occurrence's position after it."""
+        cdef uint32_t* places = items(&self.term_ends) + 1
+        cdef uint32_t* ends = items(&self.expansion_ends)
+        cdef uint32_t* tokens = items(&self.tokens)
+        cdef uint32_t* slot
+        cdef uint32_t document = self.lengths.size // 4, shift = place_bits(bit_width(fields - 1))
+        cdef uint32_t i = items(&self.token_ends)[document], last = self.tokens.size // 4 - 1
+        cdef uint32_t j, word, offset, counted
+        cdef uint64_t length = 0, place = 0
+        cdef int field = ID
+        cdef Value* value
+        grow_zeroed(&self.field_lengths, 4 * <size_t>fields * (document + 1))
+        while field != FILTER_VALUES:
+            value = <Value*>self.values.data + self.next_value
+            place, field, counted = place + GAP if value.field == field else 0, value.field, 0
+            self.next_value += 1
+            while i < value.end:
+                prefetch(&ends[tokens[min(i + 32, last)] >> WEIGHT_BITS])
+                prefetch(&items(&self.expansions)[ends[tokens[min(i + 16, last)] >> WEIGHT_BITS]])
+                word = tokens[i] >> WEIGHT_BITS
+                for j in range(ends[word], ends[word + 1]):
+                    offset = items(&self.offsets)[j]
+                    slot = items(&self.occurrences) + 2 * <size_t>places[items(&self.expansions)[j]]
+                    places[items(&self.expansions)[j]] += 1
+                    slot[0] = document << WEIGHT_BITS | tokens[i] & WEIGHT_MASK
+                    slot[1] = (<uint32_t>field << shift) + place + (offset >> ROLE_BITS)
+                    counted += offset % (1 << ROLE_BITS) == COUNTED
+                place += items(&self.advances)[word]
+                i += 1
+            if counted:
+                items(&self.field_lengths)[<size_t>fields * document + field] += counted
+                length += <uint64_t>counted * (tokens[i - 1] & WEIGHT_MASK)
+            if field >= 0 and (place + GAP) >> shift:
+                raise InvalidDocument("a document has too many words in one field; split it, or use positions=False")
+        return length
+
+    cdef int add_length(self, uint64_t length) except -1 nogil:
         if length >> 31:
             raise InvalidDocument("a document has 2**31 terms or more, weights counted; split it")
         self.longest = max(self.longest, <uint32_t>length)
@@ -304,24 +417,48 @@ cdef class Inverter:
 
     def write(self, Encoder encoder not None):
         cdef uint32_t i
+        cdef size_t at
         with nogil:
             for i in range(self.documents):
                 encoder.add_length(items(&self.lengths)[i])
+            for at in range(self.field_lengths.size // 4 if encoder.field_lengths is not None else 0):
+                encoder.add_field_length(items(&self.field_lengths)[at])
             for i in range(self.ids.count):
                 encoder.add_id(self.ids.at(self.id_order[i]), items(&self.latest)[self.id_order[i]])
             for i in range(self.terms.count):
                 self.write_list(encoder, self.term_order[i])
 
     cdef int write_list(self, Encoder encoder, uint32_t term) except -1 nogil:
-        cdef uint32_t* occurrences = items(&self.occurrences)
-        cdef uint32_t document, frequency, at = items(&self.term_ends)[term], end = items(&self.term_ends)[term + 1]
+        cdef size_t stride = 1 + self.has_positions
+        cdef uint32_t* at = items(&self.occurrences) + stride * items(&self.term_ends)[term]
+        cdef uint32_t* end = items(&self.occurrences) + stride * items(&self.term_ends)[term + 1]
+        cdef uint32_t document, frequency, kind = kind_of(self.terms.at(term))
+        cdef bint is_placed = self.has_positions and kind <= STOP_TERM
         while at < end:
-            document, frequency = occurrences[at] >> WEIGHT_BITS, 0
-            while at < end and occurrences[at] >> WEIGHT_BITS == document:
-                frequency += max(occurrences[at] & WEIGHT_MASK, 1)
-                at += 1
-            encoder.add_posting(document, frequency, items(&self.lengths)[document])
+            document, frequency, self.found.size = at[0] >> WEIGHT_BITS, 0, 0
+            while at < end and at[0] >> WEIGHT_BITS == document:
+                frequency += max(at[0] & WEIGHT_MASK, 1)
+                if is_placed:
+                    push(&self.found, at[1])
+                at += stride
+            # Only the number of documents that have a word matters, and frequencies of 1 take no bits.
+            encoder.add_posting(document, 1 if kind == WORD_TERM else frequency, items(&self.lengths)[document])
+            if is_placed:
+                encoder.add_positions(items(&self.found), self.found.size // 4)
         return encoder.end_list(self.terms.at(term))
+
+
+cdef inline bytes encode(term):
+    return term if type(term) is bytes else (<str?>term).encode("utf-8", "surrogatepass")
+
+
+cdef bytes written_key(bytes word, bytes term):
+    """A word's key ends in its term, given as the number of bytes that the two share, and then the rest."""
+    cdef Slice whole_word = slice_of(word), whole_term = slice_of(term)
+    cdef uint8_t[2] link = [0, 0]
+    while link[1] < min(whole_word.size, whole_term.size) and whole_word.data[link[1]] == whole_term.data[link[1]]:
+        link[1] += 1
+    return b"".join((WORD, word, (<char*>link)[:2], term[link[1]:]))
 
 
 cdef void keep_inner_dots(Slice text, uint8_t* folded) noexcept nogil:
@@ -352,12 +489,12 @@ cdef list take_words(Slice* rest):
 cdef inline Part part_of(value, list copies) except *:
     """ASCII is read where it lies. Other text is encoded, and kept in `copies`."""
     if not isinstance(value, str):
-        return Part(slice_of(value), True)
+        return Part(slice_of(value), True, 0)
     if value.isascii():
-        return Part(Slice(<const uint8_t*>PyUnicode_DATA(value), len(value)), False)
+        return Part(Slice(<const uint8_t*>PyUnicode_DATA(value), len(value)), False, 0)
     encoded = value.encode("utf-8", "surrogatepass")
     copies.append(encoded)
-    return Part(slice_of(encoded), False)
+    return Part(slice_of(encoded), False, 0)
 
 
 cdef inline int append_sized(Buffer* buffer, Slice part) except -1 nogil:

@@ -7,11 +7,12 @@ from libc.stdlib cimport free
 
 from ..base.buffers cimport Buffer, Slice, append, compare, corrupt, whole
 from ..codec.blocks cimport BLOCK
-from ..codec.lexicon cimport TermCursor, next_term, start_terms
+from ..codec.lexicon cimport STOP_TERM, WORD_TERM, Entry, TermCursor, kind_of, next_term, start_terms
+from ..codec.positions cimport Extent, read_positions
 from ..codec.postings cimport END, Cursor, load_block, next_block, open_list
 from ..codec.rows cimport Rows, RowWriter, read_row
 from ..segments.reader cimport Renumbering, SegmentReader
-from ..segments.segment cimport Parts, Segment, gather_lengths, is_dead, length_at
+from ..segments.segment cimport Parts, Segment, field_length, gather_lengths, is_dead, length_at
 from .encoder cimport Encoder
 
 cdef struct Source:
@@ -46,6 +47,9 @@ cdef class Merger:
 
     def write(self, Encoder encoder not None, RowWriter ids not None, RowWriter filters):
         cdef size_t i
+        for i in range(self.count if encoder.positions is not None else 0):
+            if (<SegmentReader>self.sources[i].reader).parts.lists.fields != encoder.positions.fields:
+                corrupt("a segment has another number of fields than its index")
         with nogil:
             for i in range(self.count):
                 copy_documents(<SegmentReader>self.sources[i].reader, encoder, ids, filters)
@@ -72,6 +76,8 @@ cdef class Merger:
         cdef size_t i
         self.rewind(False)
         while self.next_least():
+            if encoder.positions is None and kind_of(whole(&self.term)) in (STOP_TERM, WORD_TERM):
+                continue
             for i in range(self.count):
                 if self.sources[i].has_term:
                     copy_list(<SegmentReader>self.sources[i].reader, <Renumbering>self.sources[i].numbering, encoder)
@@ -110,10 +116,12 @@ cdef class Merger:
 
 
 cdef int copy_documents(SegmentReader source, Encoder encoder, RowWriter ids, RowWriter filters) except -1 nogil:
-    cdef uint32_t document
+    cdef uint32_t document, field
     for document in range(source.parts.documents):
         if not is_dead(source.parts, document):
             encoder.add_length(length_at(source.parts, document))
+            for field in range(source.parts.lists.fields if encoder.field_lengths is not None else 0):
+                encoder.add_field_length(field_length(source.parts, document, field))
             copy_row(&source.parts.ids, document, ids, &source.spill)
             if filters is not None:
                 copy_row(&source.parts.filters, document, filters, &source.spill)
@@ -129,8 +137,12 @@ cdef int copy_row(Rows* rows, uint32_t document, RowWriter writer, Buffer* spill
 cdef int copy_list(SegmentReader source, Renumbering numbering, Encoder encoder) except -1 nogil:
     cdef Cursor* cursor = &source.cursor
     cdef uint32_t lengths[BLOCK]
-    cdef uint32_t i, number
-    open_list(cursor, &source.parts.lists, &source.term.entry)
+    cdef uint32_t i, number, count
+    cdef Entry* entry = &source.term.entry
+    cdef Extent extent = Extent(entry.positions, entry.positions + entry.positions_size, entry.skip)
+    cdef bint has_positions = encoder.positions is not None and kind_of(whole(&source.term.term)) <= STOP_TERM
+    open_list(cursor, &source.parts.lists, entry)
+    source.positions.base = END
     while cursor.base != END:
         load_block(cursor)
         gather_lengths(source.parts, cursor.documents, cursor.count, lengths)
@@ -138,5 +150,8 @@ cdef int copy_list(SegmentReader source, Renumbering numbering, Encoder encoder)
             number = numbering.of(cursor.documents[i])
             if number != END:
                 encoder.add_posting(number, cursor.frequencies[i], lengths[i])
+                if has_positions:
+                    count = read_positions(&source.positions, cursor, &extent, i)
+                    encoder.add_positions(<uint32_t*>source.positions.found.data, count)
         next_block(cursor)
     return 0

@@ -1,0 +1,45 @@
+cimport cython
+from libc.stdint cimport uint32_t, uint64_t
+
+from ..base.buffers cimport Buffer
+from ..base.streams cimport Sink
+from .blocks cimport BLOCK
+from .postings cimport Cursor
+
+cdef enum:
+    RUN = 128  # numbers that are packed to one width
+    GAP = 1024  # positions left empty between two values of a field, which is more than any slop
+
+# Where one list's positions are.
+cdef struct Extent:
+    uint64_t start, end
+    uint64_t first_skip
+
+# Reads the positions of one block of postings, moving forward only.
+cdef struct Positions:
+    uint32_t base  # The block is known by its cursor's.
+    uint64_t starts[BLOCK + 1]  # how many numbers come before each posting's
+    uint64_t offset, end  # of the runs that are left
+    uint64_t passed  # the numbers before `offset`
+    Buffer found, spill
+
+
+@cython.final
+cdef class PositionWriter:
+    cdef Sink data, index
+    cdef uint32_t fields, field_bits, waiting
+    cdef uint32_t run[RUN]
+    cdef uint32_t counts[BLOCK]
+
+    cdef int add(self, uint32_t posting, const uint32_t* positions, uint32_t count) except -1 nogil
+    cdef int end_block(self, const uint32_t* frequencies, uint32_t count, bint is_long) except -1 nogil
+
+
+cdef int read_positions(Positions* reader, Cursor* cursor, Extent* extent, uint32_t posting) except -1 nogil
+cdef void free_positions(Positions* reader) noexcept nogil
+
+
+# In memory, a position has its field's number above its place in that field. So a document's positions ascend
+# through its fields in turn, and no phrase can reach from one field into the next.
+cdef inline uint32_t place_bits(uint32_t field_bits) noexcept nogil:
+    return 31 - field_bits

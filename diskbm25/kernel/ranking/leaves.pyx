@@ -1,0 +1,326 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
+"""Reads one leaf of a tree over one window: which candidates have it, and what it adds to their sums.
+
+A document whose bound shows that it cannot reach the threshold may be left out, since it is dropped in any case.
+That is what keeps most positions from ever being read.
+"""
+
+cimport cython
+from libc.stdint cimport uint32_t
+from libc.stdlib cimport free
+
+from ..base.buffers cimport Slice, append, grow_zeroed
+from ..codec.blocks cimport BLOCK_ROOM, Formula, loops, packed_at, rank_of
+from ..codec.lexicon cimport Entry, find_term, free_terms
+from ..codec.positions cimport free_positions, place_bits, read_positions
+from ..codec.postings cimport (
+    END, Survey, frequency_in, load_documents, open_list, park, resume, skip_to, survey,
+    unpack_damping,
+)
+from ..segments.segment cimport field_length, gather_lengths, length_at
+from .bitmaps cimport fill, has, insert, next_in
+from .query cimport MARGIN
+from .tree cimport Alternative, alternatives_of, words_of
+
+cdef double RAISED = 1 + MARGIN
+cdef uint32_t PAST_ALL = END  # It ends each list of positions, so no scan needs another test.
+
+
+@cython.final
+cdef class LeafReader:
+    def __dealloc__(self):
+        cdef size_t i
+        for i in range(self.hands.size // sizeof(Hand)):
+            free((<Hand*>self.hands.data)[i].cursor.spill.data)
+            free_positions(&(<Hand*>self.hands.data)[i].positions)
+        free(self.hands.data)
+        free(self.words.data)
+        free(self.order.data)
+        free_terms(&self.finder)
+
+    cdef size_t memory(self) noexcept nogil:
+        cdef size_t i, size = self.words.capacity + self.hands.capacity + self.finder.term.capacity
+        for i in range(self.hands.size // sizeof(Hand)):
+            size += (<Hand*>self.hands.data)[i].positions.found.capacity
+        return size + self.finder.spill.capacity
+
+    cdef int open(self, Parts* segment) except -1 nogil:
+        """Finds each of the tree's words in a segment."""
+        cdef size_t i, count = self.tree.words.size // sizeof(Slice)
+        cdef Entry* entry = &self.finder.entry
+        cdef Word* word
+        self.segment = segment
+        grow_zeroed(&self.words, count * sizeof(Word))
+        grow_zeroed(&self.hands, (self.tree.longest_phrase + 1) * sizeof(Hand))
+        cdef Cursor* cursor = &(<Hand*>self.hands.data).cursor
+        for i in range(count):
+            word = <Word*>self.words.data + i
+            word.next = END
+            if find_term(&self.finder, &segment.terms, words_of(self.tree)[i]):
+                open_list(cursor, &segment.lists, entry)
+                park(cursor, &word.parked)
+                word.extent = Extent(entry.positions, entry.positions + entry.positions_size, entry.skip)
+                word.count, word.next = entry.count, entry.first
+        return 0
+
+    cdef int survey(self, Leaf* leaf, Prospect* prospect) except -1 nogil:
+        """Sizes up a leaf in the window by its skips alone."""
+        cdef Alternative* alternative = alternatives_of(self.tree, leaf)
+        cdef Word* words
+        cdef uint32_t j, postings
+        cdef float share
+        prospect[0] = Prospect(0, 0)
+        take_up(self, leaf)
+        for _ in range(leaf.alternatives if self.gain else 0):
+            words, postings, share = <Word*>self.words.data + alternative.first_word, END, 1
+            for j in range(alternative.words):
+                postings = min(postings, survey_word(self, &words[j]))
+                if postings == 0:
+                    words[0].in_window = 0
+                    break
+                if limits_starts(alternative, j):
+                    share = min(share, words[j].share)
+            if postings:
+                prospect.postings += postings
+                prospect.bound = max(prospect.bound, RAISED * alternative.weight * share)
+            alternative += 1
+        return 0
+
+    cdef int read(self, Leaf* leaf, Bitmap* candidates, Bitmap* found, double needed, double gained) except -1 nogil:
+        """Marks the candidates that have a surveyed leaf, and adds its best alternative to their sums.
+
+        A document needs a sum of `needed` after this leaf, and no sum is above `gained` before it.
+        """
+        cdef Alternative* alternative = alternatives_of(self.tree, leaf)
+        cdef Word* words
+        cdef uint32_t place
+        take_up(self, leaf)
+        fill(found, 0)
+        self.candidates, self.found = candidates, found
+        self.needed = needed if leaf.scores else 0
+        self.needed_in_block = self.needed - gained
+        for _ in range(leaf.alternatives if self.gain else 0):
+            words = <Word*>self.words.data + alternative.first_word
+            if words[0].in_window:
+                if alternative.words == 1 and self.is_uniform and not (self.tree.reweighs or self.tree.explains):
+                    read_term(self, words, alternative.weight)
+                else:
+                    read_phrase(self, words, alternative)
+            alternative += 1
+        place = next_in(found, 0) if is_scoring(self) else WINDOW
+        while place < WINDOW:
+            self.sums[place] += self.best[place]
+            self.best[place] = 0
+            place = next_in(found, place + 1)
+        return 0
+
+
+cdef inline bint is_scoring(LeafReader self) noexcept nogil:
+    return self.leaf.scores and not self.counting
+
+
+cdef inline double field_weight(LeafReader self, uint32_t field) noexcept nogil:
+    return (<double*>self.tree.weights.data)[field] if self.leaf.field in (-1, <int>field) else 0
+
+
+cdef inline bint limits_starts(Alternative* alternative, uint32_t word) noexcept nogil:
+    """Whether a phrase starts no more often than this word occurs. With slop, several starts can share a later word."""
+    return word == 0 or alternative.slop == 0
+
+
+cdef void take_up(LeafReader self, Leaf* leaf) noexcept nogil:
+    """Works out how far the leaf's frequencies and lengths can stray from those that bounds were stored under."""
+    cdef double* indexed = <double*>self.tree.indexed_weights.data
+    cdef double shrink = 1e300, least = 1e300
+    cdef uint32_t field
+    self.leaf, self.gain = leaf, 0
+    for field in range(self.tree.weights.size // sizeof(double)):
+        self.gain = max(self.gain, field_weight(self, field) / indexed[field])
+        least = min(least, field_weight(self, field) / indexed[field])
+        shrink = min(shrink, (<double*>self.tree.weights.data)[field] / indexed[field])
+    self.is_uniform = least == self.gain
+    self.scale = min(self.a / self.segment.a, shrink * self.b / self.segment.b) / self.gain if self.gain else 0
+
+
+cdef inline double share_at(LeafReader self, uint32_t damping) noexcept nogil:
+    return 1 / (1 + self.scale * unpack_damping(damping))
+
+
+cdef inline uint32_t survey_word(LeafReader self, Word* word) except? 0 nogil:
+    cdef Cursor* cursor = &(<Hand*>self.hands.data).cursor
+    cdef Survey found
+    word.in_window = 0
+    if word.next < self.end:
+        resume(cursor, &self.segment.lists, &word.parked)
+        survey(cursor, self.start, self.end, &found)
+        park(cursor, &word.parked)
+        word.next, word.in_window = max(word.next, cursor.base), found.postings
+        if found.postings:
+            word.share = share_at(self, found.damping)
+    return word.in_window
+
+
+cdef inline void put_down(LeafReader self, Word* word, Cursor* cursor) noexcept nogil:
+    """A sparse list then costs nothing in the windows before its next posting."""
+    park(cursor, &word.parked)
+    word.next = cursor.base
+    if cursor.has_documents and cursor.block.last >= self.end:
+        word.next = cursor.documents[rank_of(cursor.documents, cursor.count, self.end)]
+
+
+cdef uint32_t next_candidates(
+    LeafReader self, Cursor* cursor, uint32_t* after, double weight, uint32_t* postings
+) except? 0 nogil:
+    """Moves to the next block that has candidates from `after` on, and lists them by their places in it.
+
+    Returns how many there are, and 0 at the window's end. Blocks whose bound is too low are passed over.
+    """
+    cdef uint32_t i, first, count = 0
+    while count == 0 and after[0] < self.end:
+        first = self.start + next_in(self.candidates, after[0] - self.start)
+        if first >= self.end:
+            break
+        skip_to(cursor, first)
+        if cursor.base >= self.end:
+            break
+        after[0] = cursor.block.last + 1
+        if weight * share_at(self, cursor.block.damping) >= self.needed_in_block:
+            load_documents(cursor)
+            first = rank_of(cursor.documents, cursor.count, first)
+            for i in range(first, rank_of(cursor.documents, cursor.count, self.end)):
+                postings[count] = i
+                count += has(self.candidates, cursor.documents[i] - self.start)
+    return count
+
+
+cdef int read_term(LeafReader self, Word* word, float weight) except -1 nogil:
+    """A term with its stored frequencies, a block at a time."""
+    cdef Cursor* cursor = &(<Hand*>self.hands.data).cursor
+    cdef uint32_t[BLOCK_ROOM] postings, documents, frequencies, lengths
+    cdef float scores[BLOCK_ROOM]
+    cdef uint32_t i, count, place, after = max(self.start, word.next)
+    resume(cursor, &self.segment.lists, &word.parked)
+    while count := next_candidates(self, cursor, &after, RAISED * weight, postings):
+        for i in range(count):
+            documents[i] = cursor.documents[postings[i]]
+            insert(self.found, documents[i] - self.start)
+        if is_scoring(self):
+            for i in range(count):
+                frequencies[i] = packed_at(cursor.packed_frequencies, cursor.block.frequency_bits, postings[i]) + 1
+            gather_lengths(self.segment, documents, count, lengths)
+            loops.score(frequencies, lengths, count, Formula(weight, self.a, self.b), scores)
+            for i in range(count):
+                place = documents[i] - self.start
+                self.best[place] = max(self.best[place], scores[i])
+    put_down(self, word, cursor)
+    return 0
+
+
+cdef int read_phrase(LeafReader self, Word* words, Alternative* alternative) except -1 nogil:
+    """A phrase, or a term whose frequencies depend on its fields. The rarest word leads, a document at a time."""
+    cdef Hand* hands = <Hand*>self.hands.data
+    cdef uint32_t postings[BLOCK_ROOM]
+    cdef uint32_t i, j, count
+    cdef uint32_t* order = rarest_first(self, words, alternative.words)
+    cdef Cursor* lead = &hands[order[0]].cursor
+    cdef uint32_t after = max(self.start, words[order[0]].next)
+    cdef double ceiling = RAISED * alternative.weight if limits_starts(alternative, order[0]) else 1e300
+    for j in range(alternative.words):
+        hands[j].word, hands[j].positions.base = &words[j], END
+        resume(&hands[j].cursor, &self.segment.lists, &words[j].parked)
+    while count := next_candidates(self, lead, &after, ceiling, postings):
+        for i in range(count):
+            try_document(self, alternative, order, lead.documents[postings[i]], postings[i])
+    for j in range(alternative.words):
+        put_down(self, &words[j], &hands[j].cursor)
+    return 0
+
+
+cdef uint32_t* rarest_first(LeafReader self, Word* words, uint32_t count) except NULL nogil:
+    cdef uint32_t j, at
+    grow_zeroed(&self.order, 4 * count)
+    cdef uint32_t* order = <uint32_t*>self.order.data
+    for j in range(count):
+        at = j
+        while at and words[order[at - 1]].count > words[j].count:
+            order[at] = order[at - 1]
+            at -= 1
+        order[at] = j
+    return order
+
+
+cdef inline int try_document(
+    LeafReader self, Alternative* alternative, uint32_t* order, uint32_t document, uint32_t posting
+) except -1 nogil:
+    """Each word that is found lowers the bound on the phrase's frequency, and positions are read last."""
+    cdef Hand* hands = <Hand*>self.hands.data
+    cdef Cursor* cursor = &hands[order[0]].cursor
+    cdef uint32_t j, stored, place = document - self.start
+    cdef float frequency, norm = self.a + self.b * length_of(self, document) if is_scoring(self) else 0
+    cdef double most, needed = self.needed - self.sums[place]
+    cursor.at = posting
+    stored = packed_at(cursor.packed_frequencies, cursor.block.frequency_bits, posting) + 1
+    for j in range(alternative.words):
+        if j:
+            stored = frequency_in(&hands[order[j]].cursor, document)
+            if stored == 0:
+                return 0
+        most = self.gain * stored
+        if limits_starts(alternative, order[j]) and RAISED * alternative.weight * most < needed * (most + norm):
+            return 0
+    frequency = most if alternative.words == 1 and self.is_uniform else count_starts(self, alternative)
+    if frequency:
+        insert(self.found, place)
+        if is_scoring(self):
+            note_score(self, alternative, place, frequency, alternative.weight * (frequency / (frequency + norm)))
+    return 0
+
+
+cdef inline void note_score(
+    LeafReader self, Alternative* alternative, uint32_t place, float frequency, float score
+) noexcept nogil:
+    self.best[place] = max(self.best[place], score)
+    if self.tree.explains and score > self.leaf.best_score:
+        self.leaf.best = alternative - alternatives_of(self.tree, self.leaf)
+        self.leaf.best_score, self.leaf.best_frequency = score, frequency
+
+
+cdef inline float length_of(LeafReader self, uint32_t document) except? 0 nogil:
+    cdef double length = 0
+    cdef uint32_t field
+    if not self.tree.reweighs:
+        return length_at(self.segment, document)
+    if self.segment.lists.fields == 1:
+        return length_at(self.segment, document) * self.gain
+    for field in range(self.segment.lists.fields):
+        length += (<double*>self.tree.weights.data)[field] * field_length(self.segment, document, field)
+    return length
+
+
+cdef double count_starts(LeafReader self, Alternative* alternative) except -1 nogil:
+    """The places where the phrase starts in the document under the cursors, each counted by its field's weight.
+
+    From each start, every word is taken as early as it can come. A later start never takes one earlier, so each
+    word's positions are passed once.
+    """
+    cdef Hand* hands = <Hand*>self.hands.data
+    cdef Hand* hand
+    cdef uint32_t i, j, start, last, shift = place_bits(self.segment.lists.field_bits)
+    cdef uint32_t* positions
+    cdef double frequency = 0
+    for j in range(alternative.words):
+        read_positions(&hands[j].positions, &hands[j].cursor, &hands[j].word.extent, hands[j].cursor.at)
+        append(&hands[j].positions.found, &PAST_ALL, 4)
+        hands[j].at = 0
+    for i in range(hands[0].positions.found.size // 4 - 1):
+        start = last = (<uint32_t*>hands[0].positions.found.data)[i]
+        for j in range(1, alternative.words):
+            hand, positions = &hands[j], <uint32_t*>hands[j].positions.found.data
+            while positions[hand.at] <= last:
+                hand.at += 1
+            last = positions[hand.at]
+            if last - start > j + alternative.slop:
+                break
+        else:
+            frequency += field_weight(self, start >> shift)
+    return frequency

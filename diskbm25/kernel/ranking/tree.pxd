@@ -1,0 +1,54 @@
+cimport cython
+from libc.stdint cimport uint32_t
+
+from ..base.buffers cimport Buffer, Slice
+
+# A term, or a phrase.
+cdef struct Alternative:
+    uint32_t first_word, words
+    uint32_t slop
+    float weight  # It scores weight * f / (f + a + b * length).
+
+# A clause that scores its best alternative in a document.
+cdef struct Leaf:
+    uint32_t first_alternative, alternatives
+    int field  # the only one that counts, or -1
+    bint scores  # It is under no Not.
+    bint is_required  # Every match has it.
+    # The best alternative that was seen, if the tree is being explained.
+    uint32_t best
+    float best_score, best_frequency
+
+cdef enum Kind:
+    LEAF, FILTER, BRANCH
+
+# A branch's descendants follow it: its required children, then its excluded ones, and then its optional ones.
+cdef struct Node:
+    Kind kind
+    uint32_t size  # in nodes, with its descendants
+    uint32_t required, excluded
+    uint32_t least  # of its optional children that a match needs
+    uint32_t leaf
+    void* predicate
+
+
+@cython.final
+cdef class Tree:
+    cdef Buffer nodes, leaves, alternatives, words
+    cdef uint32_t leaf_count, longest_phrase
+    cdef Buffer indexed_weights, weights  # of the fields, as doubles
+    cdef bint reweighs  # The search's weights are not the index's.
+    cdef bint explains
+    cdef object owned
+
+
+cdef inline Leaf* leaves_of(Tree tree) noexcept nogil:
+    return <Leaf*>tree.leaves.data
+
+
+cdef inline Alternative* alternatives_of(Tree tree, Leaf* leaf) noexcept nogil:
+    return <Alternative*>tree.alternatives.data + leaf.first_alternative
+
+
+cdef inline Slice* words_of(Tree tree) noexcept nogil:
+    return <Slice*>tree.words.data

@@ -1,0 +1,92 @@
+"""A query once its text is analysed: leaves of alternatives, under branches that say which a match needs."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from ..analysis import Kind, Token
+from ..schema.where import Where
+
+Term = str | bytes  # Bytes are a stop word's key in the lexicon, which no term of the text can be.
+_STOP = b"\xfc"
+
+
+class Words(NamedTuple):
+    """One term, or a phrase of several."""
+
+    terms: tuple[Term, ...]
+    slop: int = 0
+
+    @property
+    def needs_positions(self) -> bool:
+        return len(self.terms) > 1 or isinstance(self.terms[0], bytes)
+
+    def __str__(self) -> str:
+        text = " ".join(term if isinstance(term, str) else term[1:].decode(errors="replace") for term in self.terms)
+        return f'"{text}"{f"~{self.slop}" if self.slop else ""}' if self.needs_positions else text
+
+
+class Expansion(NamedTuple):
+    """Alternatives that are to be found among the index's words."""
+
+    word: str
+    completions: int | None = 0  # how many of the commonest, or None for all
+    edits: int = 0
+    is_fallback: bool = False  # The edits apply only to a word that the index lacks, and that nothing completes.
+    lead: tuple[Term, ...] = ()  # These come just before each word that is found.
+
+
+class Leaf(NamedTuple):
+    """It scores the best of its alternatives in a document."""
+
+    alternatives: Mapping[Words, float]  # with their weights
+    typed: Words | None  # No alternative gets a higher idf than this.
+    expansion: Expansion | None = None
+    field: int = -1  # by position, or -1 for all
+    boost: float = 1
+
+
+class Test(NamedTuple):
+    where: Where
+
+
+class Branch(NamedTuple):
+    required: tuple["Node", ...] = ()
+    excluded: tuple["Node", ...] = ()
+    optional: tuple["Node", ...] = ()
+    least: int = 0  # of the optional nodes that a match needs
+    extras: tuple["Node", ...] = ()  # They add to the score, and do not count towards `least`.
+
+
+Node = Leaf | Test | Branch
+NOTHING = Branch(least=1)
+
+
+def term_of(token: Token) -> Term:
+    return _STOP + token.term.encode("utf-8", "surrogatepass") if token.kind is Kind.STOP else token.term
+
+
+def has_position(token: Token) -> bool:
+    """Whether it is one of a phrase's words."""
+    return token.kind is not Kind.PAIR and token.kind is not Kind.WHOLE
+
+
+def leaves(node: Node, scores: bool = True) -> Iterator[tuple[Leaf, bool]]:
+    """Each leaf in order, and whether it scores."""
+    if isinstance(node, Leaf):
+        yield node, scores
+    elif isinstance(node, Branch):
+        for child in (*node.required, *node.optional, *node.extras):
+            yield from leaves(child, scores)
+        for child in node.excluded:
+            yield from leaves(child, False)
+
+
+def with_leaves(branch: Branch, change: Callable[[Leaf], Leaf]) -> Branch:
+    def changed(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
+        return tuple(
+            change(node) if isinstance(node, Leaf) else with_leaves(node, change) if isinstance(node, Branch) else node
+            for node in nodes
+        )
+
+    required, excluded, optional, least, extras = branch
+    return Branch(changed(required), changed(excluded), changed(optional), least, changed(extras))

@@ -1,0 +1,95 @@
+"""The counts that a query is rewritten and weighed by: one commit's own, or the sum over several shards."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from .. import limits
+from ..errors import InvalidArgument
+from ..kernel.ranking.query import Query as KernelQuery
+from ..kernel.ranking.tree import Tree
+from ..kernel.segments.words import WordFinder
+from ..query.rewriting import Word, too_many_words
+from ..query.statistics import Statistics
+from ..query.tree import Term
+from ..schema.ids import decode
+from ..storage.segment import View
+from .running import encode_term, run
+
+
+class LocalFacts:
+    """One commit's counts, as an index with these field `weights` would have them.
+
+    When `gathering`, it notes all that it is asked, and leaves no word out, so that its `statistics` can be summed.
+    """
+
+    def __init__(self, view: View, weights: Sequence[float] | None = None, gathering: bool = False) -> None:
+        self._view, self._weights, self._gathering = view, weights, gathering
+        self._counts: dict[Any, int] = {}
+        self.documents = view.documents
+        self.total_length: float = view.total_length
+        if weights is not None:
+            self.total_length = sum(weight * length for weight, length in zip(weights, view.field_lengths, strict=True))
+
+    def statistics(self) -> Statistics:
+        return Statistics(self.documents, self.total_length, self._counts)
+
+    def frequencies(self, terms: Iterable[Term]) -> Mapping[Term, int]:
+        new = dict.fromkeys((term for term in terms if term not in self._counts), 1.0)
+        if self._weights is None or all(self._weights):
+            self._counts.update(zip(new, KernelQuery(self._view.kernels, new, ()).frequencies(), strict=True))
+        else:
+            self._counts.update((term, self._count_in_fields(term, self._weights)) for term in new)
+        return self._counts
+
+    def completions(self, prefix: str, best: int | None) -> Mapping[Word, int]:
+        most = limits.QUERY_EXPANSIONS
+        found = WordFinder(self._view.kernels, most).completions(
+            encode_term(prefix), 0 if self._gathering else best or 0
+        )
+        return self._words(prefix, None, found)
+
+    def neighbours(self, word: str, edits: int) -> Mapping[Word, int]:
+        return self._words(word, edits, WordFinder(self._view.kernels, limits.QUERY_EXPANSIONS).neighbours(word, edits))
+
+    def _words(
+        self, sought: str, edits: int | None, found: list[tuple[bytes, bytes, int, int]] | None
+    ) -> Counter[Word]:
+        if found is None:
+            raise too_many_words(sought)
+        words: Counter[Word] = Counter()
+        for word, term, documents, distance in found:
+            words[Word(decode(word), decode(term), distance)] += documents
+        if self._gathering:
+            self._counts.update(((sought, edits, *word), documents) for word, documents in words.items())
+        return words
+
+    def _count_in_fields(self, term: Term, weights: Sequence[float]) -> int:
+        """A field that is left out is not searched, so only positions can tell how many documents have the term."""
+        tree = Tree([(-1, False, [((encode_term(term),), 0, 0)])], 0, self._view.settings.fields.values(), weights)
+        query = KernelQuery(self._view.kernels, {}, (), tree)
+        query.keep_count()
+        run([query])
+        return query.matches
+
+
+class SuppliedFacts:
+    """Counts that were gathered before, by `statistics`."""
+
+    def __init__(self, statistics: Statistics) -> None:
+        self.documents, self.total_length, self._counts = statistics
+        self._words: dict[tuple[str, int | None], dict[Word, int]] = {}
+        for key, documents in self._counts.items():
+            if isinstance(key, tuple) and len(key) > 2:
+                self._words.setdefault(key[:2], {})[Word(*key[2:])] = documents
+
+    def frequencies(self, terms: Iterable[Term]) -> Mapping[Term, int]:
+        if self.total_length < 0 or not all(0 <= self._counts.get(term, -1) <= self.documents for term in terms):
+            raise InvalidArgument("the statistics do not fit this query; take them from statistics(query)")
+        return self._counts
+
+    def completions(self, prefix: str, best: int | None) -> Mapping[Word, int]:
+        return self._words.get((prefix, None), {})
+
+    def neighbours(self, word: str, edits: int) -> Mapping[Word, int]:
+        return self._words.get((word, edits), {})

@@ -1,0 +1,142 @@
+"""The path of a query that is more than a bag of terms: from its clauses to the kernel's tree."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from ..analysis import Match, Tokens
+from ..kernel.ranking.query import Query as KernelQuery
+from ..kernel.ranking.tree import Tree
+from ..kernel.segments.predicate import Predicate
+from ..query.building import TreeBuilder
+from ..query.clauses import Boost, Clause, Juxtaposed, Part
+from ..query.request import Request
+from ..query.rewriting import Facts, Weighed, expanded, terms_in, weighed
+from ..query.statistics import Statistics
+from ..query.terms import Bag, Query, weighted_texts
+from ..query.tree import Branch, Leaf, Node, Test, leaves
+from ..schema.schema import Schema
+from ..scoring import Formula
+from ..storage.segment import View
+from .facts import LocalFacts, SuppliedFacts
+from .marking import tree_matches
+from .running import encode_term
+
+HasFilter = Callable[[str], bool]
+
+
+class Analysed(NamedTuple):
+    root: Branch
+    filters: Mapping[str, bool]  # whether this index has each undeclared key that the syntax asked about
+
+
+class Compiled(NamedTuple):
+    query: KernelQuery
+    tree: Tree
+    leaves: list[tuple[Leaf, list[Weighed]]]  # in the kernel's order
+    facts: Facts
+
+
+class TreePlan:
+    """What a plan needs for queries that are trees."""
+
+    def __init__(self, schema: Schema, request: Request, formula: Formula) -> None:
+        self._schema, self._request, self._formula = schema, request, formula
+        for option in "typos", "prefix", "fields":
+            if getattr(request, option):
+                schema.require_positions(f"{option}=")
+        self.weights = None if request.fields is None else schema.field_weights(request.fields)
+        self._supplied = None if request.statistics is None else SuppliedFacts(request.statistics)
+
+    def analyse(self, query: Query, has_filter: HasFilter) -> Analysed:
+        asked: dict[str, bool] = {}
+
+        def is_filter(key: str) -> bool:
+            if key not in asked:
+                asked[key] = has_filter(key)
+            supplied = self._request.statistics
+            return asked[key] if supplied is None else supplied.frequencies.get(("filter", key), 0) > 0
+
+        exclusions = [] if self._request.exclude is None else [text for text, _ in _texts(self._request.exclude)]
+        clause = query if query is None or isinstance(query, Clause) else self._clause(query, is_filter)
+        return Analysed(TreeBuilder(self._schema, self._request).root(clause, exclusions), asked)
+
+    def _clause(self, query: Bag, is_filter: HasFilter) -> Part:
+        parts: list[Part] = []
+        for text, weight in _texts(query):
+            part: Part = text
+            if self._request.syntax and isinstance(text, str):
+                from ..query.syntax import parse
+
+                part = parse(text, self._schema, is_filter)
+            if weight != 1:
+                part = Boost(part, weight)
+            parts += part._arguments if isinstance(part, Juxtaposed) else [part]
+        return Juxtaposed(*parts)
+
+    def facts(self, view: View) -> Facts:
+        return self._supplied or LocalFacts(view, self.weights)
+
+    def statistics(self, view: View, analysed: Analysed) -> Statistics:
+        """This index's share. Given the words of all shards, it also counts the terms that only the others led to."""
+        local = LocalFacts(view, self.weights, gathering=True)
+        root = expanded(analysed.root, local)
+        local.frequencies(terms_in(root if self._supplied is None else expanded(analysed.root, self._supplied)))
+        documents, total_length, counts = local.statistics()
+        filters = {("filter", key): int(is_there) for key, is_there in analysed.filters.items()}
+        return Statistics(documents, total_length, {**counts, **filters})
+
+    def compile(self, view: View, root: Branch, explains: bool = False) -> Compiled:
+        facts, formula = self.facts(view), self._formula
+        root = expanded(root, facts)
+        frequencies = facts.frequencies(terms_in(root))
+        found: list[tuple[Leaf, list[Weighed]]] = []
+        laid_out = []
+        constant = 0.0
+
+        def shape(node: Node, scores: bool) -> object:
+            nonlocal constant
+            if isinstance(node, Test):
+                return self._schema.predicate(node.where)
+            if isinstance(node, Branch):
+                for extra in node.extras if scores else ():
+                    shape(extra, True)
+                children = (node.required, scores), (node.excluded, False), (node.optional, scores)
+                return (*([shape(child, scoring) for child in nodes] for nodes, scoring in children), node.least)
+            alternatives = weighed(node, formula, facts.documents, frequencies)
+            constant += formula.floor * max((each.weight * each.idf for each in alternatives), default=0) * scores
+            found.append((node, alternatives))
+            laid_out.append((node.field, scores, [_laid_out(each, formula) for each in alternatives]))
+            return len(found) - 1
+
+        indexed = self._schema.settings.fields.values()
+        tree = Tree(laid_out, shape(root, True), indexed, self.weights or indexed, explains)
+        query = KernelQuery(view.kernels, {}, (), tree)
+        query.rank(formula, facts.documents, facts.total_length, None)
+        query.constant = constant
+        return Compiled(query, tree, found, facts)
+
+    def marker(self, view: View, root: Branch) -> Callable[[str], Iterable[Match]]:
+        return partial(tree_matches, self._schema.analyzer, root=expanded(root, self.facts(view)))
+
+    def split_filters(self, root: Branch) -> tuple[Branch, Predicate | None]:
+        """Filters that every match must pass are better run as `where=` is, which can list the few that pass."""
+        tests = [node.where for node in root.required if isinstance(node, Test)]
+        rest = tuple(node for node in root.required if not isinstance(node, Test))
+        return root._replace(required=rest), self._schema.predicate({"$and": tests} if tests else None)
+
+
+def shapeless(root: Branch) -> Branch:
+    """A tree that every document matches, with the score that it would have as a match of this one."""
+    return Branch(extras=tuple(leaf for leaf, scores in leaves(root) if scores))
+
+
+def _laid_out(alternative: Weighed, formula: Formula) -> tuple[tuple[bytes, ...], int, float]:
+    words, weight, idf = alternative
+    return tuple(map(encode_term, words.terms)), words.slop, formula.gain * (weight * idf)
+
+
+def _texts(query: Bag) -> Iterator[tuple[str | Tokens, float]]:
+    for text, weight in weighted_texts(query):
+        parts: Sequence[str | Tokens] = [text] if isinstance(text, str | Tokens) else text
+        yield from ((part, weight) for part in parts)
