@@ -12,7 +12,7 @@ from diskbm25 import InvalidArgument, Tokens, limits
 from diskbm25.analysis import Analyzer, words
 from diskbm25.kernel.writing.inverter import Inverter
 from diskbm25.kernel.writing.runs import Runs
-from diskbm25.search import plan
+from diskbm25.search import running
 
 from .support import numbered
 
@@ -51,17 +51,17 @@ def test_many_values_beside_a_huge_one(giants):
 
 
 def test_a_search_copies_no_huge_neighbour(giants, monkeypatch):
-    monkeypatch.setattr(plan, "_idle", [])
+    monkeypatch.setattr(running, "_idle", [])
     assert giants.search("v7 vv w", where={"tag": {"$in": ["v7", "vv", "w"]}}, ids=["small"]).ids == ["small"]
     assert giants.search("v7 vv w").ids == ["small"]
-    assert plan._idle[0].memory < 100_000
+    assert running._idle[0].memory < 100_000
     assert giants.search("oak", where={"tag": {"$gt": "vvv"}}).ids == ["giant"]
 
 
 def test_a_searcher_that_has_grown_is_not_kept(giants, monkeypatch):
-    monkeypatch.setattr(plan, "_idle", [])
+    monkeypatch.setattr(running, "_idle", [])
     assert giants.search("oak", where={"tag": {"$lt": "w" * (3 << 20)}}).ids == ["giant", "small"]
-    assert plan._idle == []
+    assert running._idle == []
 
 
 def test_long_terms_are_listed_a_few_at_a_time(make_index):

@@ -10,7 +10,7 @@ import lmdb
 import msgpack
 import zstandard
 
-SEGMENT_ITEMS = "id documents dead live_length recent page_size block length_shift a b streams"
+SEGMENT_ITEMS = "id documents dead live_length recent page_size block length_shift a b streams field_lengths"
 RANKS = (1, 10, 30, 100, 300, 1000, 3000)
 
 
@@ -49,6 +49,7 @@ def read_segments(values):
     """Each one's record in the manifest, and its streams."""
     if values[b"format"] == b"diskbm25 1":
         _, _, segments = msgpack.unpackb(values[b"manifest"])
+        segments = [[*segment, []] for segment in segments]
     else:
         segments = msgpack.unpackb(values[b"commit"])["segments"]
     shapes = [dict(zip(SEGMENT_ITEMS.split(), segment, strict=True)) for segment in segments]
@@ -88,6 +89,12 @@ def lengths(shape, streams):
     return found
 
 
+def field_lengths(shape, streams):
+    """Each document's, in a segment with positions and several fields."""
+    table, layout = streams["lengths.fields"], "BHI"[shape["length_shift"]] * len(shape["field_lengths"])
+    return list(map(list, struct.iter_unpack("<" + layout, table)))
+
+
 def dead(shape, streams):
     return {n for n in range(shape["documents"]) if streams["tombstones"][n // 8] >> n % 8 & 1}
 
@@ -115,10 +122,12 @@ def stored_documents(streams):
 
 
 def lexicon(shape, streams, name):
-    """Each term's postings, as (document, frequency)."""
+    """Each term's postings, as (document, frequency), and then its (field, position) pairs if it has any."""
     index, lists, found = list(struct.iter_unpack("<QQ", streams[f"{name}.index"])), Lists(shape, streams), {}
+    positions = Positions(shape, streams) if name == "terms" and "positions" in streams else None
     for group, (prefix, _) in zip(groups(streams[name], [offset for _, offset in index]), index, strict=True):
         assert (group.varint(), group.varint()) == (lists.postings.tell(), lists.skips.tell() // 8)
+        assert positions is None or group.varint() == positions.offset
         term, start = b"", len(found)
         assert start % 32 == 0
         while group.has_more():
@@ -126,9 +135,19 @@ def lexicon(shape, streams, name):
             shared += group.varint() if shared == 15 else 0
             term = term[:shared] + group.read(added)
             found[term] = lists.read(group)
+            if positions is not None:
+                found[term] = positions.read(found[term], group.varint())
         assert list(found)[start][:8].ljust(8, b"\0") == prefix.to_bytes(8, "big")
     assert list(found) == sorted(found)
+    assert positions is None or (positions.offset, positions.index.has_more()) == (len(streams["positions"]), False)
     return found
+
+
+def word_and_term(key):
+    word, _, link = key.removeprefix(b"\xfd").partition(b"\0")
+    term = word[: link[0]] + link[1:]
+    assert link[0] == len(os.path.commonprefix([word, term]))
+    return word, term
 
 
 def float32(number):
@@ -175,3 +194,41 @@ class Lists:
         document, frequency = posting
         norm = float32(float32(self.shape["a"]) + float32(float32(self.shape["b"]) * self.lengths[document]))
         return int.from_bytes(struct.pack("<f", norm / frequency)[2:], "little")
+
+
+class Positions:
+    """Reads the positions of one list after another."""
+
+    def __init__(self, shape, streams):
+        self.data, self.index, self.offset = streams["positions"], Bytes(streams["positions.index"]), 0
+        self.size, self.field_bits = shape["block"], (max(len(shape["field_lengths"]), 1) - 1).bit_length()
+
+    def read(self, postings, size):
+        blocks = [postings[start : start + self.size] for start in range(0, len(postings), self.size)]
+        ends = self.index.fixed(f"<{len(blocks)}Q") if len(blocks) > 1 and size else [self.offset + size]
+        extents, self.offset = pairwise([self.offset, *ends]), self.offset + size
+        assert ends[-1] == self.offset
+        if not size:
+            return postings
+        parts = (self.data[start:end] for start, end in extents)
+        return [posting for block, part in zip(blocks, parts, strict=True) for posting in self.block(block, part)]
+
+    def block(self, postings, data):
+        counts, width, data = [frequency for _, frequency in postings], data[-1], data[:-1]
+        if width != 0xFF:
+            start = len(data) - (width * len(postings) + 7) // 8
+            counts, data = [less + 1 for less in Bytes(data[start:]).packed(width, len(postings))], data[:start]
+        runs, numbers = Bytes(data), []
+        while len(numbers) < sum(counts):
+            numbers += runs.packed(*runs.read(1), min(128, sum(counts) - len(numbers)))
+        assert runs.tell() == len(data)
+        for posting, count in zip(postings, counts, strict=True):
+            yield (*posting, list(self.pairs(numbers[:count])))
+            del numbers[:count]
+
+    def pairs(self, numbers):
+        latest = {}
+        for number in numbers:
+            step, field = divmod(number, 2**self.field_bits)
+            latest[field] = latest.get(field, 0) + step
+            yield field, latest[field]

@@ -44,8 +44,8 @@ ADDS = [
 DELETES = [id_of(number) for number in range(3, 560, 17)]
 
 
-def write(path):
-    with Index.create(path, fields={"title": 2, "text": 1}, language="none", filters=FILTERS) as index:
+def write(path, **settings):
+    with Index.create(path, fields={"title": 2, "text": 1}, language="none", filters=FILTERS, **settings) as index:
         for documents in ADDS:
             index.add(documents)
         with index.writer() as writer:

@@ -1,4 +1,4 @@
-"""The example in docs/format.md: what its bytes mean, and that the engine writes those very bytes."""
+"""The examples in docs/format.md: what their bytes mean, and that the engine writes those very bytes."""
 
 import re
 from pathlib import Path
@@ -8,18 +8,27 @@ import pytest
 
 from . import decoder
 
-EXAMPLE = (Path(__file__).parents[2] / "docs/format.md").read_text(encoding="utf-8").partition("\n## Example\n")[2]
+PAGE = (Path(__file__).parents[2] / "docs/format.md").read_text(encoding="utf-8")
+EXAMPLE, WITH_POSITIONS = (section for section in PAGE.split("\n## ") if section.startswith("Example"))
 SHAPE = {"id": 1, "documents": 4, "dead": 1, "live_length": 5, "recent": 1, "block": 128, "length_shift": 0}
+
+
+def streams_in(section):
+    """As the page's table gives them. A row with no name continues the one above."""
+    found, name = {"skips": b""}, None
+    for label, digits in re.findall(r"^\| (?:`(\S+)` )?\| (`[0-9a-f `]+`) \|", section, re.MULTILINE):
+        name = label or name
+        found[name] = found.get(name, b"") + bytes.fromhex(digits.replace("`", ""))
+    return found
+
+
+def run(section):
+    exec(re.search(r"```python\n(.+?)```", section, re.DOTALL)[1], {})
 
 
 @pytest.fixture
 def streams():
-    """As the page's table gives them. A row with no name continues the one above."""
-    found, name = {"skips": b""}, None
-    for label, digits in re.findall(r"^\| (?:`(\S+)` )?\| (`[0-9a-f `]+`) \|", EXAMPLE, re.MULTILINE):
-        name = label or name
-        found[name] = found.get(name, b"") + bytes.fromhex(digits.replace("`", ""))
-    return found
+    return streams_in(EXAMPLE)
 
 
 def test_the_bytes_decode_to_the_documents(streams):
@@ -52,7 +61,7 @@ def test_the_whole_entry_has_its_key_and_checksum(streams):
 
 def test_the_engine_writes_these_bytes(streams, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    exec(re.search(r"```python\n(.+?)```", EXAMPLE, re.DOTALL)[1], {})
+    run(EXAMPLE)
     values = decoder.read_values("example.idx")
 
     [(shape, written)] = decoder.read_segments(values)
@@ -62,6 +71,7 @@ def test_the_engine_writes_these_bytes(streams, tmp_path, monkeypatch):
     assert values.keys() == {b"format", b"settings", b"commit", *pages}
     assert values[b"format"] == b"diskbm25 2"
     assert msgpack.unpackb(values[b"commit"]).items() >= {"commit": 2, "next_segment": 2, "settled": 0}.items()
+    assert msgpack.unpackb(values[b"commit"])["requires"] == shape["field_lengths"] == []
     assert msgpack.unpackb(values[b"settings"]) == {
         "fields": {"text": 1},
         "language": "none",
@@ -78,3 +88,29 @@ def test_the_engine_writes_these_bytes(streams, tmp_path, monkeypatch):
         "analyzer": None,
         "stemmer": "none",
     }
+
+
+def test_the_bytes_with_positions_decode_to_the_documents():
+    shape = {"block": 128, "length_shift": 0, "a": 0.375, "b": 0.45, "field_lengths": [1, 3]}
+    streams = {"positions.index": b"", **streams_in(WITH_POSITIONS)}
+    terms = decoder.lexicon(shape, streams, "terms")
+    assert terms == {
+        b"poni": [(0, 3, [(0, 0), (1, 1)]), (1, 2, [(1, 0), (1, 1025)])],
+        b"\xfcthe": [(0, 1, [(1, 0)])],
+        b"\xfdponies\0\4": [(0, 1)],
+        b"\xfdpony\0\3i": [(0, 1), (1, 1)],
+    }
+    assert list(map(decoder.word_and_term, list(terms)[2:])) == [(b"ponies", b"poni"), (b"pony", b"poni")]
+    assert decoder.field_lengths(shape, streams) == [[1, 1], [0, 2]]
+
+
+def test_the_engine_writes_the_bytes_with_positions(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run(WITH_POSITIONS)
+    values = decoder.read_values("phrases.idx")
+
+    [(shape, written)] = decoder.read_segments(values)
+    assert written.items() >= {"positions.index": b"", **streams_in(WITH_POSITIONS)}.items()
+    assert shape["field_lengths"] == [1, 3]
+    assert msgpack.unpackb(values[b"commit"])["requires"] == ["positions"]
+    assert msgpack.unpackb(values[b"settings"])["positions"] is True

@@ -100,7 +100,7 @@ def as_stored(found):
 def test_the_specification_decodes_it(stored, age):
     path = stored
     if age == "written now":
-        write(path := stored / "new")
+        write(path := stored / "new", positions=False)
     values, live = decoder.read_values(path), live_documents()
 
     for (shape, streams), batch in zip(decoder.read_segments(values), ADDS, strict=True):

@@ -16,7 +16,7 @@ def stream_of(data):
 
 def segment_of(documents, contents):
     """Streams that are not given are empty. Every length is 1, and is made only when read."""
-    streams = {name: stream_of(contents.get(name, b"")) for name in STREAMS}
+    streams = {name: stream_of(contents.get(name, b"")) for name in (*STREAMS, *contents)}
     streams["lengths"] = Stream(documents, PAGE, lambda *_: b"\1" * PAGE)
     return Segment(
         SimpleNamespace(documents=documents, dead=0, block=128, length_shift=0, a=1.0, b=1.0, field_lengths=()), streams

@@ -24,16 +24,17 @@ KEYS = {
 EMPTY_AND_ZEROS = ["".join(letters) for length in range(8) for letters in product("\0a", repeat=length)]
 
 
-def reader_of(path, terms):
-    with Index.create(path, store=False) as index:
+def reader_of(path, terms, positions):
+    with Index.create(path, store=False, positions=positions) as index:
         index.add([{"id": 0, "text": Tokens(terms)}])
     [(_, streams)] = decoder.read_segments(decoder.read_values(path))
     return SegmentReader(segment_of(1, streams))
 
 
+@pytest.mark.parametrize("positions", [False, True])
 @pytest.mark.parametrize("terms", [*KEYS.values(), EMPTY_AND_ZEROS, [""]], ids=[*KEYS, "zeros", "empty term"])
-def test_a_seek_finds_the_first_term_not_below(tmp_path, terms):
-    reader, keys = reader_of(tmp_path, terms), sorted(map(str.encode, terms))
+def test_a_seek_finds_the_first_term_not_below(tmp_path, terms, positions):
+    reader, keys = reader_of(tmp_path, terms, positions), sorted(map(str.encode, terms))
     for sought in {near for key in keys for near in (key, key[:-1], key[:8], key + b"\0", key + b"\xff")}:
         expected = keys[bisect_left(keys, sought) :][:2]
         assert reader.terms(sought, 2) == [(key, 1) for key in expected]

@@ -70,7 +70,7 @@ def test_extreme_parameters_give_finite_scores(make_index, variant, extreme):
         ({"match": "most"}, "match"),
         ({"match": 0}, "match"),
         ({"ids": [1.5]}, "an id"),
-        ({"query": None}, "a query"),
+        ({"query": 7}, "a query"),
         ({"query": b"oak"}, "a query"),
         ({"query": ["oak", 1]}, "a query"),
         ({"query": {"oak": -1}}, "weight"),
