@@ -19,6 +19,7 @@ from .test_released import unpack
 pytestmark = pytest.mark.filterwarnings("ignore::diskbm25.StemmerChanged")
 
 NEW = [{"id": f"new{n}", "text": text, "n": n} for n, text in enumerate(ENGLISH)]
+STREAMS = manifest.SegmentInfo._fields.index("streams")
 UNSTORED = {"fields": {"title": 2, "text": 1}, "language": "none", "filters": FILTERS, "k1": 0.9, "b": 0.4}
 
 
@@ -95,7 +96,7 @@ def test_a_merge_with_no_stored_documents_keeps_the_first_rules_and_warns(make_i
             merge([source.path for source in sources], tmp_path / "both")
         assert [each.filename for each in warned if each.category is MixedRules] == [__file__]
         with Index.open(tmp_path / "both") as both:
-            assert both.settings == sources[0].settings
+            assert both.settings == sources[0].settings._replace(positions=False)
             assert (both.check().documents, both.count("w2")) == (len(old) + 1, old.count("w2") + 1)
 
 
@@ -168,7 +169,7 @@ def test_an_open_handle_stops_when_a_commit_requires_more(forest):
 def test_an_unknown_stream_is_read_past_but_never_dropped(forest, tmp_path):
     forest.add([{"id": "more", "text": "oak"}])
     forest.close()
-    rewrite(forest.path, keys.MANIFEST, lambda record: record["segments"][0][-1].update(vectors=0))
+    rewrite(forest.path, keys.MANIFEST, lambda record: record["segments"][0][STREAMS].update(vectors=0))
     with Index.open(forest.path) as index:
         commit = index.commit
         for call in index.optimize, index.reindex, lambda: merge([index.path], tmp_path / "merged"):
