@@ -24,5 +24,6 @@ PHRASE_WORDS = 1024
 PHRASE_SLOP = 1000
 FUZZY_EDITS = 2
 SYNONYMS = 250_000  # keys and alternatives
+SYNONYM_WORDS = 64  # in one key
 PARAMETER = 1e4  # k1 and delta
 RECORD_BYTES = 1 << 20

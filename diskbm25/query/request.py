@@ -123,9 +123,9 @@ class _Synonyms(FrozenDict[str, tuple[str, ...]]):
     __slots__ = ()
 
 
-def _synonyms(given: object) -> _Synonyms:
+def _synonyms(given: Any) -> _Synonyms:
     try:
-        table = {key: (texts,) if isinstance(texts, str) else tuple(texts) for key, texts in given.items()}  # type: ignore[attr-defined]
+        table = {key: (texts,) if isinstance(texts, str) else tuple(texts) for key, texts in given.items()}
         texts = [*table, *chain.from_iterable(table.values())]
         size = sum(map(str.__len__, texts))
     except (AttributeError, TypeError):

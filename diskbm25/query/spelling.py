@@ -8,7 +8,7 @@ from ..arguments import whole_number
 from ..errors import InvalidArgument
 from ..schema.schema import Schema
 from ..values import brief
-from .building import default_edits
+from .leaves import default_edits
 from .rewriting import Facts, commonest
 from .terms import query_terms
 

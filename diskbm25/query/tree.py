@@ -1,6 +1,6 @@
 """A query once its text is analysed: leaves of alternatives, under branches that say which a match needs."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..analysis import Kind, Token
@@ -61,6 +61,28 @@ Node = Leaf | Test | Branch
 NOTHING = Branch(least=1)
 
 
+def branch(
+    optional: Sequence[Node] = (),
+    extras: Sequence[Node] = (),
+    *,
+    required: Sequence[Node] = (),
+    excluded: Sequence[Node] = (),
+    tests: Sequence[Node] = (),
+    match: str | int = "any",
+) -> Branch | None:
+    """The branch that needs so many of the optional nodes, or None if it would be empty.
+
+    `extras` can make a match only where any one term does, or where there is nothing else to count.
+    `tests` are needed as the required nodes are, but only narrow: beside them, "any" still needs an optional one.
+    """
+    if match in ("any", 1) or not (optional or required):
+        optional, extras = (*optional, *extras), ()
+    if not (optional or required or excluded or tests):
+        return None
+    least = match if isinstance(match, int) else len(optional) if match == "all" else bool(optional and not required)
+    return Branch((*required, *tests), tuple(excluded), tuple(optional), int(least), tuple(extras))
+
+
 def term_of(token: Token) -> Term:
     return _STOP + token.term.encode("utf-8", "surrogatepass") if token.kind is Kind.STOP else token.term
 
@@ -81,12 +103,12 @@ def leaves(node: Node, scores: bool = True) -> Iterator[tuple[Leaf, bool]]:
             yield from leaves(child, False)
 
 
-def with_leaves(branch: Branch, change: Callable[[Leaf], Leaf]) -> Branch:
+def with_leaves(root: Branch, change: Callable[[Leaf], Leaf]) -> Branch:
     def changed(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
         return tuple(
             change(node) if isinstance(node, Leaf) else with_leaves(node, change) if isinstance(node, Branch) else node
             for node in nodes
         )
 
-    required, excluded, optional, least, extras = branch
+    required, excluded, optional, least, extras = root
     return Branch(changed(required), changed(excluded), changed(optional), least, changed(extras))

@@ -1,0 +1,110 @@
+"""Random query trees over random histories give what brute force gives. DISKBM25_SEEDS asks for a longer run."""
+
+import os
+import random
+
+import pytest
+
+from diskbm25 import Index, merge
+from diskbm25.analysis.analyzer import Analyzer
+from diskbm25.shards import Shards
+
+from ..support import tuned
+from .oracle import Collection, Search, clause_of
+from .random_queries import CHINESE, COMPOUNDS, FIELDS, Dice, sizes, verify, verify_hits, verify_words
+
+SEEDS = range(int(os.environ.get("DISKBM25_SEEDS", "16")))
+EXTRA_WORDS = [[], [], CHINESE, COMPOUNDS]
+
+
+def collection_of(index, documents=()):
+    settings = index.settings
+    analyzer = Analyzer(settings.language, settings.stop_words, None, rules=2, identifiers=settings.identifiers)
+    collection = Collection(analyzer, dict(settings.fields))
+    for document in documents:
+        collection.add(document)
+    return collection
+
+
+def random_fields(rng):
+    return {field: rng.choice([1, 1, 2, 3]) for field in rng.sample(FIELDS, rng.randint(1, 3))}
+
+
+def live_through(index, dice, ids):
+    """Adds, replaces, deletes and merges, and returns the documents that are left, in order."""
+    rng, live = dice.rng, {}
+    for _ in range(rng.randint(1, 6)):
+        for document in (batch := [dice.document(rng.choice(ids)) for _ in range(rng.randint(1, 15))]):
+            live.pop(document["id"], None)
+            live[document["id"]] = document
+        index.add(batch)
+        gone = rng.sample(list(live), rng.randint(0, len(live) // 3))
+        index.delete(gone)
+        live = {id: document for id, document in live.items() if id not in gone}
+        if rng.random() < 0.15:
+            index.optimize()
+    return list(live.values())
+
+
+def start(seed):
+    rng = random.Random(seed)
+    extra = EXTRA_WORDS[seed % len(EXTRA_WORDS)]
+    settings = {"fields": random_fields(rng), "store": rng.random() < 0.7, "identifiers": extra is COMPOUNDS}
+    return Dice(rng, settings["fields"], extra), settings | {"filters": {"year": int}}
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_one_index_after_any_history(make_index, seed):
+    dice, settings = start(seed)
+    with tuned(**sizes(dice.rng)):
+        index = make_index(**settings)
+        documents = live_through(index, dice, range(60))
+        if settings["store"] and dice.rng.random() < 0.3:
+            dice.fields = random_fields(dice.rng)
+            index.reindex(fields=dice.fields)
+        collection = collection_of(index, documents)
+        for _ in range(25):
+            verify([index], collection, dice, dice.query())
+            verify_words([index], collection, dice)
+
+
+@pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])
+def test_shards_and_their_merge(make_index, tmp_path, seed):
+    dice, settings = start(seed + 10**6)
+    with tuned(**sizes(dice.rng)):
+        parts = [make_index(**settings) for _ in range(4)]  # The last stays empty.
+        documents = [each for n, part in enumerate(parts[:3]) for each in live_through(part, dice, range(n, 60, 3))]
+        merge([part.path for part in parts], tmp_path / "merged")
+        with Shards(parts) as shards, Index(tmp_path / "merged") as merged:
+            collection = collection_of(merged, documents)
+            for _ in range(15):
+                verify([merged, shards], collection, dice, dice.query())
+                verify_words([merged, shards], collection, dice)
+            merged.check()
+
+
+def test_pruning_over_several_windows_of_the_real_size(make_index):
+    """The documents are copies of a few, so the oracle need score only those, in the same proportions."""
+    dice, settings = start(1)
+    dice.fields = settings["fields"] = {"title": 2, "text": 1}
+    originals, copies = [dice.document(id) for id in range(250)], 140
+    index = make_index(**settings)
+    order = originals * copies
+    dice.rng.shuffle(order)
+    order.sort(key=lambda document: int(document["id"]) // 25)  # Windows then differ in their bounds.
+    index.add(document | {"id": id} for id, document in enumerate(order))
+    collection = collection_of(index, originals)
+    for _ in range(3 * len(SEEDS)):
+        query, k = dice.query(), dice.rng.choice([1, 10, 300])
+        ranking = dice.reading(query) | dice.formula()
+        narrowing = {name: value for name, value in dice.narrowing().items() if name != "ids"}
+        scores = Search(collection, query, copies=copies, **ranking).hits(**narrowing)
+        expected = {str(id): scores[document["id"]] for id, document in enumerate(order) if document["id"] in scores}
+        hits = index.search(clause_of(query), k, documents=False, **ranking, **narrowing)
+        verify_hits(hits, expected, k)
+        assert list(hits) == list(index.search(clause_of(query), 2000, documents=False, **ranking, **narrowing))[:k]
+        assert index.count(clause_of(query), **_reading(ranking), **narrowing) == len(expected)
+
+
+def _reading(options):
+    return {name: value for name, value in options.items() if name in ("typos", "prefix", "fields", "synonyms")}
