@@ -56,6 +56,7 @@ class Stats(NamedTuple):
     format: int
     data_bytes: int  # in segments
     file_bytes: int
+    positions: bool = False  # whether it can find phrases, prefixes, typos and fields
 
 
 class Reader:
@@ -428,6 +429,7 @@ class Reader:
                 format=view.manifest.format,
                 data_bytes=sum(info.size for info in view.manifest.segments),
                 file_bytes=os.path.getsize(os.path.join(self.path, files.DATA)),
+                positions=view.settings.positions,
             )
 
 

@@ -55,6 +55,8 @@ def _require_agreement(index: Index, wanted: dict[str, Any], as_typed: dict[str,
 
 def _has_setting(index: Index, name: str, value: object) -> bool:
     """The library does the comparing, since it knows which spellings are the same setting."""
+    if name == "positions":  # The library lets these differ, so that older programs can open older indexes.
+        return index.settings.positions == value
     current = {name: getattr(index.settings, name) for name in _SETTINGS}
     try:
         Index.create(index.path, **{**current, name: value}, exist_ok=True).close()

@@ -2,28 +2,35 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 
 import click
 
-from .. import Hit, Reader
-from ..frontend.hits import analysed
-from ..frontend.snippets import Snippet, snippet
+from .. import Hit, Settings
+from ..frontend.snippets import Highlighter, Snippet, snippet
 from .output import harmless, note, on_terminal, say_json_list
 
 _SPACES = re.compile(r"[ \t\r\n]+")  # Other control characters are shown as escapes.
 
 
 def show_hits(
-    reader: Reader, hits: Iterable[Hit], query: Mapping[str, float], offset: int, width: int, as_json: bool
+    settings: Settings,
+    hits: Iterable[Hit],
+    highlighter: Callable[[], Highlighter],
+    offset: int,
+    as_json: bool,
+    weights: Mapping[str, float] | None = None,
 ) -> None:
+    """`highlighter` is called once, and only if a snippet is needed. Snippets come from the fields with `weights`."""
     if as_json:
         say_json_list({}, "hits", (hit._asdict() for hit in hits))
         return
-    terms, rank = analysed(reader, list(query)), offset
+    mark, rank = cache(highlighter), offset
+    names = [name for name in settings.fields if weights is None or weights.get(name)]
     colour = on_terminal() and not os.environ.get("NO_COLOR")
     for rank, hit in enumerate(hits, offset + 1):
-        found = snippet(reader, hit.document or {}, terms, width, spaces=_SPACES)
+        found = snippet(settings, hit.document or {}, mark(), names=names, spaces=_SPACES)
         id, text = harmless(hit.id), "".join(_styled(found))
         if on_terminal():
             heading = f"{rank:>2}. {click.style(id, bold=True)}  {click.style(f'{hit.score:.4f}', dim=True)}"

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from .. import VARIANTS
+from ..query import Reading
 
 Terms = tuple[tuple[str, float], ...]
 _Verb = TypeVar("_Verb", bound=Callable[..., Any])
@@ -42,6 +43,26 @@ def _fields(text: str) -> dict[str, int]:
         else:
             fields[item.strip()] = 1
     return fields
+
+
+def _field_weights(text: str) -> dict[str, float]:
+    """A search's weights, unlike an index's, may be fractions."""
+    weights = {}
+    for item in _items(text):
+        name, colon, weight = map(str.strip, item.rpartition(":"))
+        if not colon or weight[:1].isalpha():
+            name, weight = item.strip(), "1"
+        try:
+            weights[name] = float(weight)
+        except ValueError:
+            raise ValueError(f"the weight in {item!r} must be a number, as in title:2.5,text") from None
+    return weights
+
+
+def _synonyms(_context: click.Context, _parameter: click.Parameter, path: str | None) -> dict[str, list[str]] | None:
+    from ..frontend.synonyms import read_synonyms
+
+    return None if path is None else read_synonyms(path)
 
 
 def _filters(text: str) -> dict[str, str]:
@@ -98,12 +119,19 @@ def given(flags: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in flags.items() if value is not None and value != ()}
 
 
-def make_query(words: Sequence[str], terms: Sequence[tuple[str, float]]) -> dict[str, float]:
+def wording(flags: dict[str, Any]) -> dict[str, Any]:
+    """Those of the given flags that change what a query's text stands for."""
+    return {name: value for name, value in flags.items() if name in Reading.__annotations__}
+
+
+def make_query(words: Sequence[str], terms: Sequence[tuple[str, float]], flags: dict[str, Any]) -> dict[str, float]:
     if not words and not terms:
         raise click.UsageError("Missing argument 'QUERY'.")
     query = {" ".join(words): 1.0}
     for text, weight in terms:
         query[text] = query.get(text, 0) + weight
+    if flags.get("prefix") and words:  # The last word of all is completed, and that should not be a --term.
+        query[" ".join(words)] = query.pop(" ".join(words))
     return query
 
 
@@ -142,6 +170,20 @@ ranking_flags = together(
     variant_flags,
     click.option("--k1", type=float, help="Term frequency saturation (default: the index's)."),
     click.option("--b", type=float, help="Length normalisation (default: the index's)."),
+)
+wording_flags = together(
+    click.option(
+        "--syntax", is_flag=True, default=None, help='Read "a phrase", +word, -word, pre*, field:word and more.'
+    ),
+    click.option("--typos", is_flag=True, default=None, help="Correct the words that no document has."),
+    click.option("--prefix", is_flag=True, default=None, help="Complete the last word."),
+    click.option("--fields", type=Parsed("key[:weight],...", _field_weights), help="Search only these fields."),
+    click.option(
+        "--synonyms",
+        type=click.Path(exists=True, dir_okay=False),
+        callback=_synonyms,
+        help="A file of synonyms, in Solr's format.",
+    ),
 )
 narrowing_flags = together(
     where_flag,

@@ -11,7 +11,7 @@ from ..frontend.settings import has_own_stop_words
 from ..sources import read_words
 from . import options
 
-_NAMES = "fields", "filters", "language", "stop_words", "identifiers", "k1", "b"
+_NAMES = "fields", "filters", "language", "stop_words", "identifiers", "positions", "k1", "b"
 
 
 def _flags(creating: bool) -> Callable[[Any], Any]:
@@ -25,6 +25,7 @@ def _flags(creating: bool) -> Callable[[Any], Any]:
         option("--language", "A Snowball language, or none", "english", metavar="NAME"),
         option("--stop-words", "A file of stop words", "the language's", type=words_file),
         option("--identifiers/--no-identifiers", "Also find fetchRemoteAccount by its parts", "no"),
+        option("--positions/--no-positions", "Keep what phrases, prefixes, typos and fields need", "yes"),
         option("--k1", "Term frequency saturation", "1.5", type=float),
         option("--b", "Length normalisation", "0.75", type=float),
     )
@@ -59,6 +60,7 @@ def describe(settings: Settings) -> dict[str, str]:
         "b": str(settings.b),
         "stop_words": f"{len(settings.stop_words)} words{whose}",
         "identifiers": "yes" if settings.identifiers else "no",
+        "positions": "yes" if settings.positions else "no",
         "analyzer": settings.analyzer or "built in",
         "rules": str(settings.rules),
         "stemmer": settings.stemmer,

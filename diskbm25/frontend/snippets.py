@@ -1,13 +1,18 @@
 """The stretch of a document's text that shows a query best."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from ..nesting import value_at
+from ..query.request import Request
+from ..query.terms import Query
 from ..reader import Reader
+from ..schema.settings import Settings
+from ..search.highlight import Highlight, highlight
 from .hits import field_text
 
+Highlighter = Callable[[str], Highlight]
 _SPACES = re.compile(r"\s+")
 
 
@@ -18,20 +23,27 @@ class Snippet(NamedTuple):
     highlights: list[tuple[int, int]]
 
 
+def highlighter(reader: Reader, query: Query, width: int, **options: Any) -> Highlighter:
+    """Does what `reader.highlight` does, but analyses and expands the query only once for any number of texts."""
+    request = Request.of(options) if options else None
+    matches = reader._ask(query, request, lambda view, plan, prepared: plan.marker(view, prepared))
+    return lambda text: highlight(text, matches(text), width)
+
+
 def snippet(
-    reader: Reader,
+    settings: Settings,
     document: Mapping[str, Any],
-    terms: list[str],
-    width: int,
+    mark: Highlighter,
     *,
+    names: Iterable[str] = (),
     reach: int | None = None,
     spaces: re.Pattern[str] = _SPACES,
 ) -> Snippet:
-    """It is sought in the first `reach` characters of the searched fields, where `spaces` become one space."""
-    settings, most = reader.settings, None if reach is None else 2 * reach
-    fields = (field_text(value_at(document, name, settings.rules))[:most] for name in settings.fields)
+    """It is sought in the first `reach` characters of the named fields, or of all, where `spaces` become one."""
+    most = None if reach is None else 2 * reach
+    fields = (field_text(value_at(document, name, settings.rules))[:most] for name in names or settings.fields)
     text = " | ".join(filter(None, (spaces.sub(" ", field).strip() for field in fields)))
-    found = reader.highlight(text[:reach], terms, width=width)
+    found = mark(text[:reach])
     before, after = "…" * (found.snippet_start > 0), "…" * (found.snippet_end < len(text))
     highlights = [(start + len(before), end + len(before)) for start, end in found.snippet_spans]
     return Snippet(before + found.snippet + after, highlights)

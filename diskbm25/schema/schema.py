@@ -43,7 +43,9 @@ class Schema:
 
     def require_positions(self, feature: str) -> None:
         if not self.settings.positions:
-            advice = f"run `{reindex_command(self.path)} --positions`, or call index.reindex(positions=True)"
+            advice = "call index.reindex(positions=True)"
+            if self.settings.analyzer is None:  # The command line cannot give an application's analyzer.
+                advice += f", or run: {reindex_command(self.path, positions=True)}"
             if not self.settings.store:
                 advice = "it has no stored documents to reindex from, so build it again"
             raise InvalidArgument(f"{feature} needs positions, which this index lacks; {advice}")

@@ -141,6 +141,7 @@ class Stats(Struct):
     format: int
     data_bytes: int
     file_bytes: int
+    positions: bool
     fields: dict[str, int]
     filters: dict[str, str]
     store: bool

@@ -12,7 +12,7 @@ from .conftest import DOCS
 PAGE = (DOCS / "cli.md").read_text(encoding="utf-8")
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in sorted(DOCS.glob("*.md")))
 SECTIONS = dict(re.findall(r"^### ([a-z][a-z -]*)\n(.*?)(?=^#+ |\Z)", MANUAL, re.MULTILINE | re.DOTALL))
-GROUP_ROWS = re.findall(r"^\| (paging|narrowing|ranking) \| (.*?) \| ", PAGE, re.MULTILINE)
+GROUP_ROWS = re.findall(r"^\| (paging|wording|narrowing|ranking) \| (.*?) \| ", PAGE, re.MULTILINE)
 
 
 def leaves(group, prefix=""):

@@ -5,6 +5,7 @@ from .backup import backup
 from .check import check
 from .cite import cite
 from .compact import compact
+from .complete import complete
 from .completion import completion
 from .count import count
 from .delete import delete
@@ -23,11 +24,12 @@ from .serve import serve
 from .shards import shards
 from .similar import similar
 from .stats import stats
+from .suggest import suggest
 
 # They are in the order that --help shows.
 VERBS = (
     *(index_inputs, delete, reindex),
-    *(search, similar, count, score, explain, eval_queries),
+    *(search, similar, count, score, explain, complete, suggest, eval_queries),
     *(get, stats, analyze, frequency),
     *(optimize, check, backup, compact, merge_indexes, export),
     *(shards, serve, cite, completion),

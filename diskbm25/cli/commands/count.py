@@ -14,11 +14,12 @@ from ..output import report
 @options.index_argument
 @options.query_argument
 @options.term_flag
+@options.wording_flags
 @options.narrowing_flags
 @options.json_flag
 def count(path: str, words: tuple[str, ...], terms: Terms, as_json: bool, **flags: Any) -> None:
     """Print how many hits a query has."""
-    query = make_query(words, terms)
+    query = make_query(words, terms, flags)
     with Index.open(path, readonly=True) as index:
         number = index.count(query, **given(flags))
     report(as_json, {"count": number}, str(number))

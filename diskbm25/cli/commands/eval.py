@@ -54,6 +54,7 @@ RUN_FLAGS = "tag", "documents", "encoding", "threads"
 @click.option("--ignore-identical-ids", is_flag=True, help="Leave out a hit that has its query's id, as BEIR does.")
 @click.option("--plot", type=click.Path(dir_okay=False), help="Draw the first measure's grid: .png, .svg or .pdf.")
 @reading_flags
+@options.wording_flags
 @options.narrowing_flags
 @options.json_flag
 def eval_queries(

@@ -15,12 +15,13 @@ from ..output import counted, say, say_json, say_table
 @click.argument("query")
 @click.argument("id")
 @options.term_flag
+@options.wording_flags
 @options.ranking_flags
 @options.json_flag
 def explain(path: str, query: str, id: str, terms: Terms, as_json: bool, **flags: Any) -> None:
     """Print a document's score, term by term."""
     with Index.open(path, readonly=True) as index:
-        why = index.explain(make_query([query], terms), id, **given(flags))
+        why = index.explain(make_query([query], terms, flags), id, **given(flags))
     if as_json:
         say_json({**why._asdict(), "terms": [share._asdict() for share in why.terms]})
         return

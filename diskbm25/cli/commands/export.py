@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ... import Index, Settings, Tokens
-from ...frontend.helpers import spell_filters, spell_items
+from ...frontend.helpers import spell_filters, spell_items, value_at
 from ...frontend.settings import has_own_stop_words
 from .. import options
 from ..output import counted, json_text, new_file, note, plain, report
@@ -30,7 +30,7 @@ def export(path: str, file: str, where: dict[str, Any] | None, as_json: bool) ->
                 written = plain(document)
                 output.write(json_text(written).encode() + b"\n")
                 exported += 1
-                altered += written != document or any(isinstance(document.get(key), Tokens) for key in settings.fields)
+                altered += written != document or _has_tokens(document, settings)
     if altered:
         note(
             f"Warning: in {counted(altered, 'document')}, values that JSON lacks (such as Tokens, dates or NaN) "
@@ -42,6 +42,10 @@ def export(path: str, file: str, where: dict[str, Any] | None, as_json: bool) ->
         again = shlex.join(["diskbm25", "index", "NEW", file, *format, *flags])
         facts = {"documents": exported, "flags": flags, "stop_words": settings.stop_words}
         report(as_json, facts, f"Exported {counted(exported, 'document')}. To index them as before: {again}")
+
+
+def _has_tokens(document: dict[str, Any], settings: Settings) -> bool:
+    return any(isinstance(value_at(document, name, settings.rules), Tokens) for name in settings.fields)
 
 
 def _creation_flags(settings: Settings) -> list[str]:
@@ -57,4 +61,4 @@ def _creation_flags(settings: Settings) -> list[str]:
     elif has_own_stop_words(settings):
         note("Warning: the index has its own stop words, which `index` needs as --stop-words; --json lists them")
     words = [word for flag, value in flags.items() if value for word in (flag, value)]
-    return [*words, "--identifiers"] if settings.identifiers else words
+    return words + ["--identifiers"] * settings.identifiers + ["--no-positions"] * (not settings.positions)

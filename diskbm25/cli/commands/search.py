@@ -1,12 +1,15 @@
 """`diskbm25 search` ranks documents for a query, or for a file of them."""
 
+from functools import partial
 from typing import Any
 
 import click
 
 from ... import Index
 from ...frontend.hits import with_documents
+from ...frontend.snippets import highlighter
 from .. import options
+from ..corrections import offer_correction
 from ..hits import show_hits
 from ..options import Terms, given, make_query
 from ..runs import print_run
@@ -18,6 +21,7 @@ from .eval import RUN_FLAGS, run_flags
 @options.query_argument
 @options.page_flags
 @options.term_flag
+@options.wording_flags
 @options.narrowing_flags
 @options.ranking_flags
 @run_flags
@@ -27,7 +31,7 @@ def search(
 ) -> None:
     """Print the best documents for a query, or for a file of them.
 
-    A query is plain text, with no syntax. Put -- before one that starts with a dash.
+    Without --syntax, a query is plain text. Put -- before one that starts with a dash.
     """
     flags = given(flags)
     if "queries" in flags:
@@ -37,7 +41,10 @@ def search(
         return
     if misplaced := flags.keys() & RUN_FLAGS:
         raise click.UsageError(f"--{min(misplaced)} goes with --queries")
-    query = make_query(words, terms)
+    query = make_query(words, terms, flags)
     with Index.open(path, readonly=True) as index, index.snapshot() as snapshot:
         hits = snapshot.search(query, k, offset=offset, documents=False, **flags)
-        show_hits(snapshot, with_documents(snapshot, hits), query, offset, width, as_json)
+        marking = partial(highlighter, snapshot, query, width, **options.wording(flags))
+        show_hits(snapshot.settings, with_documents(snapshot, hits), marking, offset, as_json, flags.get("fields"))
+        if not hits and k and not offset:
+            offer_correction(snapshot.settings, snapshot.suggest, " ".join(words), "syntax" in flags)

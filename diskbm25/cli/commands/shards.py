@@ -1,17 +1,19 @@
 """`diskbm25 shards` builds and searches shards. Dask is imported only to reach a cluster."""
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 import click
 
 from ... import Index, IndexExists, IndexNotFound, Shards
+from ...frontend.snippets import Highlighter
 from ...sources import read
 from .. import options
+from ..corrections import offer_correction
 from ..hits import show_hits
 from ..options import Terms
 from ..output import counted, report
@@ -94,6 +96,7 @@ def build(
 @_scheduler_flag
 @options.page_flags
 @options.term_flag
+@options.wording_flags
 @options.narrowing_flags
 @options.ranking_flags
 @options.json_flag
@@ -109,12 +112,21 @@ def search(
     **flags: Any,
 ) -> None:
     """Print the best documents of all the shards, scored as in one index."""
-    query = options.make_query(words, terms)
+    flags = options.given(flags)
+    query = options.make_query(words, terms, flags)
     with _opened(place, scheduler) as found:
-        hits, settings = found.search(query, k, offset=offset, **options.given(flags)), found.settings
-    analysis = {name: getattr(settings, name) for name in ("fields", "language", "stop_words", "identifiers")}
-    with tempfile.TemporaryDirectory() as folder, Index.create(folder, **analysis) as empty:
-        show_hits(empty, hits, query, offset, width, as_json)  # which needs an index only to highlight
+        hits = found.search(query, k, offset=offset, **flags)
+        marking = partial(_highlighter, found, query, width, options.wording(flags))
+        show_hits(found.settings, hits, marking, offset, as_json, flags.get("fields"))
+        if not hits and k and not offset:
+            offer_correction(found.settings, found.suggest, " ".join(words), "syntax" in flags)
+
+
+def _highlighter(
+    found: "Shards | ClusterShards", query: dict[str, float], width: int, wording: dict[str, Any]
+) -> Highlighter:
+    """The statistics hold the query's corrections and completions, so the shards need not find them for each hit."""
+    return partial(found.highlight, query=query, width=width, statistics=found.statistics(query, **wording), **wording)
 
 
 @shards.command()

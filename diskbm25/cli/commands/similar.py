@@ -1,11 +1,13 @@
 """`diskbm25 similar` finds the documents most like a given one."""
 
+from functools import partial
 from typing import Any
 
 import click
 
 from ... import Index
 from ...frontend.hits import with_documents
+from ...frontend.snippets import highlighter
 from .. import options
 from ..hits import show_hits
 from ..options import given
@@ -23,4 +25,5 @@ def similar(path: str, id: str, k: int, offset: int, width: int, as_json: bool, 
     """Print the documents most like a given one."""
     with Index.open(path, readonly=True) as index, index.snapshot() as snapshot:
         hits = snapshot.similar(id, k, offset=offset, documents=False, **given(flags))
-        show_hits(snapshot, with_documents(snapshot, hits), {}, offset, width, as_json)
+        marking = partial(highlighter, snapshot, "", width)
+        show_hits(snapshot.settings, with_documents(snapshot, hits), marking, offset, as_json)

@@ -1,0 +1,19 @@
+"""The correction that a search with no hits offers."""
+
+import re
+from collections.abc import Callable
+
+from .. import Settings
+from .output import note
+
+
+def offer_correction(settings: Settings, suggest: Callable[[str], str | None], text: str, syntax: bool) -> None:
+    """Under the syntax, names, filters and prefixes are not words to correct, and stay as they were typed."""
+    if not settings.positions:
+        return
+    fields = "|".join(map(re.escape, settings.fields))
+    kept = rf'(?<![^\s(])([-+]?(?:[^\s(*]+\*|(?:{fields}):|[^\s(:]+:(?:"[^"]*"|\S*)))'
+    parts = re.split(kept, text) if syntax else [text]
+    parts[::2] = [(part.strip() and suggest(part)) or part for part in parts[::2]]
+    if (corrected := "".join(parts)) != text:
+        note(f"Did you mean: {corrected}")
