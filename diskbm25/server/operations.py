@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, get_type_hints
 from msgspec import UNSET
 
 from .. import DocumentNotFound, Index, Snapshot
-from ..frontend.hits import analysed
+from ..frontend.counting import count_many
 from . import messages
 from .hits import shown
 
@@ -35,9 +35,7 @@ def _results(snapshot: Snapshot, queries: Sequence[str], request: messages.Narro
     """Ranks every query at once, so that a bad one is refused before the reply begins."""
     narrowing: dict[str, Any] = {"where": request.where, "match": request.match, "exclude": request.exclude}
     ranked = snapshot.search_many(queries, request.k, offset=request.offset, documents=False, **narrowing)
-    if request.count and request.exclude:
-        narrowing["exclude"] = analysed(snapshot, [request.exclude])
-    totals = [snapshot.count(query, **narrowing) if request.count else UNSET for query in queries]
+    totals = count_many(snapshot, queries, **narrowing) if request.count else [UNSET] * len(queries)
     return (
         messages.Result(shown(snapshot, hits, query, request), total)
         for query, hits, total in zip(queries, ranked, totals, strict=True)

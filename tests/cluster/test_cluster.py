@@ -124,21 +124,24 @@ def test_a_search_keeps_its_commit_and_sees_the_next(client):
     before = shards.search("oak")
     twin = next(document["id"] for document in DOCUMENTS if shard_of(document["id"], 2) == 0)
 
-    def commit(_):
+    def commit():
         on_shard(client, shards, "live", 1, lambda path: Index.open(path).add([{"id": twin, "text": "pine"}]))
-        return len
 
-    def outlive_the_lease(_):
+    def outlive_the_lease():
         client.run(lambda: [expiry.function(*expiry.args) for _, expiry in list(serving._leases.values())] and None)
-        return len
+
+    def sizes_after(event, ask):
+        ask(len)
+        event()
+        return ask(len, is_last=True)
 
     sizes = shards.sizes()
-    assert shards._ask_twice(len, commit) == sizes
+    assert shards._converse(partial(sizes_after, commit)) == sizes
     assert (len(shards), shards.search("oak") == before) == (sum(sizes) + 1, False)
     with pytest.raises(InvalidArgument, match=f"shards 0 and 1 both have the id '{twin}'"):
         shards.check_disjoint()
     with pytest.raises(SnapshotExpired):
-        shards._ask_twice(len, outlive_the_lease)
+        shards._converse(partial(sizes_after, outlive_the_lease))
 
 
 def test_a_shard_is_followed_when_it_moves_and_missed_when_it_goes(client, tmp_path):

@@ -146,7 +146,7 @@ def lexicon(shape, streams, name):
 def word_and_term(key):
     word, _, link = key.removeprefix(b"\xfd").partition(b"\0")
     term = word[: link[0]] + link[1:]
-    assert link[0] == len(os.path.commonprefix([word, term]))
+    assert link[0] == len(word) or (link[0] < len(word) and word[link[0]] not in link[1:2])
     return word, term
 
 

@@ -46,7 +46,7 @@ def test_the_snippet_prefers_distinct_terms_and_whole_words(forest):
 
 @given(st.lists(st.sampled_from(["oak", "elm", " ", " ", "\n", "北", "x" * 30])).map("".join), st.integers(1, 80))
 def test_a_snippet_fits_and_shows_a_match(text, width):
-    found = highlight(Analyzer("english", [], None), text, {"oak", "北"}, width)
+    found = highlight(text, Analyzer("english", [], None).matches(text, {"oak", "北"}), width)
     assert found.snippet == text[found.snippet_start : found.snippet_end]
     assert len(found.snippet) <= width
     assert len(text) > width or found.snippet == text

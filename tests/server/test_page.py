@@ -19,7 +19,7 @@ FILTERS = {"year": int, "tags": str, "tall": bool, "girth": float, "planted": da
 OAK = {"year": 2**60 + 1, "tall": True, "girth": 2.5, "planted": "1990-05-01", "seen": "2024-03-01T18:00:00"}
 DOCUMENTS = [
     {"id": "oak", "title": "Oak", "text": "🌳🌳 A hardwood tree that bears acorns.", "tags": ["timber"], **OAK},
-    {"id": "ash", "title": "Ash", "text": "A hardwood tree, paler than oak.", "year": 2**60, "tall": False},
+    {"id": "ash", "title": "Ash", "text": "A big old hardwood tree, paler than oak.", "year": 2**60, "tall": False},
     {"id": HOSTILE_ID, "title": MARKUP, "text": f"hostile {MARKUP} {'w' * 150}", MARKUP: MARKUP, "deep": {"a": [1]}},
     {"id": "rainbow", "text": "red orange yellow green blue indigo violet"},
     *({"id": f"fern-{n}", "text": "fern"} for n in range(23)),
