@@ -144,6 +144,8 @@ class Search:
         kind, *parts = query
         if kind == "Field":
             return self._read(parts[1], parts[0], negated, prefix)
+        if kind == "Boost":
+            return _boosted(self._read(parts[0], field, negated, prefix), parts[1])
         if kind == "Phrase":
             return _leaf({self._phrase(*parts): 1}, None, field)
         if kind == "AnyOf":
@@ -243,7 +245,15 @@ class Search:
         if isinstance(node, Leaf):
             return any(id in self.frequencies(pattern, node.field) for pattern, _ in node.alternatives)
         held = [self._holds(child, id) for child in node.children]
-        return all(held) if node.kind == "And" else any(held) if node.kind == "Or" else not any(held)
+        return not any(held) if node.kind == "Not" else any(held) if node.kind == "Or" else all(held)
+
+    def _holds_side_by_side(self, id, match):
+        """The top of a query in the syntax, whose clauses are each marked "+", "Not" or "?" for optional."""
+        held = {"+": [], "Not": [], "?": []}
+        for marked in self.tree.children:
+            held[marked.kind].append(self._holds(marked, id))
+        least = {"any": bool(held["?"] and not held["+"]), "all": len(held["?"])}.get(match, match)
+        return all(held["+"] + held["Not"]) and sum(held["?"]) >= least
 
     def _idf(self, pattern):
         """None if the index lacks one of the words. Each variant's score is its idf where k1 and delta are 0."""
@@ -286,6 +296,8 @@ class Search:
         if self.tree is None:
             return self.query is None
         top = self.query if isinstance(self.query, str) else self.query[0]
+        if top == "Side":
+            return self._holds_side_by_side(id, match)
         if top in ("And", "Not"):
             return self._holds(self.tree, id) and match in ("any", "all")
         optional = self.tree.children if top == "Or" or isinstance(self.query, str) else [self.tree]
@@ -320,6 +332,12 @@ def _leaf(alternatives, typed, field):
 def _branch(kind, children):
     kept = [child for child in children if child is not None]
     return Branch(kind, kept) if kept else None
+
+
+def _boosted(node, factor):
+    if isinstance(node, Branch):
+        return node._replace(children=[_boosted(child, factor) for child in node.children])
+    return node and node._replace(boost=node.boost * factor)
 
 
 def _starts(pattern, tokens):

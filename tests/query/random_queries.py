@@ -3,9 +3,10 @@
 import pytest
 
 from diskbm25 import VARIANTS
+from diskbm25.analysis import Analyzer
 
 from ..oracle import TOLERANCE
-from .oracle import Search, clause_of
+from .oracle import Collection, Search, clause_of
 
 FIELDS = ["title", "text", "notes"]
 _KNOWN = """oak the elm of red plant birch oaks plants to planting birck plan plantation willow wilow willows
@@ -100,6 +101,15 @@ class Dice:
             where={"year": {"$gte": self.rng.randrange(4)}},
             ids=[str(id) for id in self.rng.sample(range(60), 30)],
         )
+
+
+def collection_of(index, documents=()):
+    settings = index.settings
+    analyzer = Analyzer(settings.language, settings.stop_words, None, rules=2, identifiers=settings.identifiers)
+    collection = Collection(analyzer, dict(settings.fields))
+    for document in documents:
+        collection.add(document)
+    return collection
 
 
 def close_to(expected):

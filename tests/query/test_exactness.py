@@ -6,24 +6,15 @@ import random
 import pytest
 
 from diskbm25 import Index, merge
-from diskbm25.analysis.analyzer import Analyzer
 from diskbm25.shards import Shards
 
 from ..support import tuned
-from .oracle import Collection, Search, clause_of
-from .random_queries import CHINESE, COMPOUNDS, FIELDS, Dice, sizes, verify, verify_hits, verify_words
+from .oracle import Search, clause_of
+from .random_queries import CHINESE, COMPOUNDS, FIELDS, Dice, collection_of, sizes, verify, verify_hits, verify_words
 
 SEEDS = range(int(os.environ.get("DISKBM25_SEEDS", "16")))
+JOINTS = {"And": " AND ", "Or": " OR ", "Side": " "}
 EXTRA_WORDS = [[], [], CHINESE, COMPOUNDS]
-
-
-def collection_of(index, documents=()):
-    settings = index.settings
-    analyzer = Analyzer(settings.language, settings.stop_words, None, rules=2, identifiers=settings.identifiers)
-    collection = Collection(analyzer, dict(settings.fields))
-    for document in documents:
-        collection.add(document)
-    return collection
 
 
 def random_fields(rng):
@@ -81,6 +72,49 @@ def test_shards_and_their_merge(make_index, tmp_path, seed):
                 verify([merged, shards], collection, dice, dice.query())
                 verify_words([merged, shards], collection, dice)
             merged.check()
+
+
+def in_syntax(tree):
+    if isinstance(tree, str):
+        return f"({tree})"
+    kind, first, *rest = tree
+    if kind in ("And", "Or", "Side"):
+        joined = JOINTS[kind].join(map(in_syntax, tree[1:]))
+        return joined if kind == "Side" else f"({joined})"
+    if kind in ("Phrase", "Fuzzy"):
+        return {"Phrase": '"{}"~{}', "Fuzzy": "{}~{}"}[kind].format(first, "" if rest[0] is None else rest[0])
+    if kind == "Field":
+        return f"{first}:({in_syntax(rest[0])})"
+    if kind == "Boost":
+        return f"({in_syntax(first)})^{rest[0]}"
+    return f"{first}*" if kind == "Prefix" else {"Not": "-({})", "+": "+({})", "?": "{}"}[kind].format(in_syntax(first))
+
+
+def has_syntax(tree):
+    return not isinstance(tree, tuple) or (tree[0] != "AnyOf" and all(map(has_syntax, tree[1:])))
+
+
+def only_narrows(tree):
+    """The syntax takes such a clause for an exclusion, wherever it stands."""
+    kind, *parts = tree if isinstance(tree, tuple) else [None]
+    return kind == "Not" or (kind in ("And", "Or", "Field") and all(map(only_narrows, parts[kind == "Field" :])))
+
+
+@pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 4])
+def test_trees_written_in_the_syntax(make_index, seed):
+    dice, settings = start(4 * seed + 2 * 10**6)
+    with tuned(**sizes(dice.rng)):
+        index = make_index(**settings)
+        collection = collection_of(index, live_through(index, dice, range(60)))
+        for _ in range(60):
+            trees = [dice.tree(dice.rng.randint(0, 3)) for _ in range(dice.rng.randint(1, 3))]
+            trees = [tree for tree in trees if has_syntax(tree) and not only_narrows(tree)]
+            marks = dice.rng.choices(["?", "?", "+", "Not"], k=len(trees))
+            # An `Or` with a phrase of no words keeps a word or a phrase from being taken for a repeat of another clause.
+            boosted = [("Or", ("Phrase", ".", 0), ("Boost", tree, dice.rng.choice([1, 2, 0.5]))) for tree in trees]
+            if trees:
+                query = "Side", *zip(marks, boosted, strict=True)
+                verify([index], collection, dice, query, written=in_syntax(query), syntax=True)
 
 
 def test_pruning_over_several_windows_of_the_real_size(make_index):

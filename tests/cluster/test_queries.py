@@ -1,0 +1,20 @@
+"""Query trees on real workers give what brute force gives."""
+
+import random
+
+import dask.bag
+
+from diskbm25.cluster import build, shard_of
+
+from ..query.random_queries import CHINESE, Dice, collection_of, verify, verify_words
+
+
+def test_random_trees(client):
+    dice = Dice(random.Random(0), {"title": 2, "text": 1}, CHINESE)
+    documents = [dice.document(id) for id in range(60)]
+    bag = dask.bag.from_sequence(documents, npartitions=2)
+    shards = build(client, bag, "trees", shards=3, fields=dice.fields, filters={"year": int})
+    collection = collection_of(shards, sorted(documents, key=lambda document: shard_of(document["id"], 3)))
+    for _ in range(8):
+        verify([shards], collection, dice, dice.query())
+    verify_words([shards], collection, dice)
