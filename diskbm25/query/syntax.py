@@ -47,6 +47,8 @@ def _balanced(scanned: Iterable[Piece]) -> list[Piece]:
             piece = piece._replace(kind="text")
         pieces.append(piece)
         clauses += piece.kind in ("clause", ")")
+        if len(pieces) > limits.QUERY_WORDS:
+            raise InvalidArgument(f"the query has over {limits.QUERY_WORDS:,} words and brackets; shorten it")
         if clauses > limits.QUERY_CLAUSES:
             raise InvalidArgument(f"the query has over {limits.QUERY_CLAUSES:,} clauses and terms; shorten it")
     for number in unclosed:

@@ -163,6 +163,14 @@ def test_nesting(index):
             found(index, text)
 
 
+def test_a_long_query_is_refused_before_all_of_it_is_read(index, monkeypatch):
+    monkeypatch.setattr(limits, "QUERY_WORDS", 50)
+    asked = []
+    with pytest.raises(InvalidArgument, match="over 50 words"):
+        parse("meta.x:1 " * 1000, index._schema, asked.append)
+    assert len(asked) == 51
+
+
 @pytest.mark.parametrize("unit", ["a", "^1", "1", "-1,", "a:", "~", "a-", "*"])
 def test_a_long_word_takes_linear_time(index, unit):
     text = unit * 200_000 + "x^"
