@@ -257,10 +257,23 @@ class Reader:
         Give the options that the search will have. If it has a prefix or typos, ask each index again with the sum as
         `statistics`, and search with the sum of those: one index may have a term that only another's words lead to.
         """
-        return self._gather(query, Request.of(options, Ranking) if options else None)
+        return self._gather([query], Request.of(options, Ranking))[0]
 
-    def _gather(self, query: Query, request: Request | None) -> Statistics:
-        return self._ask(query, request, lambda view, plan, prepared: plan.gather(view, prepared))
+    def _gather(self, queries: list[Query], request: Request) -> list[Statistics]:
+        """One plan serves the batch, since the statistics in its request may be as large as the batch is."""
+
+        def call(plain: Plan) -> list[Statistics]:
+            plan = Plan(plain.schema, request)
+            pending = [plan.prepare(query, self._has_filter) for query in queries]
+
+            def gather(prepared: Prepared) -> Statistics:
+                with self._reading() as view:
+                    plan.require_current(view)
+                    return plan.gather(view, prepared)
+
+            return list(map(gather, pending))
+
+        return self._following(call)
 
     # Words, as they are written
 

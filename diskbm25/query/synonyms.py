@@ -47,4 +47,5 @@ def synonym_table(analyzer: Analyzer, synonyms: Synonyms) -> SynonymTable:
     table = _last.get(analyzer)
     if table is None or (table.synonyms is not synonyms and table.synonyms != synonyms):
         table = _last[analyzer] = SynonymTable(analyzer, synonyms)
+    table.synonyms = synonyms  # The other queries of a batch then need no comparison.
     return table

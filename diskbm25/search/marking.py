@@ -3,9 +3,9 @@
 import heapq
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from ..analysis import Analyzer, Match, Token
+from ..analysis import Analyzer, Match
 from ..query.tree import Branch, Term, Words, has_position, leaves, term_of
 
 
@@ -14,26 +14,32 @@ def tree_matches(analyzer: Analyzer, text: str, root: Branch) -> Iterable[Match]
     wanted = {words for leaf, scores in leaves(root) if scores for words in leaf.alternatives}
     phrases = [words for words in wanted if words.needs_positions]
     terms = analyzer.matches(text, [str(words) for words in wanted if not words.needs_positions])
-    return heapq.merge(terms, sorted(set(_phrase_matches(analyzer, text, phrases)))) if phrases else terms
+    return heapq.merge(terms, _phrase_matches(analyzer, text, phrases)) if phrases else terms
 
 
-def _phrase_matches(analyzer: Analyzer, text: str, phrases: list[Words]) -> Iterator[Match]:
+def _phrase_matches(analyzer: Analyzer, text: str, phrases: list[Words]) -> list[Match]:
     needed = {term for phrase in phrases for term in phrase.terms}
-    places: dict[Term, list[Token]] = defaultdict(list)
+    positions: dict[Term, list[int]] = defaultdict(list)
+    matches: dict[int, Match] = {}
     for token in filter(has_position, analyzer.located(text)):
         if (term := term_of(token)) in needed:
-            places[term].append(token)
-    for phrase in phrases:
-        for first in places[phrase.terms[0]]:
-            yield from ((token.start, token.end, token.term) for token in _starting_at(first, phrase, places))
+            positions[term].append(token.position)
+            matches[token.position] = token.start, token.end, token.term
+    marked: set[int] = set()
+    for terms, slop in phrases:
+        starts, *later = [positions[term] for term in terms]
+        if all(later):
+            for start in starts:
+                marked.update(_starting_at(start, later, slop))
+    return sorted({matches[position] for position in marked})
 
 
-def _starting_at(first: Token, phrase: Words, places: dict[Term, list[Token]]) -> list[Token]:
-    """Each word is taken as early as it can come, as the kernel takes it."""
-    found = [first]
-    for term in phrase.terms[1:]:
-        at = bisect_right(places[term], found[-1].position, key=lambda token: token.position)
-        if at == len(places[term]) or places[term][at].position - first.position > len(found) + phrase.slop:
+def _starting_at(start: int, later: list[list[int]], slop: int) -> list[int]:
+    """The positions of a phrase's words, or none. Each is taken as early as it can come, as the kernel takes it."""
+    found = [start]
+    for positions in later:
+        at = bisect_right(positions, found[-1])
+        if at == len(positions) or positions[at] - start > len(found) + slop:
             return []
-        found.append(places[term][at])
+        found.append(positions[at])
     return found

@@ -175,7 +175,7 @@ class Sharded:
 
 def _settings_and_statistics(shard: Reader, queries: list[Query], request: Request) -> tuple[Settings, Statistics]:
     """One for the whole batch, since a search looks up only its own terms."""
-    parts = [shard._gather(query, request) for query in queries or [Tokens()]]
+    parts = shard._gather(queries or [Tokens()], request)
     frequencies = {term: number for part in parts for term, number in part.frequencies.items()}
     return shard.settings, parts[0]._replace(frequencies=frequencies)
 

@@ -13,7 +13,6 @@ from .oracle import Search, clause_of
 from .random_queries import CHINESE, COMPOUNDS, FIELDS, Dice, collection_of, sizes, verify, verify_hits, verify_words
 
 SEEDS = range(int(os.environ.get("DISKBM25_SEEDS", "16")))
-JOINTS = {"And": " AND ", "Or": " OR ", "Side": " "}
 EXTRA_WORDS = [[], [], CHINESE, COMPOUNDS]
 
 
@@ -75,19 +74,24 @@ def test_shards_and_their_merge(make_index, tmp_path, seed):
 
 
 def in_syntax(tree):
-    if isinstance(tree, str):
-        return f"({tree})"
-    kind, first, *rest = tree
-    if kind in ("And", "Or", "Side"):
-        joined = JOINTS[kind].join(map(in_syntax, tree[1:]))
-        return joined if kind == "Side" else f"({joined})"
-    if kind in ("Phrase", "Fuzzy"):
-        return {"Phrase": '"{}"~{}', "Fuzzy": "{}~{}"}[kind].format(first, "" if rest[0] is None else rest[0])
-    if kind == "Field":
-        return f"{first}:({in_syntax(rest[0])})"
-    if kind == "Boost":
-        return f"({in_syntax(first)})^{rest[0]}"
-    return f"{first}*" if kind == "Prefix" else {"Not": "-({})", "+": "+({})", "?": "{}"}[kind].format(in_syntax(first))
+    match tree:
+        case "Side", *parts:
+            return " ".join(map(in_syntax, parts))
+        case "And" | "Or" as kind, *parts:
+            return "(" + f" {kind.upper()} ".join(map(in_syntax, parts)) + ")"
+        case "Phrase", text, slop:
+            return f'"{text}"~{slop}'
+        case "Fuzzy", word, edits:
+            return f"{word}~{'' if edits is None else edits}"
+        case "Prefix", start:
+            return f"{start}*"
+        case "Field", name, part:
+            return f"{name}:({in_syntax(part)})"
+        case "Boost", part, factor:
+            return f"({in_syntax(part)})^{factor}"
+        case mark, part:
+            return {"Not": "-", "+": "+", "?": ""}[mark] + f"({in_syntax(part)})"
+    return f"({tree})"
 
 
 def has_syntax(tree):
@@ -110,7 +114,7 @@ def test_trees_written_in_the_syntax(make_index, seed):
             trees = [dice.tree(dice.rng.randint(0, 3)) for _ in range(dice.rng.randint(1, 3))]
             trees = [tree for tree in trees if has_syntax(tree) and not only_narrows(tree)]
             marks = dice.rng.choices(["?", "?", "+", "Not"], k=len(trees))
-            # An `Or` with a phrase of no words keeps a word or a phrase from being taken for a repeat of another clause.
+            # The `Or`, whose phrase has no words, keeps a clause from being taken for a repeat of another.
             boosted = [("Or", ("Phrase", ".", 0), ("Boost", tree, dice.rng.choice([1, 2, 0.5]))) for tree in trees]
             if trees:
                 query = "Side", *zip(marks, boosted, strict=True)
