@@ -70,8 +70,10 @@ def test_long_terms_are_listed_a_few_at_a_time(make_index):
         assert [term[:3] for term, _ in index.terms()] == [f"{number:03}" for number in range(200)]
 
 
-def test_han_is_flushed_by_what_its_terms_take(make_index, monkeypatch):
-    index, flushed = make_index(store=False), []
+@pytest.fixture
+def flushed(monkeypatch):
+    """The number of documents in each segment that is flushed."""
+    flushed = []
 
     class Counting:
         def __init__(self, *arguments):
@@ -85,6 +87,22 @@ def test_han_is_flushed_by_what_its_terms_take(make_index, monkeypatch):
             self.inverter.write(encoder)
 
     monkeypatch.setattr("diskbm25.indexing.builder.Inverter", Counting)
+    return flushed
+
+
+@pytest.mark.parametrize(("positions", "cost"), [(True, 16), (False, 4)])
+@pytest.mark.parametrize("run", ["+".join("bcdefghjkl" * 5), "OakElm" * 25], ids=["sum", "identifier"])
+def test_a_run_of_many_terms_is_flushed_by_what_they_take(make_index, flushed, run, positions, cost):
+    """Each of the run's 50 terms takes 4 bytes, or with positions 8 and as many for its word."""
+    index = make_index(store=False, identifiers=True, positions=positions)
+    with index.writer(memory_mb=2) as writer:
+        writer.add(numbered([f"{run} " * 20] * 1000))
+    assert sum(flushed) == 1000
+    assert 1 << 20 < max(flushed) * 20 * 50 * cost < 2 << 20
+
+
+def test_han_is_flushed_by_what_its_terms_take(make_index, flushed):
+    index = make_index(store=False)
     with index.writer(memory_mb=2) as writer:
         writer.add(numbered(han(500, seed) for seed in range(200)))
     assert sum(flushed) == 200

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from .. import tuning
 from ..analysis import Analyzer
 from ..kernel.writing.inverter import Inverter
 from ..schema.settings import Settings
@@ -22,22 +23,33 @@ class SegmentBuilder:
         self._running: Task | None = None
         self._threaded = False
         self.documents = 0
-        self.memory = 0  # as of the batch before the last
+        self._load = 0  # of all batches so far
+        self.memory = 0  # about what `finish` would peak at
+        self._last_cost = 0  # the last batch's share of that
+        self._is_full = False
 
     def add(self, batch: Intake, in_background: bool) -> None:
         """Until a batch comes `in_background`, everything is done on this thread, as suits a small write."""
         self._wait()
-        self._threaded, self.memory = self._threaded or in_background, self._inverter.memory
+        self._threaded = self._threaded or in_background
         self.documents += len(batch.ids)
+        self._is_full = self._inverter.is_full or self.documents >= tuning.flush_documents
         words = self._inverter.new_words()
         self._aside(self._inverter.add, batch.ids, batch.values, batch.rows)
         self._inverter.define(words, self._analyze)
+        # This batch's words are not yet known, so it is taken to cost as much for its size as those before it.
+        self._last_cost = self._inverter.memory * batch.load // max(self._load, batch.load)
+        self.memory, self._load = self._inverter.memory + self._last_cost, self._load + batch.load
         self._output.ids.extend(batch.ids)
         if self._output.filters is not None:
             self._output.filters.extend(batch.rows)
         if self._output.documents is not None:
             for packed in batch.packed:
                 self._output.documents.add(packed)
+
+    def has_room(self, memory: float) -> bool:
+        """Whether another batch like the last would fit in so many bytes."""
+        return not self._is_full and self.memory + self._last_cost <= memory
 
     def finish(self, other_documents: int, other_length: int) -> tuple[SegmentInfo, Sequence[int]]:
         """The segment, and those of its documents that a later one of them replaces."""

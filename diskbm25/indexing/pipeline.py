@@ -72,5 +72,5 @@ class Pipeline:
         self.draft.make_room(2 * self._intake.size)
         self._builder.add(self._intake, in_background)
         self._intake.clear()
-        if self._builder.memory >= self._memory or self._builder.documents >= tuning.flush_documents:
+        if not self._builder.has_room(self._memory):
             self.flush()

@@ -80,7 +80,8 @@ cdef class Inverter:
     cdef Buffer lengths, term_ends, occurrences, scratch, spellings, batch
     cdef uint32_t* id_order
     cdef uint32_t* term_order
-    cdef size_t unspaced
+    cdef size_t text_memory  # what `add` had taken at the last `new_words`
+    cdef uint64_t occurrence_count  # of the terms of that text, as far as its words are defined
     cdef readonly uint32_t documents, longest
     cdef readonly uint64_t total_length
 
@@ -116,16 +117,19 @@ cdef class Inverter:
 
     @property
     def memory(self):
-        """About the heap that a flush would peak at."""
-        if self.words.count >= 1 << 23 or self.tokens.size + self.unspaced >= 1 << 30:
-            return 1 << 62  # one more batch might overflow the numbers
-        cdef size_t occurrence = 4 if self.has_positions else 1  # It has a position, and so has its word as written.
+        """About the heap that a flush would peak at, for the text before the last `new_words`, once those are defined.
+
+        It reads nothing that `add` changes. The table of terms counts twice, since growing and sorting copy it.
+        """
         return (
-            self.tokens.size + occurrence * (self.tokens.size + 8 * self.unspaced)
-            + self.values.size + 4 * len(self.weights) * <size_t>self.documents * self.has_positions
-            + self.offsets.size + self.ids.memory() + 48 * <size_t>self.documents
-            + self.words.memory() + 2 * max(self.words.memory(), self.terms.memory())  # some words await their terms
+            self.text_memory + (8 if self.has_positions else 4) * self.occurrence_count + 2 * self.terms.memory()
+            + self.expansions.size + self.expansion_ends.size + self.offsets.size + self.advances.size
         )
+
+    @property
+    def is_full(self):
+        """Whether more batches might overflow the numbers of words or of occurrences. Not for use beside `add`."""
+        return self.words.count >= 1 << 23 or max(self.tokens.size, self.occurrence_count) >= 1 << 30
 
     @property
     def superseded(self):
@@ -209,7 +213,7 @@ cdef class Inverter:
     cdef int add_text(self, Slice text, uint32_t weight) except -1 nogil:
         cdef Slice words[AT_ONCE]
         cdef size_t edges[2 * AT_ONCE]  # where words start and end, in turn
-        cdef size_t i, at = 0, count = 0, high = 0
+        cdef size_t i, at = 0, count = 0
         cdef uint32_t* tokens
         cdef uint8_t* folded
         cdef bint inside = False
@@ -217,11 +221,9 @@ cdef class Inverter:
         folded = extend(&self.scratch, text.size + 1)
         for i in range(text.size):
             folded[i] = self.folding[text.data[i]]
-            high += text.data[i] >> 7
         folded[text.size] = 0
         if self.signs:
             keep_inner_dots(text, folded)
-        self.unspaced += high  # such text may give two terms a character
         while at <= text.size:
             while at <= text.size and count < 2 * AT_ONCE:  # no branch here depends on the text
                 edges[count] = at
@@ -261,11 +263,18 @@ cdef class Inverter:
         return 0
 
     def new_words(self):
-        """A packed copy of those not yet defined, which `define` can read while `add` makes more."""
-        cdef uint32_t number
-        self.scratch.size = 0
-        for number in range(self.expansion_ends.size // 4 - 1, self.words.count):
+        """A packed copy of those not yet defined, with their counts, which `define` can read while `add` goes on."""
+        cdef uint32_t number, defined = self.expansion_ends.size // 4 - 1
+        cdef uint32_t* ends = items(&self.expansion_ends)
+        cdef size_t per_document = 48 + 4 * len(self.weights) * self.has_positions
+        self.text_memory = self.tokens.size + self.values.size + self.word_counts.size + self.words.memory()
+        self.text_memory += self.ids.memory() + per_document * self.documents
+        self.occurrence_count = self.scratch.size = 0
+        for number in range(defined):
+            self.occurrence_count += <uint64_t>items(&self.word_counts)[number] * (ends[number + 1] - ends[number])
+        for number in range(defined, self.words.count):
             append_sized(&self.scratch, self.words.at(number))
+            append_varint(&self.scratch, items(&self.word_counts)[number])
         return PyBytes_FromStringAndSize(<char*>self.scratch.data, self.scratch.size)
 
     def define(self, bytes words not None, terms_of):
@@ -274,17 +283,20 @@ cdef class Inverter:
         A stop word has no term. They all wait in `spellings`, to be numbered many at a time.
         """
         cdef Slice rest = slice_of(words)
-        cdef uint32_t count = self.expansions.size // 4
+        cdef uint32_t before, count = self.expansions.size // 4
+        cdef uint64_t times
         while rest.size:
-            some = take_words(&rest)
+            some, counts = take_words(&rest)
             analyzed = iter(terms_of([word for word in some if type(word) is str]))
-            for word in some:
+            for word, times in zip(some, counts):
+                before = count
                 if not self.has_positions:
                     for term in (word,) if type(word) is bytes else next(analyzed):
                         count += self.spell(encode(term))
                 else:
                     count += self.spell_tokens(((word, word, 0),) if type(word) is bytes else next(analyzed))
                 push(&self.expansion_ends, count)
+                self.occurrence_count += times * (count - before)
         self.number_terms()
 
     cdef int spell_tokens(self, tokens) except -1:
@@ -472,18 +484,19 @@ cdef void keep_inner_dots(Slice text, uint8_t* folded) noexcept nogil:
             folded[dot - text.data] = c"."
 
 
-cdef list take_words(Slice* rest):
-    """The next words: text, or bytes for one that is a term as it stands."""
+cdef tuple take_words(Slice* rest):
+    """The next words, and how often each has come. A word is text, or bytes if it is a term as it stands."""
     cdef size_t left = rest.size - min(rest.size, <size_t>BYTES_A_CALL)
     cdef Slice word
-    cdef list found = []
+    cdef list found = [], counts = []
     while rest.size > left:
         take_sized(rest, &word)
+        counts.append(take_varint(rest))
         if word.data[0] == VERBATIM:
             found.append(word.data[1:word.size])
         else:
             found.append(word.data[:word.size].decode("utf-8", "surrogatepass"))
-    return found
+    return found, counts
 
 
 cdef inline Part part_of(value, list copies) except *:
