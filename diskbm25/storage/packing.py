@@ -15,6 +15,9 @@ from ..values import SCALARS, format_time, is_decimal, is_path, is_uuid, plain
 _TOKENS, _TUPLE, _DATETIME, _DATE, _BIG_INTEGER, _SET, _PATH, _UUID, _DECIMAL, _TIMEDELTA = range(1, 11)
 _CONTAINERS: dict[int, type] = {_TOKENS: Tokens, _TUPLE: tuple, _SET: frozenset}
 _BASES: tuple[type, ...] = int, float, bytes, list
+_LEAVES = SCALARS | {date, datetime}
+_SEQUENCES = frozenset([list, tuple, Tokens])
+_USUAL_DEPTH = 4
 _SMALL_BUFFER = 1024
 _MICROSECOND = timedelta(microseconds=1)
 
@@ -36,7 +39,7 @@ class _Packer:
 
     def pack(self, value: Any) -> bytes:
         """Raises TypeError, ValueError or RecursionError for what cannot be stored."""
-        if type(value) is not dict or not _is_flat(value):
+        if type(value) is not dict or not _is_usual(value, _USUAL_DEPTH):
             _require_shallow(value)
         packed: bytes = self._pack(value)
         return packed
@@ -51,10 +54,19 @@ def _msgpack_packer() -> Any:
     return msgpack.Packer(default=_simplify, strict_types=True, unicode_errors="surrogatepass", buf_size=_SMALL_BUFFER)
 
 
-def _is_flat(mapping: dict[Any, Any]) -> bool:
-    for key in mapping:  # noqa: SIM110 (every document passes through here, and a generator takes twice as long)
-        if type(key) is not str or type(mapping[key]) not in SCALARS:
+def _is_usual(mapping: dict[Any, Any], levels: int) -> bool:
+    """Whether it has only plain values, within so many levels of dicts and lists.
+
+    Every document passes through here, so these are bare loops: a generator or a `map` takes twice as long.
+    """
+    for key, value in mapping.items():
+        if type(key) is not str:
             return False
+        if type(value) in _LEAVES:
+            continue
+        for item in value if type(value) in _SEQUENCES else (value,):
+            if type(item) not in _LEAVES and not (type(item) is dict and levels and _is_usual(item, levels - 1)):
+                return False
     return True
 
 
