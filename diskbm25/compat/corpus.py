@@ -55,7 +55,8 @@ class Corpus:
         if path is None:
             folder = TemporaryFolder()
             path = folder.path
-        index = Index.create(path, language="none", exist_ok=True)  # a build that failed left an empty one
+        # A build that failed may have left an empty index. These interfaces have no phrases, so need no positions.
+        index = Index.create(path, language="none", positions=False, exist_ok=True)
         with index.writer(memory_mb=_MEMORY_MB) as writer:
             if len(index):
                 raise IndexExists(f"{index.path} already holds a corpus; give only path= to reopen it, or remove it")

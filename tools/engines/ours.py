@@ -1,5 +1,6 @@
 """diskbm25 through its public API. The timed call includes reading each query's ids and scores."""
 
+import inspect
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -22,6 +23,13 @@ def write_compact(path: Path, documents: Iterable[Mapping[str, Any]], **settings
         index.backup(path)
 
 
+def without_positions() -> dict[str, Any]:
+    """The settings that match peers with no positions. A paired run may import release 0.1.0, which needs none."""
+    from diskbm25 import Index
+
+    return {"positions": False} if "positions" in inspect.signature(Index.create).parameters else {}
+
+
 class Ours(Engine):
     name = "diskbm25"
 
@@ -36,7 +44,7 @@ class Ours(Engine):
 
         lines = enumerate(corpus.token_lines())
         documents = ({"id": str(row), "text": Tokens(line.split())} for row, line in lines)
-        write_compact(path, documents, language="english", store=False)
+        write_compact(path, documents, language="english", store=False, **without_positions())
 
     def prepare(self, queries: Queries, k: int, threads: int = 1) -> Callable[[], Any]:
         from diskbm25 import Tokens

@@ -24,7 +24,9 @@ def open_ours(corpus: Corpus) -> Search:
     from diskbm25 import Index
 
     def build(path: Path) -> None:
-        write_compact(path, ({"id": str(row), "text": text} for row, text in enumerate(corpus.texts())))
+        write_compact(
+            path, ({"id": str(row), "text": text} for row, text in enumerate(corpus.texts())), positions=False
+        )
 
     index = Index.open(cached(corpus.index_path("diskbm25-stored"), build), readonly=True)
     return lambda text: [(hit.id, hit.score, hit.document) for hit in index.search(text, k=10)]
