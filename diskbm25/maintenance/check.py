@@ -50,8 +50,9 @@ def _check_manifest(manifest: Manifest) -> None:
 
 
 def _check_segment(segment: OpenSegment, settings: Settings) -> int:
-    if ("positions" in segment.info.streams) != settings.positions:
-        raise CorruptIndex("it differs from its index in having positions")
+    table = segment.info.documents * len(segment.info.field_lengths) << segment.info.length_shift
+    if segment.info.streams.get("lengths.fields", 0) != table:
+        raise CorruptIndex("it does not have a length for each field of each document")
     _, postings, live_length = verify(segment.kernel, bool(settings.filters), bytes(settings.fields.values()))
     if live_length != segment.info.live_length:
         raise CorruptIndex("its documents' lengths do not add up")

@@ -92,7 +92,17 @@ def read_manifest(get: Get, path: str = "the index", earlier: Manifest | None = 
         _require_known(path, set(record["requires"]) - FEATURES)
         commit, next_segment, segments, settled = itemgetter("commit", "next_segment", "segments", "settled")(record)
     settings = earlier.settings if earlier and earlier.settled == settled else _read_settings(get, path)
-    return Manifest(commit, next_segment, tuple(SegmentInfo(*segment) for segment in segments), settings, settled)
+    infos = tuple(SegmentInfo(*segment) for segment in segments)
+    _require_fitting(infos, settings)
+    return Manifest(commit, next_segment, infos, settings, settled)
+
+
+def _require_fitting(segments: Sequence[SegmentInfo], settings: Settings) -> None:
+    """The kernel looks up the settings' weights by a segment's numbers of fields, so the two must agree."""
+    fields = len(settings.fields) if settings.positions and len(settings.fields) > 1 else 0
+    for info in segments:
+        if ("positions" in info.streams, len(info.field_lengths)) != (settings.positions, fields):
+            raise CorruptIndex(f"segment {info.id} differs from its index in its positions or its number of fields")
 
 
 def _read_format(get: Get, path: str) -> int:

@@ -35,10 +35,15 @@ def damage_manifest(rng: Random, payload: bytes) -> bytes:
     """Change one of the numbers that the kernel is told about a segment."""
     manifest = msgpack.unpackb(payload)
     segment = rng.choice(manifest["segments"])
-    sizes = segment[-2]
-    holder, key = rng.choice([(segment, rng.randrange(1, len(segment) - 2)), (sizes, rng.choice(list(sizes)))])
-    old = holder[key]
-    holder[key] = type(old)(rng.choice([0, 1, old + 1, abs(old - 1), old + 16, old // 2, old * 2, old * 1000]))
+    sizes, field_lengths = segment[-2:]
+    places = [(segment, rng.randrange(1, len(segment) - 2)), (sizes, rng.choice(list(sizes)))]
+    places += [(field_lengths, rng.randrange(len(field_lengths)))] if field_lengths else []
+    holder, key = rng.choice(places)
+    if rng.random() < 0.1:
+        segment[-1] = rng.choice([[], field_lengths[1:], [*field_lengths, 1, 1]])  # another number of fields
+    else:
+        old = holder[key]
+        holder[key] = type(old)(rng.choice([0, 1, old + 1, abs(old - 1), old + 16, old // 2, old * 2, old * 1000]))
     return bytes(msgpack.packb(manifest))
 
 

@@ -15,9 +15,11 @@ from unittest import mock
 
 from diskbm25 import Error, Index, tuning
 from diskbm25.kernel.codec.blocks import use_vectors
+from diskbm25.query import And, AnyOf, Clause, Field, Fuzzy, Not, Or, Phrase, Prefix
 from tools.sanitize.damage import damage_index
 
 WORDS = [f"w{rank}" if rank % 4 else f"a0long0shared0prefix0{rank}" for rank in range(90)]
+WORDS[3:15:2] = "the", "ponies", "pony", "дубы", "东京都", "ponds"
 ZIPF = [1 / (rank + 1) for rank in range(len(WORDS))]
 DOCUMENTS = 400
 HANG_SECONDS = 60
@@ -27,6 +29,13 @@ SHAPES: list[dict[str, Any]] = [
     {"page_bytes": 64, "block_postings": 5},
     {"page_bytes": 512, "block_postings": 128},
     {"page_bytes": 8192, "block_postings": 32},
+    {"page_bytes": 256, "block_postings": 16},
+]
+SETTINGS: list[dict[str, Any]] = [  # one for each shape
+    {"fields": {"title": 2, "text": 1, "tags": 1}},
+    {"fields": {"title": 1, "text": 1}},
+    {"fields": ["text"]},
+    {"fields": ["text"], "positions": False},
 ]
 
 
@@ -36,16 +45,17 @@ def id_of(number: int) -> str:
 
 def document(rng: Random, number: int) -> dict[str, Any]:
     words = rng.choices(WORDS, ZIPF, k=300 if number == 7 else rng.randrange(20))  # one needs two-byte lengths
-    return {"id": id_of(number), "text": " ".join(words), "year": 2000 + number % 20, "tags": words[:2]}
+    texts = {"title": " ".join(words[-3:]), "text": " ".join(words), "tags": words[:2]}
+    return {"id": id_of(number), "year": 2000 + number % 20, **texts}
 
 
 def make_originals(folder: Path) -> list[Path]:
     """An index of each shape, with three segments and dead documents in each."""
     rng, originals = Random(0), []
-    for number, shape in enumerate(SHAPES):
+    for number, (shape, settings) in enumerate(zip(SHAPES, SETTINGS, strict=True)):
         with (
             mock.patch.multiple(tuning, **shape),
-            Index.create(folder / f"draft-{number}", language="none", filters={"year": int, "tags": str}) as index,
+            Index.create(folder / f"draft-{number}", filters={"year": int, "tags": str}, **settings) as index,
         ):
             for batch in (range(300), range(290, 370), range(370, DOCUMENTS)):
                 index.add(document(rng, number) for number in batch)
@@ -53,6 +63,31 @@ def make_originals(folder: Path) -> list[Path]:
             originals.append(folder / f"original-{number}")
             index.backup(originals[-1])
     return originals
+
+
+def clause(rng: Random, fields: list[str], depth: int) -> Clause:
+    """A random tree, of words that are common enough for its phrases to match."""
+    word, *others = rng.choices(WORDS, ZIPF, k=rng.choice([2, 3, 5]))
+    phrase = Phrase(" ".join(others), rng.choice([0, 0, 3]))
+    if depth == 0:
+        leaf = rng.choice([phrase, Prefix(word[:2]), Fuzzy(word, 2), AnyOf(word, phrase), Or(word)])
+        return rng.choice([leaf, Field(rng.choice(fields), leaf)])
+    first, second = (clause(rng, fields, rng.randrange(depth)) for _ in range(2))
+    return rng.choice([And(first, second), Or(first, second, word), And(first, Not(second))])
+
+
+def operations_on_positions(rng: Random, index: Index) -> Iterator[Callable[[], object]]:
+    fields = list(index.settings.fields)
+    yield lambda: [index.count(Phrase(f"{WORDS[0]} {word}", slop=2)) for word in WORDS[:30]]
+    yield lambda: [index.search(clause(rng, fields, depth), documents=False) for depth in (0, 0, 1, 2, 3)]
+    yield lambda: index.count(clause(rng, fields, 2), where={"year": 2003})
+    yield lambda: index.score(clause(rng, fields, 1), [id_of(7), id_of(301)])
+    yield lambda: index.explain(clause(rng, fields, 2), id_of(7))
+    yield lambda: index.search("ponnies дубу w", typos=True, prefix=True)
+    yield lambda: index.search(WORDS, fields=fields[:1])
+    yield lambda: index.search(WORDS[:9], fields=dict.fromkeys(fields, 3))
+    yield lambda: [index.complete(start, k=3) for start in ("a", "w", "po", "д", "东")]
+    yield lambda: index.suggest("ponnies дубыы pondz")
 
 
 def operations(rng: Random, index: Index) -> Iterator[Callable[[], object]]:
@@ -81,6 +116,8 @@ def operations(rng: Random, index: Index) -> Iterator[Callable[[], object]]:
     yield lambda: list(index.terms())
     yield lambda: [index.postings(word) for word in query()]
     yield index.lengths
+    if index.settings.positions:
+        yield from operations_on_positions(rng, index)
     yield lambda: index.delete(ids(5))
     yield lambda: index.add([document(rng, rng.randrange(DOCUMENTS))])
     yield lambda: list(index.search(WORDS))  # cached document frequencies catch up with those deletes
@@ -105,6 +142,8 @@ def trial(seed: int, originals: list[Path], announce: Callable[[str], object]) -
     try:
         loops = "vector" if use_vectors(seed % 2 == 0) else "portable"
         announce(f"seed {seed}: {damage_index(rng, path)}, {loops} loops")
+        if is_refused(lambda: Index.open(path).close()):
+            return True
         with mock.patch.object(tuning, "window_documents", rng.choice([7, 100, 16320])), Index.open(path) as index:
             seen = is_refused(index.check)
             for operation in operations(rng, index):

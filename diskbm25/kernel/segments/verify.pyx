@@ -2,15 +2,16 @@
 """Checks that a segment's parts agree with each other, by reading every one of them."""
 
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memset
+from libc.string cimport memchr, memset
 
-from ..base.buffers cimport Slice, append, compare, corrupt, load32, take_sized, take_varint, whole
+from ..base.buffers cimport Slice, append, compare, corrupt, load32, load64, take, take_sized, take_varint, whole
 from ..base.streams cimport cell
 from ..codec.lexicon cimport (
-    FILTER_TERM, RANKS, STOP_TERM, Entry, Lexicon, kind_of, next_term, rank_at, ranks_of, seek_term, start_terms,
+    FILTER_TERM, RANKS, STOP_TERM, WORD_TERM, Entry, Lexicon, find_term, kind_of, next_term, rank_at, ranks_of,
+    seek_term, start_terms,
 )
 from ..codec.positions cimport Extent, place_bits, read_positions
-from ..codec.postings cimport END, Cursor, load_block, next_block, open_list, pack_damping
+from ..codec.postings cimport END, Cursor, frequency_in, load_block, next_block, open_list, pack_damping
 from ..codec.rows cimport read_row
 from .reader cimport Renumbering, SegmentReader
 from .segment cimport Parts, Segment, field_length, gather_lengths, is_dead, length_at
@@ -24,7 +25,7 @@ def verify(Segment segment not None, bint has_filters, bytes weights not None):
     cdef SegmentReader reader = SegmentReader(segment), finder = SegmentReader(segment)
     cdef uint64_t terms, postings = 0, live_length = 0, by_lists = 0, by_lengths = 0, length
     cdef uint32_t document, as_searched
-    cdef uint64_t by_values = 0, by_rows = 0, by_positions = 0, by_fields = 0, unused = 0
+    cdef uint64_t by_values = 0, by_rows = 0, by_positions = 0, by_fields = 0, unused = 0, placed = 0
     cdef const uint8_t* field_weights = weights
     cdef uint32_t field, kind
     if reader.parts.lists.positions != NULL and reader.parts.lists.fields != len(weights):
@@ -40,8 +41,13 @@ def verify(Segment segment not None, bint has_filters, bytes weights not None):
             kind = kind_of(whole(&reader.term.term))
             verify_list(reader, &by_lists if kind == 0 else &by_values if kind == FILTER_TERM else &unused)
             postings += 0 if kind else reader.term.entry.count
+            verify_key(reader, finder)
             if kind <= STOP_TERM and reader.parts.lists.positions != NULL:
-                verify_positions(reader, field_weights, &unused if kind else &by_positions)
+                placed = verify_positions(reader, placed, field_weights, &unused if kind else &by_positions)
+            elif reader.parts.lists.positions != NULL and reader.term.entry.positions_size:
+                corrupt("a word or a filter value has positions")
+        if reader.parts.lists.positions != NULL and placed != reader.parts.lists.positions.size:
+            corrupt("some positions belong to no list")
         for document in range(reader.parts.documents):
             length = length_at(reader.parts, document)
             gather_lengths(reader.parts, &document, 1, &as_searched)
@@ -111,6 +117,63 @@ cdef uint64_t verify_lexicon(SegmentReader reader, SegmentReader finder, Lexicon
     return count
 
 
+cdef int verify_key(SegmentReader reader, SegmentReader finder) except -1 nogil:
+    cdef Slice key = whole(&reader.term.term)
+    cdef uint32_t kind = kind_of(key)
+    if kind == FILTER_TERM:
+        return 0
+    if kind > FILTER_TERM or (kind and reader.parts.lists.positions == NULL):
+        corrupt("a lexicon has a kind of key that its segment cannot have")
+    if kind:
+        take(&key, 1)
+    return verify_word(reader, finder, key) if kind == WORD_TERM else verify_text(key)
+
+
+cdef int verify_text(Slice rest) except -1 nogil:
+    """UTF-8, with lone surrogates allowed."""
+    cdef uint32_t i, point, more, least
+    while rest.size:
+        point = take(&rest, 1)[0]
+        if point < 0x80:
+            continue
+        more = (point >= 0xC0) + (point >= 0xE0) + (point >= 0xF0)
+        if more == 0 or more > rest.size:
+            corrupt("a term or a word is not text")
+        point, least = point & 0x7F >> more, 0x80 if more == 1 else 0x800 if more == 2 else 0x10000
+        for i in range(more):
+            if rest.data[i] >> 6 != 2:
+                corrupt("a term or a word is not text")
+            point = point << 6 | rest.data[i] & 0x3F
+        if not least <= point <= 0x10FFFF:
+            corrupt("a term or a word is not text")
+        take(&rest, more)
+    return 0
+
+
+cdef int verify_word(SegmentReader reader, SegmentReader finder, Slice key) except -1 nogil:
+    """A word as written must lead to a term, which each of the word's documents has."""
+    cdef const uint8_t* link = <const uint8_t*>memchr(key.data, 0, key.size)
+    cdef uint32_t i
+    cdef size_t size = link - key.data if link != NULL else 0
+    if size == 0 or key.size < size + 2 or link[1] > size:
+        corrupt("a word's key is malformed")
+    verify_text(Slice(key.data, size))
+    finder.spill.size = 0
+    append(&finder.spill, key.data, link[1])
+    append(&finder.spill, link + 2, key.size - size - 2)
+    if kind_of(whole(&finder.spill)) or not find_term(&finder.term, &reader.parts.terms, whole(&finder.spill)):
+        corrupt("a word leads to no term")
+    open_list(&finder.cursor, &reader.parts.lists, &finder.term.entry)
+    open_list(&reader.cursor, &reader.parts.lists, &reader.term.entry)
+    while reader.cursor.base != END:
+        load_block(&reader.cursor)
+        for i in range(reader.cursor.count):
+            if reader.cursor.frequencies[i] != 1 or not frequency_in(&finder.cursor, reader.cursor.documents[i]):
+                corrupt("a word's postings are not among those of its term")
+        next_block(&reader.cursor)
+    return 0
+
+
 cdef int verify_ids(SegmentReader reader) except -1 nogil:
     cdef Slice row
     cdef uint32_t live = 0
@@ -174,12 +237,17 @@ cdef int verify_list(SegmentReader reader, uint64_t* weighted_sum) except -1 nog
     return 0
 
 
-cdef int verify_positions(SegmentReader reader, const uint8_t* weights, uint64_t* weighted_sum) except -1 nogil:
+cdef uint64_t verify_positions(
+    SegmentReader reader, uint64_t start, const uint8_t* weights, uint64_t* weighted_sum
+) except? 0 nogil:
+    """The list's positions must begin at `start`. Returns where they end."""
     cdef Entry* entry = &reader.term.entry
     cdef Cursor* cursor = &reader.cursor
     cdef Extent extent = Extent(entry.positions, entry.positions + entry.positions_size, entry.skip)
     cdef uint32_t i, j, position, previous
     cdef uint64_t field, frequency
+    if extent.start != start:
+        corrupt("a list's positions do not start where those before them end")
     open_list(cursor, &reader.parts.lists, entry)
     reader.positions.base = END
     while cursor.base != END:
@@ -197,5 +265,8 @@ cdef int verify_positions(SegmentReader reader, const uint8_t* weights, uint64_t
                 corrupt("a posting's frequency is not that of its positions")
         if reader.positions.offset != reader.positions.end:
             corrupt("a block's positions do not end where they should")
+        if cursor.remaining == 0 and entry.count > cursor.lists.block:
+            if load64(cell(cursor.lists.position_ends, cursor.next_skip - 1, 8)) != extent.end:
+                corrupt("a list's positions do not end where its last block's do")
         next_block(cursor)
-    return 0
+    return extent.end
