@@ -35,10 +35,10 @@ def _results(snapshot: Snapshot, queries: Sequence[str], request: messages.Narro
     """Ranks every query at once, so that a bad one is refused before the reply begins."""
     narrowing: dict[str, Any] = {"where": request.where, "match": request.match, "exclude": request.exclude}
     ranked = snapshot.search_many(queries, request.k, offset=request.offset, documents=False, **narrowing)
-    totals = count_many(snapshot, queries, **narrowing) if request.count else [UNSET] * len(queries)
+    totals = count_many(snapshot, queries, **narrowing) if request.count else None
     return (
-        messages.Result(shown(snapshot, hits, query, request), total)
-        for query, hits, total in zip(queries, ranked, totals, strict=True)
+        messages.Result(shown(snapshot, hits, query, request), UNSET if totals is None else totals[number])
+        for number, (query, hits) in enumerate(zip(queries, ranked, strict=True))
     )
 
 

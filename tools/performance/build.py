@@ -25,7 +25,7 @@ writer.commit()
 
 
 def build_ours(path: Path, source: Path) -> None:
-    python("-m", "diskbm25", "index", path, source, "--no-store")
+    python("-m", "diskbm25", "index", path, source, "--no-store", "--no-positions")
 
 
 def build_tantivy(path: Path, source: Path) -> None:
