@@ -200,7 +200,7 @@ class Search:
             if given or words[at] is last:
                 leaf = _leaf(found | given, typed, field) or Leaf(())
                 spelling = words[at].word if size == 1 and self._is_loose(words[at], last) else None
-                leaves[leaf._replace(counted=bool(given)), spelling, words[at] is last and spelling] += 1
+                leaves[leaf._replace(counted=bool(given)), spelling, bool(spelling) and words[at] is last] += 1
             at += size
         for token in tokens:
             if token.kind not in POSITIONED:
@@ -343,11 +343,8 @@ def _boosted(node, factor):
 def _starts(pattern, tokens):
     """How many places in one value the pattern starts at."""
     first, *rest = pattern.keys
-    starts = 0
-    for token in tokens:
-        if key_of(token) == first:
-            at = token.position
-            for key in rest:
-                at = min((t.position for t in tokens if t.position > at and key_of(t) == key), default=10**9)
-            starts += at - token.position - len(rest) <= pattern.slop
-    return starts
+    if not rest:
+        return sum(key_of(token) == first for token in tokens)
+    keys = [key_of(token) for token in tokens if token.kind in POSITIONED]
+    windows = (iter(keys[at + 1 : at + 1 + len(rest) + pattern.slop]) for at, key in enumerate(keys) if key == first)
+    return sum(all(key in window for key in rest) for window in windows)  # `in` uses up the window as it goes.

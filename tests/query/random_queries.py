@@ -144,7 +144,7 @@ def verify(readers, collection, dice, query, written=None, **extra):
             verify_hits(everything, expected, len(scores) + 1)
             page = reader.search(asked, k, offset=offset, documents=False, **options)
             assert list(page) == list(everything)[offset : offset + k]
-            assert reader.search_many([asked, asked], k, offset=offset, documents=False, **options) == [page, page]
+            assert reader.search_many([asked] * 2, k, offset=offset, documents=False, **options) == [page, page]
             assert reader.count(asked, **reading, **narrowing) == len(expected)
             if hasattr(reader, "score"):
                 assert reader.score(asked, scores, **reading, **formula) == close_to(list(scores.values()))

@@ -73,6 +73,24 @@ def test_shards_and_their_merge(make_index, tmp_path, seed):
             merged.check()
 
 
+@pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 16])
+def test_long_documents_and_wide_trees(make_index, seed):
+    """Frequencies, lengths, positions and the numbers of values and clauses all outgrow one byte or two."""
+    dice = Dice(random.Random(seed), {"title": 100, "text": 1})
+    documents = [dice.document(id) for id in range(20)]
+    documents[3]["title"], documents[7]["text"] = dice.text(1200, 1500), [dice.text(0, 3) for _ in range(300)]
+    documents[9]["title"] = "oak " * 700
+    with tuned(**sizes(dice.rng)):
+        index = make_index(fields=dice.fields, filters={"year": int})
+        index.add(documents)
+        collection = collection_of(index, documents)
+        for _ in range(8):
+            verify([index], collection, dice, dice.query())
+        wide = "Or", *(dice.rng.choice(["oak", "elm", ("Not", "red")]) for _ in range(600))
+        for match in 200, 300, "all":
+            verify_hits(index.search(clause_of(wide), match=match), Search(collection, wide).hits(match=match), 10)
+
+
 def in_syntax(tree):
     match tree:
         case "Side", *parts:
