@@ -49,6 +49,14 @@ def test_values_nest_to_the_stated_depth(make_index, kind):
             writer.set_record("deep", nested(kind, depth))
 
 
+def test_a_usual_document_is_spared_the_full_check_of_depth(make_index, monkeypatch):
+    index = make_index()
+    monkeypatch.setattr("diskbm25.storage.packing._require_shallow", pytest.fail)
+    usual = {"id": "a", "text": "oak", "tags": ["x", 1], "meta": {"pair": (1, 2), "authors": [{"name": "Ash"}]}}
+    index.add([usual])
+    assert index.get("a") == usual
+
+
 def test_depth_is_refused_wherever_it_hides(make_index):
     index, endless, deep = make_index(filters={"tag": str}), [], nested("tuples", 2000)
     endless += [endless, endless]

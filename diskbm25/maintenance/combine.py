@@ -41,7 +41,7 @@ def merge(sources: Iterable[Path], destination: Path, *, memory_mb: float = 256)
 
     The later source wins a repeated id, and a repeated record. The sources are only read, and may be in use.
     If their releases analyse text differently, the stored documents are analysed again under today's rules. Without
-    stored documents the first source's rules are kept, with a `MixedRules` warning.
+    stored documents the first source's rules are kept, and positions only if all have them. `MixedRules` warns of it.
 
     Raises `SettingsMismatch` if the sources differ by more than their release, and `IndexExists` if the path is taken.
     """
@@ -89,16 +89,16 @@ def _common_settings(paths: Sequence[str]) -> tuple[Settings, list[str]]:
             if analysis_differences(newest, each) or each.positions < newest.positions
         )
         return newest, list(stale)
-    first = first._replace(positions=all(each.positions for each in found.values()))
     if odd is None:
-        return first, []
-    warnings.warn(
-        f"{odd} differs from {paths[0]} in {listed(analysis_differences(found[odd], first))}, and has no stored "
-        "documents to reindex. The result keeps the first's rules, so its results may be inexact",
-        MixedRules,
-        stacklevel=5,
-    )
-    return first, []
+        lacking = next(path for path, each in found.items() if not each.positions)
+        loss = f"{lacking} has no positions, and cannot be reindexed here. The result has none, so it finds no phrases"
+    else:
+        loss = (
+            f"{odd} differs from {paths[0]} in {listed(analysis_differences(found[odd], first))}, and has no stored "
+            "documents to reindex. The result keeps the first's rules, so its results may be inexact"
+        )
+    warnings.warn(loss, MixedRules, stacklevel=5)
+    return first._replace(positions=all(each.positions for each in found.values())), []
 
 
 def _require_settings(path: str, settings: Settings, wanted: Settings, whose: str) -> None:

@@ -1,11 +1,12 @@
 """Positions, stop words, words and field lengths, decoded by docs/format.md, are those of the documents."""
 
 from collections import defaultdict
+from contextlib import nullcontext
 from random import Random
 
 import pytest
 
-from diskbm25 import Index, Tokens, merge
+from diskbm25 import Index, MixedRules, Tokens, merge
 
 from ..support import tuned
 from . import decoder
@@ -125,7 +126,8 @@ def test_a_merge_of_indexes_keeps_the_positions_that_it_can(tmp_path, kept, stor
         with Index.create(tmp_path / str(number), positions=positions, **settings) as index:
             index.add(batch := random_documents(rng, fields, 15))
             documents += batch
-    merge([tmp_path / "0", tmp_path / "1"], tmp_path / "merged")
+    with pytest.warns(MixedRules, match="no positions") if kept[0] != kept[1] and not store else nullcontext():
+        merge([tmp_path / "0", tmp_path / "1"], tmp_path / "merged")
     with Index.create(tmp_path / "fresh", positions=any(kept) if store else all(kept), **settings) as index:
         index.add(documents)
         index.optimize()
