@@ -48,6 +48,8 @@ class DocumentWriter:
         """Frames that are whole, and not a small commit's scraps, are copied still compressed."""
         for offset, positions in source.by_frame(numbers):
             compressed, count = source.frame(offset)
+            if max(positions) >= count:
+                raise CorruptIndex("a stored document lies past the end of its frame")
             if len(positions) == count and len(compressed) >= _FRAME_BYTES // 4:
                 self.end_frame()
                 self._write(compressed, count)

@@ -77,6 +77,13 @@ def test_a_merge_refuses_damage_or_leaves_it_behind(path, tmp_path):
     assert refused > 10
 
 
+def test_a_merge_refuses_a_document_past_the_end_of_its_frame(path):
+    key = keys.page_key(1, "documents.index", 0)
+    store(path, key, keys.seal(key, flip(keys.unseal(key, stored_values(path)[key]), 7)))
+    with Index.open(path) as index, pytest.raises(CorruptIndex, match="end of its frame"):
+        index.optimize()
+
+
 def test_check_finds_any_missing_page(path):
     for key, value in stored_values(path).items():
         if key.startswith(keys.SEGMENTS) and keys.stream_of(key) != "waste":  # which is only a hint
