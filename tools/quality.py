@@ -46,7 +46,7 @@ class Collection:
             queries = {q["_id"]: q["text"] for q in map(json.loads, lines) if q["_id"] in judgments}
         with gzip.open(folder / "corpus.jsonl.gz", "rt", encoding="utf-8") as lines:
             documents = [{"id": d["_id"], "title": d["title"], "text": d["text"]} for d in map(json.loads, lines)]
-        return cls(LANGUAGES[name], documents, queries, judgments)
+        return cls(LANGUAGES.get(name, "english"), documents, queries, judgments)
 
     def joined(self) -> dict[str, str]:
         return {document["id"]: f"{document['title']} {document['text']}" for document in self.documents}

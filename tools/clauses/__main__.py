@@ -1,0 +1,24 @@
+"""Measure phrases, prefixes and typos, and what keeping positions costs. Each part prints one table."""
+
+from tools.clauses import heap, speed, typos
+from tools.workspace import make_parser
+
+PARTS = {
+    "typos": lambda _: typos.table(),
+    "keystrokes": speed.keystrokes,
+    "phrases": speed.phrases,
+    "positions": speed.cost_of_positions,
+    "heap": heap.table,
+}
+
+
+def main() -> None:
+    parser = make_parser(__doc__)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    options = parser.parse_args()
+    for name in options.only:
+        print(PARTS[name](options.work), end="\n\n", flush=True)
+
+
+if __name__ == "__main__":
+    main()
