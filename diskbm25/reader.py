@@ -153,7 +153,13 @@ class Reader:
         return self._collect_one(query, Request.of(options) if options else None, TopK(k, offset, documents))
 
     def _collect_one(self, query: Query, request: Request | None, collector: Collector[_Item]) -> _Item:
-        return self._ask(query, request, lambda view, plan, prepared: plan.collect(view, [prepared], collector)[0])
+        def call(plain: Plan) -> _Item:
+            plan = plain if request is None else Plan(plain.schema, request)
+            prepared = plan.prepare_to_collect(query, self._has_filter)
+            with self._reading() as view:
+                return plan.collect(view, [prepared], collector)[0]
+
+        return self._following(call)
 
     def _ask(self, query: Query, request: Request | None, answer: Callable[[View, Plan, Prepared], _Item]) -> _Item:
         """Analyses a query, and then answers it in one read."""
@@ -191,11 +197,10 @@ class Reader:
 
         def call(plain: Plan) -> list[list[_Item]]:
             plan = Plan(plain.schema, request)
-            pending = [plan.prepare(query, self._has_filter) for query in queries]
+            pending = [plan.prepare_to_collect(query, self._has_filter) for query in queries]
 
             def answer(pin: Pin, start: int) -> list[_Item]:
                 with pin.reading() as view:
-                    plan.require_current(view)
                     return plan.collect(view, pending[start : start + size], collector)
 
             starts = range(0, len(pending), size)

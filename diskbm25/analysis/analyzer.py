@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import accumulate, chain, count, cycle, pairwise
 from operator import add
+from typing import Any
 
 from ..errors import InvalidArgument
 from ..kernel.writing.runs import Runs
 from .compounds import is_one_part
 from .fields import field_texts
 from .rules import LONGEST_WORD, FirstRules, SecondRules
-from .tokens import Kind, Token
+from .tokens import Kind, Token, has_position, term_of
 from .words import Shape, Word, characters, find_words, fold_characters, grams
 
 
@@ -47,6 +48,7 @@ class Analyzer:
         self.signs, self.cased = rules > 1, identifiers
         self._rules = FirstRules(language, stop_words) if rules == 1 else SecondRules(language, stop_words, identifiers)
         self._runs = Runs(self._analyze, _CACHED_STRINGS, LONGEST_WORD, self.signs)
+        self._phrase_runs = Runs(self._phrase_terms, _CACHED_STRINGS, LONGEST_WORD, self.signs)
 
     def terms(self, text: Text) -> list[str]:
         if isinstance(text, Tokens):
@@ -91,6 +93,13 @@ class Analyzer:
         if self.cased:
             plain = [word.lower() if is_one_part(word) else "" for word in plain]
         return zip(runs, plain, self._rules.stem_all(plain), strict=True)
+
+    def phrase_terms(self, text: str) -> Sequence[str | bytes]:
+        """The terms that take a position each, stop words among them. The built-in analysis remembers short runs'."""
+        return self._phrase_runs.terms(text) if self.function is None else self._call(self.function, text)
+
+    def _phrase_terms(self, run: str) -> Iterator[Any]:
+        return map(term_of, filter(has_position, self.tokens(run)))
 
     def located(self, text: str) -> Iterator[Token]:
         """As `tokens`, but a user's function is given one run of the text at a time, so that its terms have places."""

@@ -21,3 +21,13 @@ class Token(NamedTuple):
     start: int
     end: int
     kind: Kind
+
+
+def term_of(token: Token) -> str | bytes:
+    """A stop word gives its key in the lexicon, as bytes, which no term of the text can be."""
+    return b"\xfc" + token.term.encode("utf-8", "surrogatepass") if token.kind is Kind.STOP else token.term
+
+
+def has_position(token: Token) -> bool:
+    """Whether it is one of a phrase's words."""
+    return token.kind is not Kind.PAIR and token.kind is not Kind.WHOLE

@@ -7,16 +7,17 @@ from typing import NamedTuple, TypeVar
 
 from .. import limits
 from ..analysis import Kind, Token, Tokens
+from ..analysis.tokens import has_position, term_of
 from ..errors import InvalidArgument
 from ..schema.schema import Schema
 from .budget import Budget
 from .clauses import Phrase
 from .request import Request
 from .synonyms import synonym_table
-from .tree import Branch, Expansion, Leaf, Node, Words, branch, has_position, term_of
+from .tree import Branch, Expansion, Leaf, Node, Words, branch
 
 COMPLETIONS = 50  # that `prefix=True` keeps
-_LONGEST_FUZZY = 64  # characters; a longer word is taken as it stands
+_LONGEST_FUZZY = 63  # characters; a longer word is taken as it stands
 _Node = TypeVar("_Node", bound=Node)
 
 

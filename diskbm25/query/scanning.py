@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from .. import limits
 from ..analysis import Kind
+from ..analysis.tokens import has_position
 from ..analysis.words import first_class
 from ..schema.schema import Schema
 from .clauses import Boost, Field, Filter, Fuzzy, Not, Part, Phrase, Prefix, Required
 from .conditions import OPERATORS, HasFilter, condition
-from .tree import has_position
 
 _QUOTES = '"“”„«»＂'  # Phones and word processors put the others in place of the first.
 _NUMBER = r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)"

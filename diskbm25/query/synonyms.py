@@ -5,9 +5,10 @@ from weakref import WeakKeyDictionary
 
 from .. import limits
 from ..analysis import Analyzer
+from ..analysis.tokens import has_position, term_of
 from ..errors import InvalidArgument
 from ..values import brief
-from .tree import Term, has_position, term_of
+from .tree import Term
 
 Synonyms = Mapping[str, Sequence[str]]
 

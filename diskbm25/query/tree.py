@@ -3,11 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ..analysis import Kind, Token
 from ..schema.where import Where
 
 Term = str | bytes  # Bytes are a stop word's key in the lexicon, which no term of the text can be.
-_STOP = b"\xfc"
 
 
 class Words(NamedTuple):
@@ -81,15 +79,6 @@ def branch(
         return None
     least = match if isinstance(match, int) else len(optional) if match == "all" else bool(optional and not required)
     return Branch((*required, *tests), tuple(excluded), tuple(optional), int(least), tuple(extras))
-
-
-def term_of(token: Token) -> Term:
-    return _STOP + token.term.encode("utf-8", "surrogatepass") if token.kind is Kind.STOP else token.term
-
-
-def has_position(token: Token) -> bool:
-    """Whether it is one of a phrase's words."""
-    return token.kind is not Kind.PAIR and token.kind is not Kind.WHOLE
 
 
 def leaves(node: Node, scores: bool = True) -> Iterator[tuple[Leaf, bool]]:

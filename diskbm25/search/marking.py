@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from ..analysis import Analyzer, Match
-from ..query.tree import Branch, Term, Words, has_position, leaves, term_of
+from ..analysis.tokens import has_position, term_of
+from ..query.tree import Branch, Term, Words, leaves
 
 
 def tree_matches(analyzer: Analyzer, text: str, root: Branch) -> Iterable[Match]:

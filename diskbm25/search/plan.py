@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable, Iterable
-from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
+from .. import limits
 from ..analysis import Match
 from ..errors import Error, InvalidArgument
 from ..kernel.ranking.query import Query as KernelQuery
+from ..query.clauses import Phrase
 from ..query.request import Request, is_literal
 from ..query.statistics import Statistics  # The first release had it here, and its pickles say so.
 from ..query.terms import Query, Weights, has_pairs, is_bag, query_terms
@@ -32,6 +34,11 @@ class SettingsChanged(Error):
     """The index was reindexed after a call had analysed its query. The reader then starts the call over."""
 
 
+class LonePhrase(NamedTuple):
+    terms: Sequence[str | bytes]
+    slop: int
+
+
 class Plan:
     """A bag of terms goes straight to MaxScore, and any other query becomes a tree."""
 
@@ -45,12 +52,17 @@ class Plan:
         self._excluded = {} if request.exclude is None else query_terms(analyzer, request.exclude)
         self._least_terms = {"any": 1, "all": None}[request.match] if isinstance(request.match, str) else request.match
         self._is_plain = is_literal(request) and not (request.exclude and has_pairs(analyzer, request.exclude))
+        self._takes_lone_phrase = settings.positions and is_literal(request) and request.match == "any"
+        self._takes_lone_phrase &= request.exclude is None and request.statistics is None
+        self._trees: TreePlan | None = None
 
-    @cached_property
+    @property
     def trees(self) -> TreePlan:
-        from .trees import TreePlan
+        if self._trees is None:
+            from .trees import TreePlan
 
-        return TreePlan(self.schema, self._request, self.formula)
+            self._trees = TreePlan(self.schema, self._request, self.formula)
+        return self._trees
 
     def require_current(self, view: View) -> None:
         if view.settings is not self.schema.settings:
@@ -64,10 +76,22 @@ class Plan:
                 return terms
         return self.trees.analyse(query, has_filter)
 
-    def collect(self, view: View, queries: list[Prepared], collector: Collector[Result]) -> list[Result]:
+    def prepare_to_collect(self, query: Query, has_filter: HasFilter) -> Prepared | LonePhrase:
+        """As `prepare`. A phrase with nothing beside it takes less time to search than a tree takes to build."""
+        if type(query) is Phrase and self._takes_lone_phrase:
+            text, slop = query._arguments
+            if type(text) is str and len(text) <= limits.PHRASE_WORDS:
+                terms = self.schema.analyzer.phrase_terms(text)
+                if 1 < len(terms) <= limits.PHRASE_WORDS:
+                    return LonePhrase(terms, slop)
+        return self.prepare(query, has_filter)
+
+    def collect(self, view: View, queries: list[Prepared | LonePhrase], collector: Collector[Result]) -> list[Result]:
+        self.require_current(view)
         within = None if self._ids is None else _numbers(view, self._ids)
-        batch = [self._compile(view, query, within) for query in queries]
-        for query in batch:
+        batch = []
+        for prepared in queries:
+            batch.append(query := self._compile(view, prepared, within))
             collector.attach(query)
         run(batch)
         return [collector.result(view, query) for query in batch]
@@ -97,7 +121,12 @@ class Plan:
             return partial(self.schema.analyzer.matches, terms=query)
         return self.trees.marker(view, query.root)
 
-    def _compile(self, view: View, prepared: Prepared, within: list[bytes] | None) -> KernelQuery:
+    def _compile(self, view: View, prepared: Prepared | LonePhrase, within: list[bytes] | None) -> KernelQuery:
+        if isinstance(prepared, LonePhrase):
+            query = KernelQuery.of_phrase(view.kernels, *prepared, view.settings.fields.values())
+            query.rank(self.formula, view.documents, view.total_length, None)
+            query.narrow(self._where, 1, within)
+            return query
         if not isinstance(prepared, dict):
             root, where = (
                 self.trees.split_filters(prepared.root) if self._where is None else (prepared.root, self._where)

@@ -3,7 +3,7 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from ..base.buffers cimport Buffer
 from ..base.streams cimport Sink
-from .blocks cimport BLOCK
+from .blocks cimport BLOCK, BLOCK_ROOM
 from .postings cimport Cursor
 
 cdef enum:
@@ -18,7 +18,7 @@ cdef struct Extent:
 # Reads the positions of one block of postings, moving forward only.
 cdef struct Positions:
     uint32_t base  # The block is known by its cursor's.
-    uint64_t starts[BLOCK + 1]  # how many numbers come before each posting's
+    uint32_t starts[BLOCK_ROOM + 1]  # how many numbers come before each posting's
     uint64_t offset, end  # of the runs that are left
     uint64_t passed  # the numbers before `offset`
     Buffer found, spill

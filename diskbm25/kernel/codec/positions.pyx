@@ -7,7 +7,7 @@ from libc.stdlib cimport free
 
 from ..base.buffers cimport append, corrupt, extend, load64
 from ..base.streams cimport Pages, Sink, cell, view
-from .blocks cimport bit_width, pack_narrowly, packed_at, packed_size
+from .blocks cimport bit_width, loops, pack_narrowly, packed_at, packed_size
 from .postings cimport Cursor, Lists
 
 cdef enum:
@@ -103,7 +103,7 @@ cdef int open_block(Positions* reader, Cursor* cursor, Extent* extent) except -1
     """The counts come after the runs, so they are found from the block's end."""
     cdef Pages* data = cursor.lists.positions
     cdef uint64_t start = extent.start, end = extent.end
-    cdef uint32_t i, size = 0
+    cdef uint32_t size = 0
     cdef const uint8_t* packed = cursor.packed_frequencies
     if data == NULL:
         corrupt("a segment lacks its positions")
@@ -123,8 +123,7 @@ cdef int open_block(Positions* reader, Cursor* cursor, Extent* extent) except -1
             corrupt("a block's positions are cut short")
         packed = view(data, end - 1 - size, size, &reader.spill)
     reader.starts[0] = 0
-    for i in range(cursor.count):
-        reader.starts[i + 1] = reader.starts[i] + packed_at(packed, width, i) + 1
+    loops.unpack_documents(packed, width, cursor.count, 1, &reader.starts[1])  # Counts add up just as gaps do.
     reader.base, reader.offset, reader.end, reader.passed = cursor.base, start, end - 1 - size, 0
     return 0
 

@@ -1,4 +1,4 @@
-from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from ..base.buffers cimport Buffer
@@ -57,7 +57,7 @@ cdef int skip_to(Cursor* cursor, uint32_t document) except -1 nogil
 cdef int load_documents(Cursor* cursor) except -1 nogil
 cdef int load_block(Cursor* cursor) except -1 nogil
 cdef int survey(Cursor* cursor, uint32_t start, uint32_t end, Survey* found) except -1 nogil
-cdef uint32_t frequency_in(Cursor* cursor, uint32_t document) except? 0 nogil
+cdef int64_t frequency_in(Cursor* cursor, uint32_t document) except -1 nogil
 
 
 cdef inline void park(Cursor* cursor, Parked* parked) noexcept nogil:

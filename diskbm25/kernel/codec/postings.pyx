@@ -5,7 +5,7 @@ Once `load_documents` has returned, the block's documents ascend and are all in 
 the bytes were. Callers index arrays with them unchecked.
 """
 
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t
 from libc.string cimport memcpy
 
 from ..base.buffers cimport corrupt
@@ -75,7 +75,7 @@ cdef int skip_to(Cursor* cursor, uint32_t document) except -1 nogil:
     return 0
 
 
-cdef uint32_t unpack(Cursor* cursor) except? 0 nogil:
+cdef int64_t unpack(Cursor* cursor) except -1 nogil:
     """Decode the block's documents, and return the last."""
     cdef const uint8_t* packed
     if (cursor.block.gap_bits | cursor.block.frequency_bits) > 31:
@@ -136,7 +136,7 @@ cdef int survey(Cursor* cursor, uint32_t start, uint32_t end, Survey* found) exc
     return 0
 
 
-cdef uint32_t frequency_in(Cursor* cursor, uint32_t document) except? 0 nogil:
+cdef int64_t frequency_in(Cursor* cursor, uint32_t document) except -1 nogil:
     """Move to `document`, and return the term's frequency there."""
     skip_to(cursor, document)
     if document < cursor.base:

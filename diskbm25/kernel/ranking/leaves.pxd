@@ -2,12 +2,12 @@ cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
 from ..base.buffers cimport Buffer
-from ..codec.lexicon cimport TermCursor
+from ..codec.lexicon cimport Entry, TermCursor
 from ..codec.positions cimport Extent, Positions
-from ..codec.postings cimport Cursor, Parked
+from ..codec.postings cimport Cursor, Parked, unpack_damping
 from ..segments.segment cimport Parts
 from .bitmaps cimport Bitmap
-from .tree cimport Leaf, Tree
+from .tree cimport Alternative, Layout, Leaf
 from .window cimport WINDOW
 
 # One word of an alternative, in the segment being searched. It is small, since a prefix may have a great many.
@@ -34,7 +34,7 @@ cdef struct Prospect:
 
 @cython.final
 cdef class LeafReader:
-    cdef Tree tree
+    cdef Layout* tree
     cdef Parts* segment
     cdef uint32_t start, end  # of the window
     cdef float a, b
@@ -52,8 +52,21 @@ cdef class LeafReader:
     cdef Bitmap* candidates
     cdef Bitmap* found
     cdef double needed, needed_in_block
+    # Of the phrase being read:
+    cdef double ceiling  # Its score is at most this times the leading word's share.
+    cdef float frequency, score  # in the last document that had it
 
-    cdef int open(self, Parts* segment) except -1 nogil
+    cdef int open(self, Parts* segment, Entry* known) except -1 nogil
     cdef int survey(self, Leaf* leaf, Prospect* prospect) except -1 nogil
     cdef int read(self, Leaf* leaf, Bitmap* candidates, Bitmap* found, double needed, double gained) except -1 nogil
+    cdef Hand* start_phrase(self, Alternative* alternative) except NULL nogil
+    cdef bint has_phrase(self, Alternative* alternative, uint32_t posting, double needed) except -1 nogil
     cdef size_t memory(self) noexcept nogil
+
+
+cdef void take_up(LeafReader self, Leaf* leaf) noexcept nogil
+
+
+cdef inline double share_at(LeafReader self, uint32_t damping) noexcept nogil:
+    """The most of its weight that a posting can score, given a bound on its stored damping."""
+    return 1 / (1 + self.scale * unpack_damping(damping))

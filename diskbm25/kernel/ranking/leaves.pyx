@@ -6,16 +6,16 @@ That is what keeps most positions from ever being read.
 """
 
 cimport cython
-from libc.stdint cimport uint32_t
+from libc.math cimport INFINITY
+from libc.stdint cimport int64_t, uint32_t
 from libc.stdlib cimport free
 
 from ..base.buffers cimport Slice, append, grow_zeroed
 from ..codec.blocks cimport BLOCK_ROOM, Formula, loops, packed_at, rank_of
-from ..codec.lexicon cimport Entry, find_term, free_terms
+from ..codec.lexicon cimport find_term, free_terms
 from ..codec.positions cimport free_positions, place_bits, read_positions
 from ..codec.postings cimport (
     END, Survey, frequency_in, load_documents, open_list, park, resume, skip_to, survey,
-    unpack_damping,
 )
 from ..segments.segment cimport field_length, gather_lengths, length_at
 from .bitmaps cimport fill, has, insert, next_in
@@ -44,19 +44,19 @@ cdef class LeafReader:
             size += (<Hand*>self.hands.data)[i].positions.found.capacity
         return size + self.finder.spill.capacity
 
-    cdef int open(self, Parts* segment) except -1 nogil:
-        """Finds each of the tree's words in a segment."""
+    cdef int open(self, Parts* segment, Entry* known) except -1 nogil:
+        """Finds each of the tree's words in a segment, unless their entries are `known` already."""
         cdef size_t i, count = self.tree.words.size // sizeof(Slice)
-        cdef Entry* entry = &self.finder.entry
+        cdef Entry* entry
         cdef Word* word
-        self.segment = segment
+        self.segment, self.score = segment, 0
         grow_zeroed(&self.words, count * sizeof(Word))
         grow_zeroed(&self.hands, (self.tree.longest_phrase + 1) * sizeof(Hand))
         cdef Cursor* cursor = &(<Hand*>self.hands.data).cursor
         for i in range(count):
             word = <Word*>self.words.data + i
-            word.next = END
-            if find_term(&self.finder, &segment.terms, words_of(self.tree)[i]):
+            word.next, entry = END, &known[i] if known else &self.finder.entry
+            if entry.count > 0 if known else find_term(&self.finder, &segment.terms, words_of(self.tree)[i]):
                 open_list(cursor, &segment.lists, entry)
                 park(cursor, &word.parked)
                 word.extent = Extent(entry.positions, entry.positions + entry.positions_size, entry.skip)
@@ -114,6 +114,45 @@ cdef class LeafReader:
             place = next_in(found, place + 1)
         return 0
 
+    cdef Hand* start_phrase(self, Alternative* alternative) except NULL nogil:
+        """Sets a cursor on each word of an alternative of the leaf that is taken up, and returns the rarest word's."""
+        cdef Word* words = <Word*>self.words.data + alternative.first_word
+        cdef Hand* hands = <Hand*>self.hands.data
+        cdef uint32_t j, lead = rarest_first(self, words, alternative.words)[0]
+        for j in range(alternative.words):
+            hands[j].word, hands[j].positions.base = &words[j], END
+            resume(&hands[j].cursor, &self.segment.lists, &words[j].parked)
+        self.ceiling = RAISED * alternative.weight if limits_starts(alternative, lead) else INFINITY
+        return &hands[lead]
+
+    cdef bint has_phrase(self, Alternative* alternative, uint32_t posting, double needed) except -1 nogil:
+        """Whether a document of the leading word's block has the phrase, with a `score` that may reach `needed`.
+
+        Each word that is found lowers the bound on the phrase's frequency, and positions are read last.
+        """
+        cdef Hand* hands = <Hand*>self.hands.data
+        cdef uint32_t* order = <uint32_t*>self.order.data
+        cdef Cursor* lead = &hands[order[0]].cursor
+        cdef uint32_t j, most = END, document = lead.documents[posting]
+        cdef uint32_t stored = packed_at(lead.packed_frequencies, lead.block.frequency_bits, posting) + 1
+        cdef float norm = self.a + self.b * length_of(self, document) if needed > 0 else 0
+        lead.at = posting
+        for j in range(alternative.words):
+            if j and not (stored := frequency_in(&hands[order[j]].cursor, document)):
+                return False
+            if stored < most and limits_starts(alternative, order[j]):
+                most = stored
+                if RAISED * alternative.weight * self.gain * most < needed * (self.gain * most + norm):
+                    return False
+        if alternative.words == 1 and self.is_uniform:
+            self.frequency = self.gain * most
+        else:
+            self.frequency = count_starts(self, alternative)
+        if self.frequency and is_scoring(self):
+            norm = self.a + self.b * length_of(self, document)
+            self.score = alternative.weight * (self.frequency / (self.frequency + norm))
+        return self.frequency > 0
+
 
 cdef inline bint is_scoring(LeafReader self) noexcept nogil:
     return self.leaf.scores and not self.counting
@@ -142,11 +181,7 @@ cdef void take_up(LeafReader self, Leaf* leaf) noexcept nogil:
     self.scale = min(self.a / self.segment.a, shrink * self.b / self.segment.b) / self.gain if self.gain else 0
 
 
-cdef inline double share_at(LeafReader self, uint32_t damping) noexcept nogil:
-    return 1 / (1 + self.scale * unpack_damping(damping))
-
-
-cdef inline uint32_t survey_word(LeafReader self, Word* word) except? 0 nogil:
+cdef inline int64_t survey_word(LeafReader self, Word* word) except -1 nogil:
     cdef Cursor* cursor = &(<Hand*>self.hands.data).cursor
     cdef Survey found
     word.in_window = 0
@@ -168,9 +203,9 @@ cdef inline void put_down(LeafReader self, Word* word, Cursor* cursor) noexcept 
         word.next = cursor.documents[rank_of(cursor.documents, cursor.count, self.end)]
 
 
-cdef uint32_t next_candidates(
+cdef int64_t next_candidates(
     LeafReader self, Cursor* cursor, uint32_t* after, double weight, uint32_t* postings
-) except? 0 nogil:
+) except -1 nogil:
     """Moves to the next block that has candidates from `after` on, and lists them by their places in it.
 
     Returns how many there are, and 0 at the window's end. Blocks whose bound is too low are passed over.
@@ -218,21 +253,19 @@ cdef int read_term(LeafReader self, Word* word, float weight) except -1 nogil:
 
 cdef int read_phrase(LeafReader self, Word* words, Alternative* alternative) except -1 nogil:
     """A phrase, or a term whose frequencies depend on its fields. The rarest word leads, a document at a time."""
-    cdef Hand* hands = <Hand*>self.hands.data
     cdef uint32_t postings[BLOCK_ROOM]
-    cdef uint32_t i, j, count
-    cdef uint32_t* order = rarest_first(self, words, alternative.words)
-    cdef Cursor* lead = &hands[order[0]].cursor
-    cdef uint32_t after = max(self.start, words[order[0]].next)
-    cdef double ceiling = RAISED * alternative.weight if limits_starts(alternative, order[0]) else 1e300
-    for j in range(alternative.words):
-        hands[j].word, hands[j].positions.base = &words[j], END
-        resume(&hands[j].cursor, &self.segment.lists, &words[j].parked)
-    while count := next_candidates(self, lead, &after, ceiling, postings):
+    cdef uint32_t i, j, count, place
+    cdef Hand* lead = self.start_phrase(alternative)
+    cdef uint32_t after = max(self.start, lead.word.next)
+    while count := next_candidates(self, &lead.cursor, &after, self.ceiling, postings):
         for i in range(count):
-            try_document(self, alternative, order, lead.documents[postings[i]], postings[i])
+            place = lead.cursor.documents[postings[i]] - self.start
+            if self.has_phrase(alternative, postings[i], self.needed - self.sums[place]):
+                insert(self.found, place)
+                if is_scoring(self):
+                    note_score(self, alternative, place)
     for j in range(alternative.words):
-        put_down(self, &words[j], &hands[j].cursor)
+        put_down(self, &words[j], &(<Hand*>self.hands.data)[j].cursor)
     return 0
 
 
@@ -249,43 +282,14 @@ cdef uint32_t* rarest_first(LeafReader self, Word* words, uint32_t count) except
     return order
 
 
-cdef inline int try_document(
-    LeafReader self, Alternative* alternative, uint32_t* order, uint32_t document, uint32_t posting
-) except -1 nogil:
-    """Each word that is found lowers the bound on the phrase's frequency, and positions are read last."""
-    cdef Hand* hands = <Hand*>self.hands.data
-    cdef Cursor* cursor = &hands[order[0]].cursor
-    cdef uint32_t j, stored, place = document - self.start
-    cdef float frequency, norm = self.a + self.b * length_of(self, document) if is_scoring(self) else 0
-    cdef double most, needed = self.needed - self.sums[place]
-    cursor.at = posting
-    stored = packed_at(cursor.packed_frequencies, cursor.block.frequency_bits, posting) + 1
-    for j in range(alternative.words):
-        if j:
-            stored = frequency_in(&hands[order[j]].cursor, document)
-            if stored == 0:
-                return 0
-        most = self.gain * stored
-        if limits_starts(alternative, order[j]) and RAISED * alternative.weight * most < needed * (most + norm):
-            return 0
-    frequency = most if alternative.words == 1 and self.is_uniform else count_starts(self, alternative)
-    if frequency:
-        insert(self.found, place)
-        if is_scoring(self):
-            note_score(self, alternative, place, frequency, alternative.weight * (frequency / (frequency + norm)))
-    return 0
-
-
-cdef inline void note_score(
-    LeafReader self, Alternative* alternative, uint32_t place, float frequency, float score
-) noexcept nogil:
-    self.best[place] = max(self.best[place], score)
-    if self.tree.explains and score > self.leaf.best_score:
+cdef inline void note_score(LeafReader self, Alternative* alternative, uint32_t place) noexcept nogil:
+    self.best[place] = max(self.best[place], self.score)
+    if self.tree.explains and self.score > self.leaf.best_score:
         self.leaf.best = alternative - alternatives_of(self.tree, self.leaf)
-        self.leaf.best_score, self.leaf.best_frequency = score, frequency
+        self.leaf.best_score, self.leaf.best_frequency = self.score, self.frequency
 
 
-cdef inline float length_of(LeafReader self, uint32_t document) except? 0 nogil:
+cdef inline float length_of(LeafReader self, uint32_t document) except -1 nogil:
     cdef double length = 0
     cdef uint32_t field
     if not self.tree.reweighs:

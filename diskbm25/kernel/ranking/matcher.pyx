@@ -16,10 +16,11 @@ from ..codec.rows cimport read_row
 from ..segments.predicate cimport Predicate
 from .admission cimport admits_all
 from .bitmaps cimport fill, insert, intersect, next_in, remove, size_of, subtract, unite
-from .query cimport threshold_of
+from .phrase cimport search_phrase
+from .query cimport keep, threshold_of
 from .shortlist cimport most_shortlisted
-from .topk cimport key_of, offer
-from .tree cimport FILTER, LEAF, Node, leaves_of
+from .topk cimport key_of
+from .tree cimport FILTER, LEAF, Node, is_lone_phrase, leaves_of
 from .window cimport WINDOW
 
 cdef enum:
@@ -45,18 +46,15 @@ cdef class Matcher:
 
     cdef int search(self, Query query, uint32_t window_size) except -1 nogil:
         cdef uint32_t i
-        with gil:
-            self.reader.tree = query.tree
+        self.reader.tree = &query.tree.layout
         self.reader.a, self.reader.b, self.reader.counting = query.a, query.b, query.counting
-        grow_zeroed(&self.visit_memory, query.tree.leaf_count * sizeof(Visit))
-        grow_zeroed(&self.order_memory, query.tree.leaf_count * sizeof(Visit*))
+        grow_zeroed(&self.visit_memory, self.reader.tree.leaf_count * sizeof(Visit))
+        grow_zeroed(&self.order_memory, self.reader.tree.leaf_count * sizeof(Visit*))
         self.visits, self.order = <Visit*>self.visit_memory.data, <Visit**>self.order_memory.data
-        for i in range(query.tree.leaf_count):
-            self.visits[i].leaf = leaves_of(query.tree) + i
+        for i in range(self.reader.tree.leaf_count):
+            self.visits[i].leaf = leaves_of(self.reader.tree) + i
         for i in range(query.scope_count):
             search_segment(self, query, &query.scopes[i], window_size)
-        with gil:
-            self.reader.tree = None
         return 0
 
 
@@ -68,7 +66,9 @@ cdef int search_segment(Matcher self, Query query, Scope* scope, uint32_t window
         confined = self.shortlist.draw_up(query.where, scope.segment, most_shortlisted(scope.segment))
         listed, left = self.shortlist.documents, self.shortlist.count if confined else 0
     if left or not confined:
-        self.reader.open(scope.segment)
+        self.reader.open(scope.segment, scope.entries if query.term_count else NULL)
+    if is_lone_phrase(self.reader.tree) and not confined:
+        return search_phrase(self.reader, self.admission, query, scope)
     while left or (not confined and start < scope.segment.documents):
         start = listed[0] if confined else start
         end = min(start + min(window_size, max(start, <uint32_t>FIRST_WINDOW)), scope.segment.documents)
@@ -79,7 +79,7 @@ cdef int search_segment(Matcher self, Query query, Scope* scope, uint32_t window
         self.reader.start, self.reader.end = start, end
         if survey_window(self, query, scope):
             read_leaves(self)
-            evaluate(self, <Node*>query.tree.nodes.data, &self.candidates, 0)
+            evaluate(self, <Node*>self.reader.tree.nodes.data, &self.candidates, 0)
             collect(self, query, scope)
         start = end
     return 0
@@ -87,11 +87,11 @@ cdef int search_segment(Matcher self, Query query, Scope* scope, uint32_t window
 
 cdef bint survey_window(Matcher self, Query query, Scope* scope) except -1 nogil:
     """Chooses the leaves that make the candidates. Returns whether the window could hold a hit."""
-    cdef Node* root = <Node*>query.tree.nodes.data
+    cdef Node* root = <Node*>self.reader.tree.nodes.data
     cdef Visit* visit
     cdef uint32_t i
     self.count, self.total_bound, self.threshold = 0, 0, threshold_of(query)
-    for i in range(query.tree.leaf_count):
+    for i in range(self.reader.tree.leaf_count):
         visit = &self.visits[i]
         visit.drives = False
         self.reader.survey(visit.leaf, &visit.prospect)
@@ -269,10 +269,7 @@ cdef int collect(Matcher self, Query query, Scope* scope) except -1 nogil:
             count += is_open or self.admission.admits(query, scope.segment, documents[count])
         place = next_in(&self.candidates, place + 1)
         if count == AT_ONCE or place == WINDOW:
-            if query.counting:
-                query.matches += count
-            else:
-                offer(&query.top, scope.first, documents, scores, count)
+            keep(query, scope, documents, scores, count)
             count = 0
     clear_sums(self)
     return 0

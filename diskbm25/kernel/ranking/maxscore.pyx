@@ -18,9 +18,9 @@ from ..codec.postings cimport END, Cursor, open_list, survey, unpack_damping
 from ..segments.segment cimport Parts
 from .admission cimport Admission, admits_all, tests_terms
 from .matcher cimport Matcher
-from .query cimport MARGIN, Query, Scope, threshold_of
+from .query cimport MARGIN, Query, Scope, keep, threshold_of
 from .shortlist cimport Shortlist, most_shortlisted
-from .topk cimport NOTHING, finish, key_of, offer
+from .topk cimport NOTHING, finish, key_of
 from .window cimport (
     WINDOW, Term, Window, accumulate, bound_at, drop_below, estimate_reaching, harvest, list_postings, probe,
 )
@@ -101,9 +101,10 @@ cdef class Searcher:
     cdef int answer(self, Query query) except -1 nogil:
         if not (query.counting or query.top.k):
             return 0
+        query.look_up(&self.finder, &self.counter)
         if query.tree is None:
             self.search_terms(query)
-        else:
+        elif query.term_count == 0 or query.weigh_phrase():
             self.matcher.search(query, self.window_size)
         if not query.counting:
             query.matches = finish(&query.top)
@@ -111,7 +112,6 @@ cdef class Searcher:
         return 0
 
     cdef int search_terms(self, Query query) except -1 nogil:
-        query.look_up(&self.finder, &self.counter)
         query.weigh()
         self.make_room(query)
         cdef double guess = self.starting_threshold(query)
@@ -304,10 +304,7 @@ cdef class Searcher:
 
     cdef int keep(self, Query query, Scope* scope, uint32_t count) except -1 nogil:
         """The window's first so many candidates are hits."""
-        if not query.counting:
-            return offer(&query.top, scope.first, self.window.documents, self.window.scores, count)
-        query.matches += count
-        return 0
+        return keep(query, scope, self.window.documents, self.window.scores, count)
 
 
 cdef uint64_t few(Query query, Scope* scope) noexcept nogil:

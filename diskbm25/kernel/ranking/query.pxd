@@ -6,7 +6,7 @@ from ..codec.lexicon cimport Entry, TermCursor
 from ..codec.postings cimport Cursor
 from ..segments.predicate cimport Predicate
 from ..segments.segment cimport Parts
-from .topk cimport TopK, score_of
+from .topk cimport TopK, offer, score_of
 from .tree cimport Tree
 
 cdef extern from *:
@@ -41,7 +41,7 @@ cdef class Query:
     cdef public double constant  # that the variant adds to every score
     cdef Buffer memory
 
-    cdef Tree tree  # A query has either this or terms.
+    cdef Tree tree  # A query with both this and terms is one phrase, which the terms weigh.
     cdef Predicate where
     cdef uint32_t least_terms
     cdef bint confined
@@ -55,9 +55,18 @@ cdef class Query:
 
     cdef int look_up(self, TermCursor* term, Cursor* cursor) except -1 nogil
     cdef void weigh(self) noexcept nogil
+    cdef bint weigh_phrase(self) noexcept nogil
     cdef int read_ids(self, Buffer* spill) except -1 nogil
 
 
 cdef inline double threshold_of(Query query) noexcept nogil:
     """A float score is within 5e-7 of its formula, so thresholds are lowered, and bounds raised, by more."""
     return score_of(query.top.least) * (1 - MARGIN)
+
+
+cdef inline int keep(Query query, Scope* scope, uint32_t* documents, double* scores, uint32_t count) except -1 nogil:
+    """Gives hits to the query's collector."""
+    if not query.counting:
+        return offer(&query.top, scope.first, documents, scores, count)
+    query.matches += count
+    return 0

@@ -1,4 +1,4 @@
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from ..segments.predicate import Predicate
@@ -15,6 +15,10 @@ class Query:
         excluded: Collection[str],
         tree: Tree | None = None,
     ) -> None: ...
+    @staticmethod
+    def of_phrase(
+        segments: tuple[Segment, ...], terms: Sequence[str | bytes], slop: int, weights: Collection[float]
+    ) -> Query: ...
     def frequencies(self) -> list[int]: ...
     def rank(
         self, formula: tuple[float, ...], documents: int, total_length: float, frequencies: list[int] | None

@@ -17,7 +17,7 @@ from ..codec.rows cimport GROUP, read_group, read_row
 from ..segments.predicate cimport Predicate
 from ..segments.segment cimport Segment
 from .topk cimport PRESENT, document_of, score_of
-from .tree cimport Tree
+from .tree cimport Alternative, Tree
 
 cdef enum:
     LOOKAHEAD = 16  # hits
@@ -27,7 +27,7 @@ cdef enum:
 cdef class Query:
     """`terms` maps each to its weight. Call `rank`, `narrow` and a `keep` method, and then run it on a Searcher."""
 
-    def __cinit__(self, tuple segments not None, dict terms not None, excluded, Tree tree=None):
+    def __cinit__(self, tuple segments not None, terms, excluded, Tree tree=None):
         cdef uint32_t i, first = 0, wanted = len(terms) + len(excluded)
         cdef size_t size
         cdef Entry* entries
@@ -42,7 +42,7 @@ cdef class Query:
         self.weights = <double*>(self.live + self.term_count)
         self.terms = <Slice*>(self.weights + self.term_count)
         entries = <Entry*>(self.terms + wanted)
-        for i, weight in enumerate(terms.values()):
+        for i, weight in enumerate(terms.values() if tree is None else ()):
             self.weights[i] = weight
         for i in range(wanted):
             self.terms[i] = slice_of(self.encoded[i])
@@ -69,6 +69,12 @@ cdef class Query:
             free_terms(&term)
             free(cursor.spill.data)
         return [self.live[j] for j in range(self.term_count)]
+
+    @staticmethod
+    def of_phrase(tuple segments not None, list terms not None, uint32_t slop, weights):
+        """One phrase and nothing else, which is common enough to be weighed here and not in Python."""
+        cdef list keys = [encode(term) for term in terms]
+        return Query(segments, keys, (), Tree([(-1, True, [(tuple(keys), slop, 0)])], 0, weights, weights))
 
     def rank(self, formula, double documents, double total_length, list frequencies):
         """Without `frequencies`, they are those of the segments."""
@@ -114,13 +120,24 @@ cdef class Query:
     cdef void weigh(self) noexcept nogil:
         """From here on, a posting scores weight * f / (f + a + b * length)."""
         cdef Variant* v = &self.variant
-        cdef double n, weight
+        cdef double weight
         cdef uint32_t j
         for j in range(self.term_count):
-            n = self.live[j]
-            weight = self.weights[j] * log(max(1, (self.documents + v.above - v.less * n) / (n + v.below))) if n else 0
+            weight = self.weights[j] * idf(v, self.documents, self.live[j])
             self.constant += v.floor * weight
             self.weights[j] = max(v.gain * weight, PRESENT)
+
+    cdef bint weigh_phrase(self) noexcept nogil:
+        """Its idf is the sum of its words'. Returns whether live documents have them all."""
+        cdef double total = 0
+        cdef uint32_t j
+        for j in range(self.term_count):
+            if self.live[j] == 0:
+                return False
+            total += idf(&self.variant, self.documents, self.live[j])
+        self.constant = self.variant.floor * total
+        (<Alternative*>self.tree.layout.alternatives.data).weight = self.variant.gain * total
+        return True
 
     cdef int read_ids(self, Buffer* spill) except -1 nogil:
         """The hits are far apart, so each one's index entry and then its group are asked for well ahead."""
@@ -162,6 +179,10 @@ cdef class Query:
             scope = place_of(self, rank, &number)
             found.append((scope - self.scopes, number))
         return found
+
+
+cdef inline double idf(Variant* v, double documents, double n) noexcept nogil:
+    return log(max(1, (documents + v.above - v.less * n) / (n + v.below))) if n else 0
 
 
 cdef inline bytes encode(term):

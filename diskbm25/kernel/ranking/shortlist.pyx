@@ -5,7 +5,7 @@ Testing the best-scoring documents one by one is cheapest unless nearly all of t
 """
 
 cimport cython
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
 from ..base.buffers cimport Slice, append, compare, load32, whole
@@ -41,7 +41,7 @@ cdef class Shortlist:
         return True
 
 
-cdef uint64_t cover(Shortlist self, Node* node, uint64_t most, bint listing) except? 0 nogil:
+cdef int64_t cover(Shortlist self, Node* node, uint64_t most, bint listing) except -1 nogil:
     """Count the postings of lists that between them have all that satisfies a node. Gives up past `most`."""
     cdef Node* child = node + 1
     cdef Node* narrowest = NULL
@@ -67,7 +67,7 @@ cdef uint64_t cover(Shortlist self, Node* node, uint64_t most, bint listing) exc
     return total
 
 
-cdef uint64_t cover_range(Shortlist self, Node* node, uint32_t edge, uint64_t most, bint listing) except? 0 nogil:
+cdef int64_t cover_range(Shortlist self, Node* node, uint32_t edge, uint64_t most, bint listing) except -1 nogil:
     cdef Slice* edges = self.edges + node.first_edge + edge
     cdef uint64_t total = 0, last_group
     self.start.size = self.end.size = 0
@@ -87,7 +87,7 @@ cdef uint64_t cover_range(Shortlist self, Node* node, uint32_t edge, uint64_t mo
     return total
 
 
-cdef uint64_t group_of(Shortlist self, Slice term) except? 0 nogil:
+cdef int64_t group_of(Shortlist self, Slice term) except -1 nogil:
     find_term(&self.term, &self.segment.terms, term, self.end.size)
     return self.term.next_group
 

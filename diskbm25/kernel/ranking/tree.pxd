@@ -31,24 +31,33 @@ cdef struct Node:
     uint32_t leaf
     void* predicate
 
+# What code without the GIL needs of a tree.
+cdef struct Layout:
+    Buffer nodes, leaves, alternatives, words
+    uint32_t leaf_count, longest_phrase
+    Buffer indexed_weights, weights  # of the fields, as doubles
+    bint reweighs  # The search's weights are not the index's.
+    bint explains
+
 
 @cython.final
 cdef class Tree:
-    cdef Buffer nodes, leaves, alternatives, words
-    cdef uint32_t leaf_count, longest_phrase
-    cdef Buffer indexed_weights, weights  # of the fields, as doubles
-    cdef bint reweighs  # The search's weights are not the index's.
-    cdef bint explains
+    cdef Layout layout
     cdef object owned
 
 
-cdef inline Leaf* leaves_of(Tree tree) noexcept nogil:
+cdef inline Leaf* leaves_of(Layout* tree) noexcept nogil:
     return <Leaf*>tree.leaves.data
 
 
-cdef inline Alternative* alternatives_of(Tree tree, Leaf* leaf) noexcept nogil:
+cdef inline Alternative* alternatives_of(Layout* tree, Leaf* leaf) noexcept nogil:
     return <Alternative*>tree.alternatives.data + leaf.first_alternative
 
 
-cdef inline Slice* words_of(Tree tree) noexcept nogil:
+cdef inline Slice* words_of(Layout* tree) noexcept nogil:
     return <Slice*>tree.words.data
+
+
+cdef inline bint is_lone_phrase(Layout* tree) noexcept nogil:
+    cdef bint is_lone = (<Node*>tree.nodes.data).kind == LEAF and tree.leaf_count == 1
+    return is_lone and leaves_of(tree).alternatives == 1 and tree.longest_phrase > 1

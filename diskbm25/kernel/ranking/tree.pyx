@@ -18,32 +18,33 @@ cdef class Tree:
     """
 
     def __cinit__(self, list leaves not None, shape, indexed_weights, weights, bint explains=False):
+        cdef Layout* tree = &self.layout
         cdef double weight
-        self.owned, self.explains = (leaves, shape), explains
-        self.leaf_count, self.reweighs = len(leaves), list(weights) != list(indexed_weights)
+        self.owned, tree.explains = (leaves, shape), explains
+        tree.leaf_count, tree.reweighs = len(leaves), weights is not indexed_weights and list(weights) != list(indexed_weights)
         for field, scores, alternatives in leaves:
-            add_leaf(self, field, scores, alternatives)
-        add_node(self, shape, True)
+            add_leaf(tree, field, scores, alternatives)
+        add_node(tree, shape, True)
         for weight in indexed_weights:
-            append(&self.indexed_weights, &weight, sizeof(double))
+            append(&tree.indexed_weights, &weight, sizeof(double))
         for weight in weights:
-            append(&self.weights, &weight, sizeof(double))
+            append(&tree.weights, &weight, sizeof(double))
 
     def __dealloc__(self):
-        free(self.nodes.data)
-        free(self.leaves.data)
-        free(self.alternatives.data)
-        free(self.words.data)
-        free(self.indexed_weights.data)
-        free(self.weights.data)
+        free(self.layout.nodes.data)
+        free(self.layout.leaves.data)
+        free(self.layout.alternatives.data)
+        free(self.layout.words.data)
+        free(self.layout.indexed_weights.data)
+        free(self.layout.weights.data)
 
     def explanation(self):
         """Each leaf's best alternative in the one document that was searched, and its frequency there."""
-        cdef uint32_t i
-        return [(leaves_of(self)[i].best, leaves_of(self)[i].best_frequency) for i in range(self.leaf_count)]
+        cdef Leaf* leaves = leaves_of(&self.layout)
+        return [(leaves[i].best, leaves[i].best_frequency) for i in range(self.layout.leaf_count)]
 
 
-cdef int add_leaf(Tree tree, int field, bint scores, list alternatives) except -1:
+cdef int add_leaf(Layout* tree, int field, bint scores, list alternatives) except -1:
     cdef Leaf leaf = Leaf(tree.alternatives.size // sizeof(Alternative), len(alternatives), field, scores, 0, 0, -1, 0)
     cdef Alternative alternative
     cdef Slice word
@@ -58,14 +59,18 @@ cdef int add_leaf(Tree tree, int field, bint scores, list alternatives) except -
     return 0
 
 
-cdef int add_node(Tree tree, shape, bint is_required) except -1:
+cdef int add_node(Layout* tree, shape, bint is_required) except -1:
     cdef size_t place = tree.nodes.size // sizeof(Node)
     cdef Node node = Node(BRANCH, 1, 0, 0, 0, 0, NULL)
+    while type(shape) is tuple and (child := only_child(shape)) is not None:
+        shape = child
     append(&tree.nodes, &node, sizeof(Node))
     if isinstance(shape, Predicate):
         node.kind, node.predicate = FILTER, <void*>shape
     elif isinstance(shape, int):
-        node.kind, node.leaf = LEAF, range(tree.leaf_count)[shape]
+        node.kind, node.leaf = LEAF, shape
+        if node.leaf >= tree.leaf_count:
+            raise IndexError(shape)
         leaves_of(tree)[node.leaf].is_required = is_required
     else:
         required, excluded, optional, node.least = shape
@@ -79,3 +84,11 @@ cdef int add_node(Tree tree, shape, bint is_required) except -1:
         node.size = tree.nodes.size // sizeof(Node) - place
     (<Node*>tree.nodes.data)[place] = node
     return 0
+
+
+cdef object only_child(tuple branch):
+    """The one node that matches just what the branch does, if there is one."""
+    required, excluded, optional, least = branch
+    if excluded or len(required) + len(optional) != 1 or least != len(optional):
+        return None
+    return (required or optional)[0]

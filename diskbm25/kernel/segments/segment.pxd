@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from ..base.buffers cimport load32
 from ..base.streams cimport Pages, cell
@@ -43,7 +43,7 @@ cdef class Segment:
     cdef readonly dict streams
     cdef readonly DeadCounts dead_counts
 
-    cdef uint32_t live_postings(self, Entry* entry, Cursor* cursor) except? 0 nogil
+    cdef int64_t live_postings(self, Entry* entry, Cursor* cursor) except -1 nogil
 
 
 cdef int gather_lengths(Parts* segment, const uint32_t* documents, uint32_t count, uint32_t* lengths) except -1 nogil

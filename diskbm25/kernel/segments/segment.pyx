@@ -2,7 +2,7 @@
 """A segment's streams, put together, and its terms' live document frequencies."""
 
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 
 from ..base.buffers cimport corrupt, load32
@@ -72,7 +72,7 @@ cdef class Segment:
         if parts.dead:
             self.dead_counts = dead_counts or DeadCounts(parts.lists.skips.size // sizeof(Skip))
 
-    cdef uint32_t live_postings(self, Entry* entry, Cursor* cursor) except? 0 nogil:
+    cdef int64_t live_postings(self, Entry* entry, Cursor* cursor) except -1 nogil:
         cdef Parts* parts = &self.parts
         cdef DeadCount* slot
         cdef DeadCount known
@@ -100,7 +100,7 @@ cdef Pages* pages(dict streams, str name) except NULL:
     return &stream.pages
 
 
-cdef uint32_t count_dead(Parts* segment, Entry* entry, Cursor* cursor) except? 0 nogil:
+cdef int64_t count_dead(Parts* segment, Entry* entry, Cursor* cursor) except -1 nogil:
     cdef uint32_t i, document, dead = 0, page_bits = 8 * segment.tombstones.page_size, start = 0, end = 0
     cdef const uint8_t* bits = NULL
     open_list(cursor, &segment.lists, entry)
@@ -117,7 +117,7 @@ cdef uint32_t count_dead(Parts* segment, Entry* entry, Cursor* cursor) except? 0
     return dead
 
 
-cdef uint32_t count_newly_dead(Parts* segment, Entry* entry, Cursor* cursor, uint32_t since) except? 0 nogil:
+cdef int64_t count_newly_dead(Parts* segment, Entry* entry, Cursor* cursor, uint32_t since) except -1 nogil:
     """`recent` lists the latest deletes by document, each with how many came before it."""
     cdef uint32_t i, dead = 0
     cdef const uint8_t* death

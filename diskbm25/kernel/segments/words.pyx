@@ -2,9 +2,8 @@
 """Searches the words as written, which a lexicon keeps beside its terms: by their start, or by edit distance."""
 
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
-from libc.string cimport memchr, memcmp
 
 from ..base.buffers cimport (
     Buffer, Slice, append, append_varint, compare, corrupt, extend, slice_of, take, take_sized, take_varint, whole,
@@ -14,7 +13,7 @@ from ..codec.lexicon cimport WORD_TERM, TermCursor, next_term, seek_term, start_
 from .reader cimport SegmentReader
 
 cdef enum:
-    LONGEST = 64  # characters in a word whose neighbours are sought
+    LONGEST = 63  # characters in a word whose neighbours are sought
     MOST_EDITS = 2
     DEEPEST = LONGEST + MOST_EDITS + 2
 
@@ -77,18 +76,26 @@ cdef list results(WordFinder self):
     return found
 
 
-cdef inline Slice word_of(Slice key) except * nogil:
-    cdef const uint8_t* end = <const uint8_t*>memchr(key.data, 0, key.size)
-    if end == NULL:
-        corrupt("a word has no term")
-    return Slice(key.data + 1, end - key.data - 1)
+cdef inline Slice word_of(Slice key) noexcept nogil:
+    """A damaged key may have no end to its word. Reading its term then finds that out."""
+    cdef size_t size = 1
+    while size < key.size and key.data[size]:
+        size += 1
+    return Slice(key.data + 1, size - 1)
 
 
 cdef inline bint starts_with(TermCursor* cursor, Slice start) noexcept nogil:
-    return cursor.valid and cursor.term.size >= start.size and memcmp(cursor.term.data, start.data, start.size) == 0
+    """Starts are a few bytes long, so a call to `memcmp` would cost more than this loop."""
+    cdef size_t i
+    if not cursor.valid or cursor.term.size < start.size:
+        return False
+    for i in range(start.size):
+        if cursor.term.data[i] != start.data[i]:
+            return False
+    return True
 
 
-cdef uint32_t note(WordFinder self, SegmentReader reader, uint32_t edits) except? 0 nogil:
+cdef int64_t note(WordFinder self, SegmentReader reader, uint32_t edits) except -1 nogil:
     """Notes the word under the reader's cursor if a live document has it, and returns how many do."""
     cdef uint32_t live = reader.segment.live_postings(&reader.term.entry, &reader.cursor)
     if live:
@@ -105,17 +112,20 @@ cdef uint32_t note(WordFinder self, SegmentReader reader, uint32_t edits) except
 cdef int complete(WordFinder self, Slice start, size_t best) except -1 nogil:
     """Walks the segments side by side, so that each word's whole count is known before the next."""
     cdef void** readers = <void**>self.table.data
-    cdef size_t i, before, count = self.table.size // sizeof(void*)
+    cdef size_t i, before, steps, count = self.table.size // sizeof(void*)
     cdef uint64_t live, floor = 0
     for i in range(count):
         start_terms(&(<SegmentReader>readers[i]).term, &(<SegmentReader>readers[i]).parts.terms)
         seek_term(&(<SegmentReader>readers[i]).term, start)
     while self.words <= self.most_words and choose_least(self, start):
-        before, live = self.found.size, 0
+        before, live, steps = self.found.size, 0, 0
         for i in range(count):
             while starts_with(&(<SegmentReader>readers[i]).term, whole(&self.key)):
                 live += note(self, <SegmentReader>readers[i], 0)
                 next_term(&(<SegmentReader>readers[i]).term)
+                steps += 1
+        if steps == 0:
+            corrupt("a word has no term")
         if live <= floor:  # A tie goes to the word that came first.
             self.found.size = before
         else:
@@ -135,11 +145,12 @@ cdef bint choose_least(WordFinder self, Slice start) except -1 nogil:
             least = whole(&cursor.term)
     self.key.size = 0
     if least.size:
-        append(&self.key, least.data, word_of(least).size + 2)
+        append(&self.key, least.data, word_of(least).size + 1)
+        extend(&self.key, 1)[0] = 0
     return least.size > 0
 
 
-cdef uint64_t raise_floor(WordFinder self, uint64_t live, size_t best, uint64_t floor) except? 0 nogil:
+cdef int64_t raise_floor(WordFinder self, uint64_t live, size_t best, uint64_t floor) except -1 nogil:
     """Keeps the greatest counts, made distinct by their turn, and returns one that `best` words have reached."""
     (<uint64_t*>extend(&self.counts, 8))[0] = live << 32 | <uint32_t>self.words
     if self.counts.size // 8 <= best + best // 2:
@@ -152,23 +163,24 @@ cdef uint64_t raise_floor(WordFinder self, uint64_t live, size_t best, uint64_t 
 # Neighbours
 
 
-# Row d has the edit distances from the first d characters of `path` to each start of `word`.
+# Bit i of states[d][e] says that the first d characters of `path` are within e edits of the first i of `word`.
 cdef struct Automaton:
     uint32_t word[LONGEST]
     uint32_t size, edits
     uint32_t path[DEEPEST]
-    uint8_t rows[DEEPEST + 1][LONGEST + 1]
+    uint64_t masks[DEEPEST]  # Bit i + 1 is set where the word's character i is that of the path.
+    uint64_t states[DEEPEST + 1][MOST_EDITS + 1]
 
 
 cdef int walk_neighbours(WordFinder self, SegmentReader reader, Automaton* automaton) except -1 nogil:
-    """Neighbouring words share rows, and a start that no neighbour has is passed over with one seek."""
+    """Neighbouring words share states, and a start that no neighbour has is passed over with one seek."""
     cdef TermCursor* cursor = &reader.term
     cdef uint8_t kind = WORD_TERM
     cdef uint32_t i, depth, character, known = 0
     cdef Slice word, rest
     cdef size_t before
-    for i in range(automaton.size + 1):
-        automaton.rows[0][i] = i
+    for i in range(automaton.edits + 1):
+        automaton.states[0][i] = ((2 << i) - 1) & all_starts(automaton)
     start_terms(cursor, &reader.parts.terms)
     seek_term(cursor, Slice(&kind, 1))
     while starts_with(cursor, Slice(&kind, 1)) and self.words <= self.most_words:
@@ -182,8 +194,10 @@ cdef int walk_neighbours(WordFinder self, SegmentReader reader, Automaton* autom
                     break
             depth += 1
         else:
-            if automaton.rows[depth][automaton.size] <= automaton.edits:
-                self.words += note(self, reader, automaton.rows[depth][automaton.size]) > 0
+            for i in range(automaton.edits + 1):
+                if automaton.states[depth][i] >> automaton.size:
+                    self.words += note(self, reader, i) > 0
+                    break
             next_term(cursor)
             continue
         self.key.size = 0
@@ -195,31 +209,40 @@ cdef int walk_neighbours(WordFinder self, SegmentReader reader, Automaton* autom
     return 0
 
 
-cdef bint step(Automaton* automaton, uint32_t depth, uint32_t character) noexcept nogil:
-    """Fills the next row, and returns whether any word that starts so could be a neighbour."""
-    cdef uint8_t* above = automaton.rows[depth]
-    cdef uint8_t* row = automaton.rows[depth + 1]
-    cdef uint32_t* word = automaton.word
-    cdef uint32_t i, cost, least = depth + 1
-    automaton.path[depth], row[0] = character, depth + 1
+cdef inline uint64_t all_starts(Automaton* automaton) noexcept nogil:
+    return (<uint64_t>2 << automaton.size) - 1
+
+
+cdef inline bint step(Automaton* automaton, uint32_t depth, uint32_t character) noexcept nogil:
+    """Takes one more character, and returns whether any word that starts so could be a neighbour."""
+    cdef uint64_t* before = automaton.states[depth]
+    cdef uint64_t* after = automaton.states[depth + 1]
+    cdef uint64_t mask = 0, edited
+    cdef uint32_t i
     for i in range(automaton.size):
-        cost = min(min(above[i + 1], row[i]) + 1, above[i] + (word[i] != character))
-        if depth and i and word[i - 1] == character and word[i] == automaton.path[depth - 1]:
-            cost = min(cost, <uint32_t>automaton.rows[depth - 1][i - 1] + 1)
-        row[i + 1], least = cost, min(least, cost)
-    return least <= automaton.edits
+        mask |= <uint64_t>(automaton.word[i] == character) << i + 1
+    automaton.path[depth], automaton.masks[depth], after[0] = character, mask, before[0] << 1 & mask
+    for i in range(automaton.edits):
+        edited = before[i] | before[i] << 1 | after[i] << 1  # It is extra, or wrong, or follows a missing one.
+        if depth:
+            edited |= (automaton.states[depth - 1][i] << 1 & mask) << 1 & automaton.masks[depth - 1]  # or swapped
+        after[i + 1] = (before[i + 1] << 1 & mask | edited) & all_starts(automaton)
+    return after[automaton.edits] != 0
 
 
 cdef uint32_t next_hope(Automaton* automaton, uint32_t depth, uint32_t character) noexcept nogil:
-    """Where one character fails, only those of the word itself that stand near this depth can do better."""
+    """Where one character fails, only one that the word itself has next, or after a swap, can do better."""
+    cdef uint64_t starts = automaton.states[depth][automaton.edits]
     cdef uint32_t i, hope = 0xFFFFFFFF
-    for i in range(depth - min(depth, automaton.edits + 1), min(automaton.size, depth + automaton.edits + 1)):
-        if automaton.word[i] > character:
+    if depth and automaton.edits:
+        starts |= automaton.states[depth - 1][automaton.edits - 1] & automaton.masks[depth - 1] >> 2
+    for i in range(automaton.size):
+        if starts >> i & 1 and automaton.word[i] > character:
             hope = min(hope, automaton.word[i])
     return hope
 
 
-cdef inline uint32_t take_character(Slice* rest) except? 0 nogil:
+cdef inline int64_t take_character(Slice* rest) except -1 nogil:
     cdef uint32_t point = take(rest, 1)[0]
     cdef uint32_t more = (point >= 0xC0) + (point >= 0xE0) + (point >= 0xF0)
     if more:
