@@ -63,22 +63,26 @@ def keystrokes(work: Path) -> str:
 
 
 def phrases(work: Path) -> str:
-    """tantivy's queries are parsed beforehand, and it neither counts the matches nor fetches ids."""
-    corpus, rows = Corpus(work), []
-    peer = tantivy_index(corpus)
-    searcher = peer.searcher()
+    """Both start from the text. tantivy neither counts its matches nor fetches their ids."""
+    corpus = Corpus(work)
     with our_index(corpus) as index:
-        for log in "web", "questions":
-            texts = [text.replace('"', " ").replace("\\", " ") for text in query_texts(corpus, log, QUERY_COUNTS[log])]
-            ours, theirs = list(map(Phrase, texts)), [peer.parse_query(f'"{text}"', ["text"]) for text in texts]
-            calls: dict[str, Callable[[], object]] = {
-                "ours": lambda ours=ours: [index.search(phrase, documents=False).ids for phrase in ours],
-                "theirs": lambda theirs=theirs: [searcher.search(query, 10, count=False).hits for query in theirs],
-            }
-            matches = sum(map(index.count, ours)), sum(searcher.search(query, 1).count for query in theirs)
-            mine, other = (1e6 * time / len(texts) for time in best_seconds(calls, ROUNDS).values())
-            rows.append([log, figure(mine), figure(other), f"{other / mine:.2f}x", "{:,} and {:,}".format(*matches)])
-    return markdown(["Each query as a phrase, µs", "diskbm25", "tantivy", "Ratio", "Matches in all"], rows)
+        rows = [phrase_row(index, tantivy_index(corpus), corpus, log) for log in ("web", "questions")]
+    header = ["Each query as a phrase, µs", "diskbm25", "tantivy", "Ratio", "tantivy, parsed before", "Matches in all"]
+    return markdown(header, rows)
+
+
+def phrase_row(index: Index, peer: Any, corpus: Corpus, log: str) -> list[str]:
+    texts = [text.replace('"', " ").replace("\\", " ") for text in query_texts(corpus, log, QUERY_COUNTS[log])]
+    clauses, quoted, searcher = list(map(Phrase, texts)), [f'"{text}"' for text in texts], peer.searcher()
+    parsed = [peer.parse_query(text, ["text"]) for text in quoted]
+    calls: dict[str, Callable[[], object]] = {
+        "ours": lambda: [index.search(phrase, documents=False).ids for phrase in clauses],
+        "theirs": lambda: [searcher.search(peer.parse_query(text, ["text"]), 10, count=False).hits for text in quoted],
+        "parsed": lambda: [searcher.search(query, 10, count=False).hits for query in parsed],
+    }
+    ours, theirs, spared = (1e6 * time / len(texts) for time in best_seconds(calls, ROUNDS).values())
+    matches = f"{sum(map(index.count, clauses)):,} and {sum(searcher.search(query, 1).count for query in parsed):,}"
+    return [log, figure(ours), figure(theirs), f"{theirs / ours:.2f}x", figure(spared), matches]
 
 
 def cost_of_positions(work: Path) -> str:

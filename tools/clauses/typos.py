@@ -12,11 +12,14 @@ from tools.table import markdown
 
 COLLECTIONS = "scifact", "nfcorpus", "cranfield"
 SEEDS = range(3)
+SHORTEST = 4, 5  # A word of four letters that loses one is too short to be corrected.
 
 
-def misspelt(index: Index, query: str, rng: Random) -> str:
-    """One word of four letters or more, and no stop word, loses, gains, changes or swaps a letter."""
-    words = [word for word in re.finditer(r"\b[A-Za-z]{4,}\b", query) if index.analyze(word[0])]
+def misspelt(index: Index, query: str, shortest: int, rng: Random) -> str:
+    """One word of at least so many letters, and no stop word, loses, gains, changes or swaps a letter."""
+    words = [
+        word for word in re.finditer(r"\b[A-Za-z]+\b", query) if len(word[0]) >= shortest and index.analyze(word[0])
+    ]
     if not words:
         return query
     word = rng.choice(words)
@@ -38,12 +41,15 @@ def row(name: str) -> list[str]:
             return collection.ndcg([dict(zip(hits.ids, hits.scores, strict=True)) for hits in answers])
 
         clean = list(collection.queries.values())
-        draws = [[misspelt(index, query, rng) for query in clean] for rng in map(Random, SEEDS)]
-        plain, guarded = ndcg(clean, False), ndcg(clean, True)
-        slipped, corrected = (mean(ndcg(draw, typos) for draw in draws) for typos in (False, True))
-    return [name, *(f"{value:.4f}" for value in (plain, guarded, slipped, corrected)), f"{corrected / plain:.1%}"]
+        plain = ndcg(clean, False)
+        cells = [f"{plain:.4f}", f"{ndcg(clean, True):.4f}"]
+        for shortest in SHORTEST:
+            draws = [[misspelt(index, query, shortest, rng) for query in clean] for rng in map(Random, SEEDS)]
+            slipped, corrected = (mean(ndcg(draw, typos) for draw in draws) for typos in (False, True))
+            cells += [f"{slipped:.4f}", f"{corrected:.4f} ({corrected / plain:.1%})"]
+    return [name, *cells]
 
 
 def table() -> str:
-    header = ["nDCG@10", "Clean", "Clean, `typos`", "One typo", "One typo, `typos`", "Of the clean figure"]
-    return markdown(header, map(row, COLLECTIONS))
+    slips = (title for shortest in SHORTEST for title in (f"A typo, {shortest}+ letters", "With `typos`"))
+    return markdown(["nDCG@10", "Clean", "With `typos`", *slips], map(row, COLLECTIONS))

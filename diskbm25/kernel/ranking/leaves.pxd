@@ -57,7 +57,7 @@ cdef class LeafReader:
     cdef float frequency, score  # in the last document that had it
 
     cdef int open(self, Parts* segment, Entry* known) except -1 nogil
-    cdef int survey(self, Leaf* leaf, Prospect* prospect) except -1 nogil
+    cdef int size_up(self, Leaf* leaf, Prospect* prospect) except -1 nogil
     cdef int read(self, Leaf* leaf, Bitmap* candidates, Bitmap* found, double needed, double gained) except -1 nogil
     cdef Hand* start_phrase(self, Alternative* alternative) except NULL nogil
     cdef bint has_phrase(self, Alternative* alternative, uint32_t posting, double needed) except -1 nogil

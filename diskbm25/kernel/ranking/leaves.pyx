@@ -63,7 +63,7 @@ cdef class LeafReader:
                 word.count, word.next = entry.count, entry.first
         return 0
 
-    cdef int survey(self, Leaf* leaf, Prospect* prospect) except -1 nogil:
+    cdef int size_up(self, Leaf* leaf, Prospect* prospect) except -1 nogil:
         """Sizes up a leaf in the window by its skips alone."""
         cdef Alternative* alternative = alternatives_of(self.tree, leaf)
         cdef Word* words

@@ -94,7 +94,7 @@ cdef bint survey_window(Matcher self, Query query, Scope* scope) except -1 nogil
     for i in range(self.reader.tree.leaf_count):
         visit = &self.visits[i]
         visit.drives = False
-        self.reader.survey(visit.leaf, &visit.prospect)
+        self.reader.size_up(visit.leaf, &visit.prospect)
         if not visit.leaf.scores:
             visit.prospect.bound = 0
         if visit.prospect.postings:

@@ -292,19 +292,15 @@ cdef class Searcher:
         cdef Window* window = self.window
         cdef uint32_t i, kept = 0
         if admits_all(query, scope.segment):
-            return self.keep(query, scope, window.count)
+            return keep(query, scope, window.documents, window.scores, window.count)
         for i in range(window.count):
             if window.scores[i] >= threshold_of(query):
                 window.documents[kept], window.scores[kept] = window.documents[i], window.scores[i]
                 kept += self.admission.admits(query, scope.segment, window.documents[i])
                 if kept == min(query.top.k + 1, <size_t>AT_ONCE):
-                    self.keep(query, scope, kept)
+                    keep(query, scope, window.documents, window.scores, kept)
                     kept = 0
-        return self.keep(query, scope, kept)
-
-    cdef int keep(self, Query query, Scope* scope, uint32_t count) except -1 nogil:
-        """The window's first so many candidates are hits."""
-        return keep(query, scope, self.window.documents, self.window.scores, count)
+        return keep(query, scope, window.documents, window.scores, kept)
 
 
 cdef uint64_t few(Query query, Scope* scope) noexcept nogil:

@@ -2,7 +2,6 @@
 """A query of clauses, laid out for code that runs without the GIL."""
 
 cimport cython
-from libc.stdint cimport uint32_t
 from libc.stdlib cimport free
 
 from ..base.buffers cimport Slice, append, slice_of
@@ -21,7 +20,8 @@ cdef class Tree:
         cdef Layout* tree = &self.layout
         cdef double weight
         self.owned, tree.explains = (leaves, shape), explains
-        tree.leaf_count, tree.reweighs = len(leaves), weights is not indexed_weights and list(weights) != list(indexed_weights)
+        tree.leaf_count = len(leaves)
+        tree.reweighs = weights is not indexed_weights and list(weights) != list(indexed_weights)
         for field, scores, alternatives in leaves:
             add_leaf(tree, field, scores, alternatives)
         add_node(tree, shape, True)
