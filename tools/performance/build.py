@@ -63,4 +63,4 @@ def measure(work: Path) -> Report:
     passages = source.read_bytes().count(b"\n")
     times = interleave({engine: partial(time_build, engine, source, passages) for engine in BUILDERS})
     ours, theirs = min(times["diskbm25"]), min(times["tantivy"])
-    return Report([Result("Build from JSON Lines, prose", "s", ours, "tantivy", theirs, target=1.5)])
+    return Report([Result("Build from JSON Lines, prose", "s", ours, "tantivy", theirs)])

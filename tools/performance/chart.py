@@ -1,4 +1,4 @@
-"""Draw each ratio as a bar from 1x, with its target as a tick."""
+"""Draw each ratio as a bar from 1x."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -17,15 +17,10 @@ def draw(results: Iterable[Result], path: Path) -> None:
         return
     figure = Figure(figsize=(10, 1.2 + 0.27 * len(compared)), layout="constrained")
     axes = figure.subplots()
-    for row, (result, ratio) in enumerate(compared):
+    for row, (_, ratio) in enumerate(compared):
         axes.barh(row, ratio - 1, left=1, height=0.65, color=AHEAD if ratio >= 1 else BEHIND)
-        beside = (max(ratio, result.target or 1, 1), row)
+        beside = (max(ratio, 1), row)
         axes.annotate(f"{ratio:.2f}x", beside, xytext=(6, 0), textcoords="offset points", va="center")
-    targets = [(result.target, row) for row, (result, _) in enumerate(compared) if result.target]
-    if targets:
-        values, rows = zip(*targets, strict=True)
-        axes.scatter(values, rows, marker="|", s=170, color="black", zorder=3, label="target")
-        figure.legend(loc="outside lower left", frameon=False)
     ratios = [ratio for _, ratio in compared]
     axes.axvline(1, color="gray", linewidth=0.8)
     axes.set_xscale("log", base=2)

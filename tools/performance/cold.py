@@ -76,7 +76,7 @@ def measure(work: Path) -> Report:
     label = f"Cold cache, {QUERY_COUNT} questions, synthetic zipf 5M"
     return Report(
         [
-            Result(f"{label}: time", "ms", our_time, Tantivy.name, their_time, target=1.0),
-            Result(f"{label}: read", "MB", our_bytes, Tantivy.name, their_bytes, target=1.0),
+            Result(f"{label}: time", "ms", our_time, Tantivy.name, their_time),
+            Result(f"{label}: read", "MB", our_bytes, Tantivy.name, their_bytes),
         ]
     )

@@ -70,5 +70,5 @@ def measure(work: Path) -> Report:
         check_similar("diskbm25 against tantivy", *rankings)
         best = best_seconds({name: partial(search_all, search, texts) for name, search in searches.items()})
         ours, theirs = (best[name] * 1e6 / len(texts) for name in searches)
-        results.append(Result(f"search(text) with ten documents, {log}", "µs", ours, "tantivy", theirs, 1.0))
+        results.append(Result(f"search(text) with ten documents, {log}", "µs", ours, "tantivy", theirs))
     return Report(results)

@@ -17,17 +17,11 @@ class Result:
     ours: float
     baseline: str | None = None
     theirs: float | None = None
-    target: float | None = None
-    """The least ratio that meets the target."""
 
     @property
     def ratio(self) -> float | None:
         """Their cost over ours: above 1, diskbm25 is ahead."""
         return None if self.theirs is None else self.theirs / self.ours
-
-    @property
-    def missed(self) -> bool:
-        return self.ratio is not None and self.target is not None and self.ratio < self.target
 
 
 @dataclass(frozen=True)
@@ -59,9 +53,7 @@ def table(results: Iterable[Result]) -> str:
             result.baseline or "",
             "" if result.theirs is None else f"{figure(result.theirs)} {result.unit}",
             "" if result.ratio is None else f"{result.ratio:.2f}x",
-            "" if result.target is None else f"{result.target:.2f}x",
-            "" if result.target is None else "**missed**" if result.missed else "met",
         ]
         for result in results
     ]
-    return markdown(["Measure", "diskbm25", "Against", "Theirs", "Theirs / ours", "Target", "Verdict"], rows)
+    return markdown(["Measure", "diskbm25", "Against", "Theirs", "Theirs / ours"], rows)

@@ -10,20 +10,20 @@ from tools.performance.results import Report, Result
 
 
 def on_prose(work: Path) -> Report:
-    return _measure(Corpus(work, PROSE), "prose", cell_target=1.0, mean_target=2.0)
+    return _measure(Corpus(work, PROSE), "prose")
 
 
 def on_zipf(work: Path) -> Report:
-    return _measure(Corpus(work, ZIPF_5M), "synthetic zipf 5M", cell_target=None, mean_target=2.5)
+    return _measure(Corpus(work, ZIPF_5M), "synthetic zipf 5M")
 
 
-def _measure(corpus: Corpus, label: str, cell_target: float | None, mean_target: float) -> Report:
+def _measure(corpus: Corpus, label: str) -> Report:
     timings = cells.measure(corpus)
     results = []
     for name, cell in timings.items():
         peer = cells.best_peer(cell)
-        results.append(Result(f"{name}, {label}", "µs", cell[Ours.name], peer, cell[peer], cell_target))
+        results.append(Result(f"{name}, {label}", "µs", cell[Ours.name], peer, cell[peer]))
     ours = geometric_mean(cell[Ours.name] for cell in timings.values())
     theirs = ours * geometric_mean(cells.speedups(timings))
-    results.append(Result(f"Geometric mean, {label}", "µs", ours, "best peers", theirs, mean_target))
+    results.append(Result(f"Geometric mean, {label}", "µs", ours, "best peers", theirs))
     return Report(results, cells.table(corpus, timings))

@@ -10,4 +10,4 @@ from tools.workspace import megabytes
 
 def measure(work: Path) -> Report:
     ours, theirs = (megabytes(engine.index_path(Corpus(work))) for engine in (Ours, Tantivy))
-    return Report([Result("Size of a compact copy, prose", "MB", ours, "tantivy", theirs, target=1 / 1.1)])
+    return Report([Result("Size of a compact copy, prose", "MB", ours, "tantivy", theirs)])

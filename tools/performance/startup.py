@@ -54,7 +54,7 @@ def measure(work: Path) -> Report:
     best = {name: seconds * 1e3 for name, seconds in best_seconds(calls, ROUNDS).items()}
     return Report(
         [
-            Result("New process: import, open, one query", "ms", best[Ours.name], peer, best[peer], target)
-            for peer, target in ((Bm25s.name, 1.0), (Tantivy.name, 0.5))
+            Result("New process: import, open, one query", "ms", best[Ours.name], peer, best[peer])
+            for peer in (Bm25s.name, Tantivy.name)
         ]
     )

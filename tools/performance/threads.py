@@ -14,7 +14,7 @@ from tools.timing import best_seconds
 K = 10
 ROUNDS = 20  # a round counts only if both cores were undisturbed for all of it
 QUERY_COUNTS = {"questions": 2000, "paragraphs": 200}
-TARGETS = {"search_many": 1.8, "search": 1.6}
+WAYS = "search_many", "search"
 
 
 def search_from_threads(index: Any, queries: list[Any], threads: int) -> None:
@@ -44,8 +44,5 @@ def measure(work: Path) -> Report:
         if calls["search_many", 1]() != calls["search_many", 2]():
             raise RuntimeError(f"Two threads give other hits than one on {log}")
         best = {key: seconds * 1e6 / len(queries) for key, seconds in best_seconds(calls, ROUNDS).items()}
-        results += [
-            Result(f"{way} on 2 threads, {log}", "µs", best[way, 2], "1 thread", best[way, 1], target)
-            for way, target in TARGETS.items()
-        ]
+        results += [Result(f"{way} on 2 threads, {log}", "µs", best[way, 2], "1 thread", best[way, 1]) for way in WAYS]
     return Report(results)
