@@ -341,10 +341,12 @@ def _boosted(node, factor):
 
 
 def _starts(pattern, tokens):
-    """How many places in one value the pattern starts at."""
+    """How many places in one value the pattern starts at. A whole compound stands at the place of its first part."""
     first, *rest = pattern.keys
+    starts = [token.position for token in tokens if key_of(token) == first]
     if not rest:
-        return sum(key_of(token) == first for token in tokens)
-    keys = [key_of(token) for token in tokens if token.kind in POSITIONED]
-    windows = (iter(keys[at + 1 : at + 1 + len(rest) + pattern.slop]) for at, key in enumerate(keys) if key == first)
-    return sum(all(key in window for key in rest) for window in windows)  # `in` uses up the window as it goes.
+        return len(starts)
+    held = {(token.position, key_of(token)) for token in tokens}
+    windows = (iter(range(at + 1, min(at + 1 + len(rest) + pattern.slop, len(tokens)))) for at in starts)
+    # Each word uses up the window as far as its own place.
+    return sum(all(any((at, key) in held for at in window) for key in rest) for window in windows)

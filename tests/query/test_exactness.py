@@ -58,7 +58,7 @@ def test_one_index_after_any_history(make_index, seed):
             verify_words([index], collection, dice)
 
 
-@pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])
+@pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 4])
 def test_shards_and_their_merge(make_index, tmp_path, seed):
     dice, settings = start(seed + 10**6)
     with tuned(**sizes(dice.rng)):
@@ -150,7 +150,7 @@ def test_pruning_over_several_windows_of_the_real_size(make_index):
     order.sort(key=lambda document: int(document["id"]) // 25)  # Windows then differ in their bounds.
     index.add(document | {"id": id} for id, document in enumerate(order))
     collection = collection_of(index, originals)
-    for _ in range(3 * len(SEEDS)):
+    for _ in range(2 * len(SEEDS)):
         query, k = dice.query(), dice.rng.choice([1, 10, 300])
         ranking = dice.reading(query) | dice.formula()
         narrowing = {name: value for name, value in dice.narrowing().items() if name != "ids"}

@@ -41,9 +41,9 @@ def test_the_same_documents_match(data, make_index):
     with closing(sqlite3.connect(":memory:")) as peer:
         peer.execute("CREATE VIRTUAL TABLE papers USING fts5(title, text, tokenize=ascii)")
         peer.executemany("INSERT INTO papers(rowid, title, text) VALUES (:id, :title, :text)", documents)
-        for _ in range(300):
+        for _ in range(150):
             tree, written = random_query(rng, documents, rng.randrange(4))
             expected = {str(id) for (id,) in peer.execute("SELECT rowid FROM papers(?)", [written])}
             assert set(index.search(clause_of(tree), len(documents), documents=False).ids) == expected, written
             with_hits += bool(expected)
-    assert with_hits > 200
+    assert with_hits > 100

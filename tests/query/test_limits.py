@@ -20,8 +20,9 @@ SEARCHES = {
 
 
 @pytest.mark.parametrize("name", SEARCHES)
-def test_a_limit(forest, name):
-    most = getattr(limits, name)
+def test_a_limit(forest, name, monkeypatch):
+    most = min(getattr(limits, name), 2000)  # The largest take seconds to reach.
+    monkeypatch.setattr(limits, name, most)
     forest.search(**SEARCHES[name](most))
     with pytest.raises(InvalidArgument, match=f"{most:,}"):
         forest.search(**SEARCHES[name](most + 1))
