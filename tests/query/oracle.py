@@ -112,6 +112,8 @@ class Collection:
             if token.kind is Kind.WORD and token.term not in known:
                 edits, _, nearest = min(((distance(token.word, w), -counts[w], w) for w in counts), default=(9, 0, ""))
                 if edits <= usual_edits(token.word):
+                    if text[: token.start][-1:].isascii() and text[: token.start][-1:].isalpha():
+                        nearest = nearest.capitalize() if text[token.start].isupper() else nearest
                     corrected = corrected[: token.start] + nearest + corrected[token.end :]
         return None if corrected == text else corrected
 

@@ -124,6 +124,12 @@ def test_typos_reach_the_words_beside_an_excluded_run(make_index):
     assert found(index, "oak", exclude="wilow", typos=True) == [0, 1]
 
 
+@pytest.mark.parametrize("typed", ["fetchRemoteAcount", "fetchRemtoeAccount", "fetshRemoteAccount"])
+def test_a_corrected_identifier_keeps_its_parts(make_index, typed):
+    index = make_index(["fetchRemoteAccount"], identifiers=True)
+    assert index.suggest(typed) == "fetchRemoteAccount"
+
+
 def test_identifiers(make_index):
     index = make_index(["fetchRemoteAccount", "fetch the remote account", "fetchremoteaccount"], identifiers=True)
     for options in {}, {"typos": True}, {"fields": ["text"]}:
