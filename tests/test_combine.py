@@ -107,6 +107,15 @@ def test_differing_settings_are_refused_by_name(make_index, pair, target, other)
     assert not target.exists()
 
 
+@pytest.mark.parametrize(("other", "advice"), [({"k1": 1}, "; reindex one"), ({"store": False}, "; build one again")])
+def test_reindexing_is_advised_only_where_it_can_help(make_index, pair, target, other, advice):
+    paths = [pair[0], make_index(["oak"], **other).path]
+    with pytest.raises(diskbm25.SettingsMismatch, match=advice):
+        merge(paths, target)
+    with pytest.raises(diskbm25.SettingsMismatch, match=advice):
+        diskbm25.Shards(paths)
+
+
 def test_wrong_paths_are_refused(pair, target, tmp_path):
     for sources in [], pair[0], [pair[0], None], None:
         with pytest.raises(diskbm25.InvalidArgument, match="list of the paths"):

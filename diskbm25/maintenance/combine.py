@@ -14,7 +14,7 @@ from ..errors import CorruptIndex, InvalidArgument, MixedRules, SettingsMismatch
 from ..indexing.draft import Draft, drafting, require_capacity
 from ..indexing.tombstones import EditedSegment
 from ..kernel.base.guards import Together
-from ..schema.comparison import analysis_differences, conflicts, listed
+from ..schema.comparison import analysis_differences, conflicts, listed, remedy
 from ..schema.schema import Schema
 from ..schema.settings import Settings, revised
 from ..storage import files, keys, registry
@@ -103,9 +103,7 @@ def _common_settings(paths: Sequence[str]) -> tuple[Settings, list[str]]:
 
 def _require_settings(path: str, settings: Settings, wanted: Settings, whose: str) -> None:
     if differing := conflicts(settings, wanted):
-        raise SettingsMismatch(
-            f"{path} differs from {whose} in {listed(differing)}; reindex one with the same settings"
-        )
+        raise SettingsMismatch(f"{path} differs from {whose} in {listed(differing)}; {remedy(settings, wanted)}")
 
 
 def _renewed(path: str, copy: str, settings: Settings, memory: float) -> str:

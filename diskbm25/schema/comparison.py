@@ -23,6 +23,13 @@ def analysis_differences(ours: Settings, theirs: Settings) -> dict[str, str]:
     return _differences(ours, theirs, _ANALYSIS) if ours.analyzer is None else {}
 
 
+def remedy(ours: Settings, theirs: Settings) -> str:
+    """How to make two indexes that conflict agree. Reindexing needs stored documents, and cannot change `store`."""
+    if ours.store and theirs.store:
+        return "reindex one with the other's settings"
+    return "build one again from the original files, with the other's settings"
+
+
 def listed(differing: dict[str, str]) -> str:
     return ", ".join(f"{name} ({both})" for name, both in differing.items())
 

@@ -16,7 +16,7 @@ from ..query.spelling import completing, correcting
 from ..query.statistics import Statistics
 from ..query.terms import Query, is_bag, query_list
 from ..reader import Reader
-from ..schema.comparison import analysis_differences, conflicts, listed
+from ..schema.comparison import analysis_differences, conflicts, listed, remedy
 from ..schema.ids import Id
 from ..schema.schema import Schema
 from ..schema.settings import Settings
@@ -158,9 +158,7 @@ class Sharded:
         first, *others = settings = settings or self._ask(_settings)
         for number, other in enumerate(others, 1):
             if differing := conflicts(first, other):
-                raise SettingsMismatch(
-                    f"shards 0 and {number} differ in {listed(differing)}; reindex one with the other's settings"
-                )
+                raise SettingsMismatch(f"shards 0 and {number} differ in {listed(differing)}; {remedy(first, other)}")
         for number, other in enumerate(others, 1):
             if differing := analysis_differences(first, other):
                 warnings.warn(
