@@ -21,7 +21,12 @@ def _flags(creating: bool) -> Callable[[Any], Any]:
     words_file = click.Path(exists=True, dir_okay=False, allow_dash=True)
     return options.together(
         option("--fields", "What is searched", "the first records' text", type=options.FIELDS),
-        option("--filters", "What --where may test, such as year:int,tags:str, or none", "none", type=options.FILTERS),
+        option(
+            "--filters",
+            "What --where may test, such as year:int,tags:str,meta.*:any, or none",
+            "none",
+            type=options.FILTERS,
+        ),
         option("--language", "A Snowball language, or none", "english", metavar="NAME"),
         option("--stop-words", "A file of stop words", "the language's", type=words_file),
         option("--identifiers/--no-identifiers", "Also find fetchRemoteAccount by its parts", "no"),
