@@ -5,45 +5,42 @@ from __future__ import annotations
 import os
 from array import array
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from . import limits
-from .analysis import AnalyzerFunction, Text, Tokens, TokenWeights
+from .analysis import Text, Tokens, TokenWeights
 from .arguments import whole_number
-from .errors import Closed, IndexNotFound, InvalidArgument, SettingsMismatch, SnapshotExpired
+from .errors import Closed, InvalidArgument
+from .handle import Handle
 from .kernel.base.guards import Closing
 from .kernel.segments.predicate import Predicate
 from .query.request import Narrowing, Options, Ranking, Request, among, is_literal
 from .query.statistics import Statistics
 from .query.terms import Query, encode_terms, is_bag, query_list, query_terms
 from .schema.ids import Id, decode, encode_id
-from .schema.schema import Schema
 from .schema.settings import Settings
 from .schema.where import Where
 from .search import listing, lookup
-from .search.collectors import Collector, Count, TopK
+from .search.collectors import Count, TopK
 from .search.hits import Hits
-from .search.plan import Plan, SettingsChanged
+from .search.plan import Plan
 from .search.similar import telling_terms
 from .storage import files
-from .storage.environment import Environment, Pin
+from .storage.environment import Pin
 from .storage.records import read_record, read_records
 from .storage.segment import View
-from .threads import map_in_threads
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     # These are imported when used, so that a process that only searches starts quickly.
-    from .query.rewriting import Facts
     from .search.explain import Explanation
     from .search.highlight import Highlight
     from .search.plan import Prepared
 
 _Item = TypeVar("_Item")
-_QUERIES_A_CALL = 32  # of the kernel, which runs them without the GIL
 
 
 class Stats(NamedTuple):
@@ -59,51 +56,8 @@ class Stats(NamedTuple):
     positions: bool = False  # whether it can find phrases, prefixes, typos and fields
 
 
-class Reader:
+class Reader(Handle):
     """What `Index` and `Snapshot` share. Every method is safe to call from many threads."""
-
-    def __init__(self, environment: Environment, function: AnalyzerFunction | None, plain: Plan) -> None:
-        self._environment, self._function = environment, function
-        self._plain = plain  # for a search with no options, under the settings that were last seen
-
-    def _reading(self) -> AbstractContextManager[View]:
-        raise NotImplementedError
-
-    def _pinned(self) -> AbstractContextManager[Pin]:
-        raise NotImplementedError
-
-    def _at_one_commit(self, work: Callable[[Pin], _Item]) -> _Item:
-        """For a call of several reads. `work` runs none of the user's code, and may be started over."""
-        raise NotImplementedError
-
-    def _follow(self, settings: Settings) -> Plan:
-        """Adopts the settings of a commit that has been read."""
-        plain = self._plain
-        if plain.schema.settings is not settings:
-            plain = self._plain = Plan(Schema(self.path, settings, self._function), Request())
-        return plain
-
-    def _latest(self) -> Plan:
-        with self._reading() as view:
-            settings = view.settings
-        return self._follow(settings)
-
-    def _following(self, call: Callable[[Plan], _Item]) -> _Item:
-        """Analysis comes before a read, so it may prove to be under old settings. The call is then made again."""
-        while True:
-            plain = self._plain
-            try:
-                return call(plain)
-            except (SettingsChanged, SettingsMismatch, InvalidArgument):
-                if self._latest() is plain:
-                    raise
-
-    @property
-    def _schema(self) -> Schema:
-        """For what needs no read, and so still works once the index is closed."""
-        with suppress(Closed, SnapshotExpired, IndexNotFound):
-            self._latest()
-        return self._plain.schema
 
     @property
     def path(self) -> str:
@@ -152,30 +106,6 @@ class Reader:
         """
         return self._collect_one(query, Request.of(options) if options else None, TopK(k, offset, documents))
 
-    def _collect_one(self, query: Query, request: Request | None, collector: Collector[_Item]) -> _Item:
-        def call(plain: Plan) -> _Item:
-            plan = plain if request is None else Plan(plain.schema, request)
-            prepared = plan.prepare_to_collect(query, self._has_filter)
-            with self._reading() as view:
-                return plan.collect(view, [prepared], collector)[0]
-
-        return self._following(call)
-
-    def _ask(self, query: Query, request: Request | None, answer: Callable[[View, Plan, Prepared], _Item]) -> _Item:
-        """Analyses a query, and then answers it in one read."""
-
-        def call(plain: Plan) -> _Item:
-            plan = plain if request is None else Plan(plain.schema, request)
-            prepared = plan.prepare(query, self._has_filter)
-            with self._reading() as view:
-                plan.require_current(view)
-                return answer(view, plan, prepared)
-
-        return self._following(call)
-
-    def _has_filter(self, key: str) -> bool:
-        return bool(self.search(None, 1, documents=False, where={key: {"$exists": True}}))
-
     def search_many(
         self,
         queries: Iterable[Query],
@@ -188,25 +118,6 @@ class Reader:
     ) -> list[Hits]:
         """What `search` gives for each query, all from one commit."""
         return self._collect(query_list(queries), Request.of(options), TopK(k, offset, documents), threads)
-
-    def _collect(
-        self, queries: list[Query], request: Request, collector: Collector[_Item], threads: int = 1
-    ) -> list[_Item]:
-        threads = whole_number("threads", threads, 1)
-        size = max(1, min(_QUERIES_A_CALL, len(queries) // (8 * threads)))
-
-        def call(plain: Plan) -> list[list[_Item]]:
-            plan = Plan(plain.schema, request)
-            pending = [plan.prepare_to_collect(query, self._has_filter) for query in queries]
-
-            def answer(pin: Pin, start: int) -> list[_Item]:
-                with pin.reading() as view:
-                    return plan.collect(view, pending[start : start + size], collector)
-
-            starts = range(0, len(pending), size)
-            return self._at_one_commit(lambda pin: map_in_threads(partial(answer, pin), starts, threads))
-
-        return [result for batch in self._following(call) for result in batch]
 
     def count(self, query: Query, **options: Unpack[Narrowing]) -> int:
         """How many hits the query has in all."""
@@ -264,22 +175,6 @@ class Reader:
         """
         return self._gather([query], Request.of(options, Ranking))[0]
 
-    def _gather(self, queries: list[Query], request: Request) -> list[Statistics]:
-        """One plan serves the batch, since the statistics in its request may be as large as the batch is."""
-
-        def call(plain: Plan) -> list[Statistics]:
-            plan = Plan(plain.schema, request)
-            pending = [plan.prepare(query, self._has_filter) for query in queries]
-
-            def gather(prepared: Prepared) -> Statistics:
-                with self._reading() as view:
-                    plan.require_current(view)
-                    return plan.gather(view, prepared)
-
-            return list(map(gather, pending))
-
-        return self._following(call)
-
     # Words, as they are written
 
     def complete(self, text: str, k: int = 10) -> list[str]:
@@ -299,24 +194,6 @@ class Reader:
         from .query.spelling import correcting
 
         return self._consult(partial(correcting, text))[0]
-
-    def _consult(
-        self,
-        prepare: Callable[[Schema], Callable[[Facts], _Item]],
-        gathering: bool = False,
-        supplied: Statistics | None = None,
-    ) -> tuple[_Item, Statistics]:
-        """Answers from this index's counts or from `supplied` ones, and also gives those of its own that it read."""
-        from .search.facts import LocalFacts, SuppliedFacts
-
-        def call(plain: Plan) -> tuple[_Item, Statistics]:
-            answer = prepare(plain.schema)
-            with self._reading() as view:
-                plain.require_current(view)
-                local = LocalFacts(view, gathering=gathering)
-                return answer(local if supplied is None else SuppliedFacts(supplied)), local.statistics()
-
-        return self._following(call)
 
     # Text
 

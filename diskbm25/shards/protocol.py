@@ -73,7 +73,7 @@ class Sharded:
         documents: bool = True,
         **options: Unpack[Options],
     ) -> list[Hits]:
-        """What `search` gives for each query, in two rounds for them all."""
+        """What `search` gives for each query, in the same few rounds for them all."""
         batch, collector = query_list(queries), TopK(k, offset, documents)
         search = partial(Reader._collect, queries=batch, collector=collector.for_shard(), threads=threads)
         by_query = list(zip(*self._ask_as_one(batch, search, Request.of(options)), strict=True))
