@@ -78,8 +78,10 @@ cdef class Guard:
     cpdef close(self):
         release = self.release
         if release is not None:
-            complete(release)
-            self.release = None
+            try:
+                complete(release)
+            finally:
+                self.release = None
 
 
 @cython.final
