@@ -80,6 +80,8 @@ class LeafBuilder:
         if last.kind is Kind.CHARACTER:  # Nothing tells where a word of unspaced text starts, so any place will do.
             return self._leaf({words: 1}, words, None, place)
         expansion = Expansion(last.word, completions=None, lead=words.terms[:-1])
+        if last.kind is Kind.STOP and expansion.lead:  # It is no completion, but a phrase may end in it.
+            return self._leaf({words: 1}, words, expansion, place)
         return self._leaf({}, None if last.kind is Kind.STOP else words, expansion, place)
 
     def fuzzy(self, text: str | Tokens, edits: int | None, *, place: Place) -> Branch | None:

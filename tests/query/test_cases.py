@@ -43,6 +43,11 @@ def test_every_prefix_of_a_word_finds_it_and_no_shorter_word(make_index):
         assert found(index, Prefix("plantation"[:end])) == found(index, "plantation"[:end], prefix=True) == [0]
 
 
+def test_a_prefix_of_several_words_may_end_in_a_stop_word(make_index):
+    index = make_index(["heart of oak", "heart offal", "heart in oak"])
+    assert sorted(found(index, Prefix("heart of"))) == [0, 1]
+
+
 def test_a_prefix_keeps_all_its_words_and_the_option_the_commonest(make_index):
     texts = [f"oak{n:04} " * (1 + n % 3) + f"oak{n // 7:04}" for n in range(2000)]
     whole, *parts = (make_index() for _ in range(3))
