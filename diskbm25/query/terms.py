@@ -39,7 +39,9 @@ def _listed(text: Text) -> Iterable[str]:
 def query_terms(analyzer: Analyzer, query: Bag) -> Weights:
     """A repeated term counts each time."""
     weights: Weights = {}
-    if type(query) is str and len(query) <= _SHORT_QUERY:
+    if (type(query) is str or type(query) is Tokens) and len(query) <= _SHORT_QUERY:
+        if type(query) is Tokens:
+            _check(query)
         for term in analyzer.terms(query):
             weights[term] = weights.get(term, 0) + 1
         if len(weights) <= limits.QUERY_TERMS:

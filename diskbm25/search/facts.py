@@ -1,19 +1,16 @@
 """The counts that a query is rewritten and weighed by: one commit's own, or the sum over several shards."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from .. import limits
 from ..errors import InvalidArgument
 from ..kernel.ranking.query import Query as KernelQuery
 from ..kernel.ranking.tree import Tree
-from ..kernel.segments.words import WordFinder
-from ..query.rewriting import Word, too_many_words
+from ..query.rewriting import Word
 from ..query.statistics import Statistics
 from ..query.tree import Term
-from ..schema.ids import decode
 from ..storage.segment import View
+from .expansions import find_words
 from .running import encode_term, run
 
 
@@ -43,23 +40,13 @@ class LocalFacts:
         return self._counts
 
     def completions(self, prefix: str, best: int | None) -> Mapping[Word, int]:
-        most = limits.QUERY_EXPANSIONS
-        found = WordFinder(self._view.kernels, most).completions(
-            encode_term(prefix), 0 if self._gathering else best or 0
-        )
-        return self._words(prefix, None, found)
+        return self._words(prefix, None, 0 if self._gathering else best or 0)
 
     def neighbours(self, word: str, edits: int) -> Mapping[Word, int]:
-        return self._words(word, edits, WordFinder(self._view.kernels, limits.QUERY_EXPANSIONS).neighbours(word, edits))
+        return self._words(word, edits)
 
-    def _words(
-        self, sought: str, edits: int | None, found: list[tuple[bytes, bytes, int, int]] | None
-    ) -> Counter[Word]:
-        if found is None:
-            raise too_many_words(sought)
-        words: Counter[Word] = Counter()
-        for word, term, documents, distance in found:
-            words[Word(decode(word), decode(term), distance)] += documents
+    def _words(self, sought: str, edits: int | None, best: int = 0) -> Mapping[Word, int]:
+        words = find_words(self._view, sought, edits, best)
         if self._gathering:
             self._counts.update(((sought, edits, *word), documents) for word, documents in words.items())
         return words

@@ -32,7 +32,7 @@ texts = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
         ("italian", "università", "universita"),
         ("romanian", "educaţie", "educatie"),
         ("catalan", "col·lecció", "colleccio"),
-        ("polish", "książkami", "ksiazka"),
+        *[("polish", "książkami", "ksiazka")] * ("polish" in LANGUAGES),  # The oldest PyStemmer lacks it.
         ("serbian", "Đorđe", "djordje"),
         ("turkish", "SAVAŞ YILLARI", "yılları"),
         ("turkish", "çocukların", "cocugu"),

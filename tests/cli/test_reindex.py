@@ -8,6 +8,7 @@ import pytest
 
 from diskbm25 import Index
 
+from ..extras import why_skipped
 from ..format.released.cases import split_at_commas
 from ..format.test_released import unpack
 from .conftest import SAMPLE, write_lines
@@ -94,7 +95,8 @@ def test_an_index_with_its_own_analyzer_takes_the_verbs_that_analyse_nothing(cli
         assert cli(*verb.split()).status == 0, verb
     assert cli("get", "own", 2, "--json").json == json.loads(cli("export", "own").out.splitlines()[0])
     assert "own analyzer" in cli("export", "own", "all.jsonl").err
-    for verb in "search own oak", "index own all.jsonl --b 0", "reindex own", "serve own --port 0":
+    serving = [] if why_skipped("tests/server") else ["serve own --port 0"]
+    for verb in "search own oak", "index own all.jsonl --b 0", "reindex own", *serving:
         refused = cli(*verb.split())
         assert refused.status == 1 and "analyzer=split_at_commas" in refused.err, verb
     with Index.open("both", analyzer=split_at_commas) as both:

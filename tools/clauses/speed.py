@@ -1,7 +1,7 @@
 """Times on the prose corpus, from text to ten ids and scores, with a warm cache and one segment."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean, median, quantiles
@@ -9,6 +9,7 @@ from typing import Any
 
 from diskbm25 import Index
 from diskbm25.query import Phrase
+from diskbm25.search import expansions
 from tools.cells import CELLS, QUERY_COUNTS
 from tools.corpus import Corpus
 from tools.engines.ours import write_compact
@@ -46,19 +47,31 @@ def tantivy_index(corpus: Corpus) -> Any:
 
 
 def keystrokes(work: Path) -> str:
-    """Each query's time is its least of five, so that the tail is the queries' and not the machine's."""
+    """Each query's time is its least in five passes, so that the tail is the queries' and not the machine's.
+
+    The engine remembers the words that it has lately looked up. Each pass starts with none of them.
+    """
     corpus = Corpus(work)
     finished = query_texts(corpus, "web")
     typed = [query[:end] for query in finished for end in range(1, len(query) + 1)]
     with our_index(corpus) as index:
 
-        def row(title: str, queries: list[str], **options: Any) -> list[str]:
-            calls = {n: partial(index.search, query, documents=False, **options) for n, query in enumerate(queries)}
-            times = [1e6 * time for time in best_seconds(calls).values()]
+        def timed_pass(queries: list[str], forgetting: bool, **options: Any) -> Iterator[float]:
+            for number, query in enumerate(queries):
+                if forgetting or not number:
+                    expansions.recent.clear()
+                yield 1e6 * seconds(partial(index.search, query, documents=False, **options))
+
+        def row(title: str, queries: list[str], forgetting: bool = False, **options: Any) -> list[str]:
+            times = list(map(min, *(list(timed_pass(queries, forgetting, **options)) for _ in range(5))))
             figures = median(times), quantiles(times, n=100)[-1], max(times)
             return [title, f"{len(queries):,}", *map(figure, figures)]
 
-        rows = [row("Finished, plain", finished), row("Every keystroke", typed, prefix=True, typos=True)]
+        rows = [
+            row("Finished, plain", finished),
+            row("Every keystroke, in order", typed, prefix=True, typos=True),
+            row("The same, remembering no words", typed, forgetting=True, prefix=True, typos=True),
+        ]
     return markdown(["The web log, µs a query", "Queries", "Median", "p99", "Slowest"], rows)
 
 
