@@ -4,11 +4,13 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
+from libc.string cimport memset
 
 from ..base.buffers cimport (
     Buffer, Slice, append, append_varint, compare, corrupt, extend, slice_of, take, take_sized, take_varint, whole,
 )
 from ..base.sorting cimport arrange
+from ..codec.blocks cimport trailing_zeros
 from ..codec.lexicon cimport WORD_TERM, TermCursor, next_term, seek_term, start_terms
 from .reader cimport SegmentReader
 
@@ -52,8 +54,11 @@ cdef class WordFinder:
         if len(word) > LONGEST or edits > MOST_EDITS:
             raise ValueError(f"a word has at most {LONGEST} characters and {MOST_EDITS} edits")
         automaton.size, automaton.edits = len(word), edits
+        memset(automaton.ascii_masks, 0, sizeof(automaton.ascii_masks))
         for i in range(automaton.size):
             automaton.word[i] = ord(word[i])
+            if automaton.word[i] < 128:
+                automaton.ascii_masks[automaton.word[i]] |= <uint64_t>2 << i
         with nogil:
             for i in range(self.table.size // sizeof(void*)):
                 walk_neighbours(self, <SegmentReader>(<void**>self.table.data)[i], &automaton)
@@ -169,6 +174,7 @@ cdef struct Automaton:
     uint32_t size, edits
     uint32_t path[DEEPEST]
     uint64_t masks[DEEPEST]  # Bit i + 1 is set where the word's character i is that of the path.
+    uint64_t ascii_masks[128]  # the same for each of these characters
     uint64_t states[DEEPEST + 1][MOST_EDITS + 1]
 
 
@@ -217,9 +223,9 @@ cdef inline bint step(Automaton* automaton, uint32_t depth, uint32_t character) 
     """Takes one more character, and returns whether any word that starts so could be a neighbour."""
     cdef uint64_t* before = automaton.states[depth]
     cdef uint64_t* after = automaton.states[depth + 1]
-    cdef uint64_t mask = 0, edited
+    cdef uint64_t edited, mask = automaton.ascii_masks[character] if character < 128 else 0
     cdef uint32_t i
-    for i in range(automaton.size):
+    for i in range(0 if character < 128 else automaton.size):
         mask |= <uint64_t>(automaton.word[i] == character) << i + 1
     automaton.path[depth], automaton.masks[depth], after[0] = character, mask, before[0] << 1 & mask
     for i in range(automaton.edits):
@@ -233,12 +239,13 @@ cdef inline bint step(Automaton* automaton, uint32_t depth, uint32_t character) 
 cdef uint32_t next_hope(Automaton* automaton, uint32_t depth, uint32_t character) noexcept nogil:
     """Where one character fails, only one that the word itself has next, or after a swap, can do better."""
     cdef uint64_t starts = automaton.states[depth][automaton.edits]
-    cdef uint32_t i, hope = 0xFFFFFFFF
+    cdef uint32_t own, hope = 0xFFFFFFFF
     if depth and automaton.edits:
         starts |= automaton.states[depth - 1][automaton.edits - 1] & automaton.masks[depth - 1] >> 2
-    for i in range(automaton.size):
-        if starts >> i & 1 and automaton.word[i] > character:
-            hope = min(hope, automaton.word[i])
+    starts &= all_starts(automaton) >> 1
+    while starts:
+        own, starts = automaton.word[trailing_zeros(starts)], starts & starts - 1
+        hope = min(hope, own if own > character else hope)
     return hope
 
 
