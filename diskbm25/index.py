@@ -95,7 +95,7 @@ class Index(Reader, Closing):
             analyzer: A function from text to terms, in place of the built-in analysis.
             exist_ok: Open the index that is there, if it differs from these settings by no more than its release.
             identifiers: Also find `fetchRemoteAccount` by its parts.
-            positions: Keep what phrases, prefixes, typos and fields need. Without it, postings take under half the room.
+            positions: Keep what phrases, prefixes, typos and fields need. They more than double the postings.
 
         Raises:
             IndexExists, NotAnIndex: The path is taken.
