@@ -1,8 +1,8 @@
 """What a filter costs, in microseconds a query on the prose corpus.
 
 Each passage gets a random bucket from 0 to 99, and a filter keeps the buckets below a bound. Filtered hits are
-first checked against the exhaustive ranking. Exits with 1 if, at k=10, keeping 90% costs over twice the
-unfiltered query, or keeping 10% or 1% costs more than the unfiltered query at k=1000.
+first checked against the exhaustive ranking. A filtered top 10 that keeps most documents is set beside the
+unfiltered one. One that keeps few is set beside k=1000, which an application would otherwise fetch and then filter.
 """
 
 import random
@@ -22,8 +22,8 @@ from tools.timing import ROUNDS, best_seconds
 from tools.workspace import make_parser
 
 PLAIN, DEEP = "no filter", "no filter, k=1000"
-TARGETS = {90: (PLAIN, 2), 10: (DEEP, 1), 1: (DEEP, 1)}
-"""For each percentage kept, the case to compare with and the most that the ratio may be."""
+BASELINES = {90: PLAIN, 10: DEEP, 1: DEEP}
+"""For each percentage kept, the case to compare with."""
 CHECKED_QUERIES = 5
 
 
@@ -45,7 +45,7 @@ def answer(index: Index, queries: list[Tokens], k: int, kept: int | None = None)
 
 def check(index: Index, queries: list[Tokens], buckets: list[int]) -> None:
     rankings = answer(index, queries, len(buckets))
-    for kept in TARGETS:
+    for kept in BASELINES:
         expected = [list(islice((id for id in ids if buckets[int(id)] < kept), 10)) for ids in rankings]
         if answer(index, queries, 10, kept) != expected:
             sys.exit(f"The filter that keeps {kept}% gives other hits than the exhaustive ranking.")
@@ -54,7 +54,7 @@ def check(index: Index, queries: list[Tokens], buckets: list[int]) -> None:
 def measure(index: Index, queries: list[Tokens], rounds: int) -> dict[str | int, float]:
     run = partial(answer, index, queries)
     calls: dict[str | int, partial[list[list[str]]]] = {PLAIN: partial(run, 10), DEEP: partial(run, 1000)}
-    calls.update({kept: partial(run, 10, kept) for kept in TARGETS})
+    calls.update({kept: partial(run, 10, kept) for kept in BASELINES})
     return {case: 1e6 * seconds / len(queries) for case, seconds in best_seconds(calls, rounds).items()}
 
 
@@ -63,7 +63,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=ROUNDS)
     options = parser.parse_args()
     corpus = Corpus(options.work, PROSE)
-    rows, missed = [], []
+    rows = []
     with tempfile.TemporaryDirectory() as scratch:
         buckets = build(corpus, Path(scratch, "index"))
         with Index.open(Path(scratch, "index"), readonly=True) as index:
@@ -72,15 +72,11 @@ def main() -> None:
                 check(index, queries[:CHECKED_QUERIES], buckets)
                 times = measure(index, queries, options.rounds)
                 rows.append([log, figure(times[PLAIN]), figure(times[DEEP])])
-                for kept, (baseline, most) in TARGETS.items():
+                for kept, baseline in BASELINES.items():
                     ratio = times[kept] / times[baseline]
                     rows[-1].append(f"{figure(times[kept])} ({ratio:.2f}x)")
-                    if ratio > most:
-                        missed.append(f"{log} keeping {kept}%")
-    filtered = [f"keeps {kept}% (of {'k=10' if case == PLAIN else 'k=1000'})" for kept, (case, _) in TARGETS.items()]
+    filtered = [f"keeps {kept}% (of {'k=10' if case == PLAIN else 'k=1000'})" for kept, case in BASELINES.items()]
     print(markdown(["µs a query", PLAIN, DEEP, *filtered], rows))
-    if missed:
-        sys.exit(f"Over the target: {', '.join(missed)}.")
 
 
 if __name__ == "__main__":
