@@ -1,41 +1,48 @@
-"""A LangChain retriever that lives on disk."""
+"""A LangChain retriever, and a document index, that live on disk."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from copy import deepcopy
 from itertools import zip_longest
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from .. import Index, IndexExists, IndexNotFound, InvalidArgument, InvalidDocument, NotAnIndex
+from .. import Index, IndexExists, IndexNotFound, InvalidArgument, InvalidDocument, NotAnIndex, Settings
 from ..frontend.helpers import needs
 from ..frontend.provisional import provisional_index
-from .metadata import flatten, id_text, infer_filters, unflatten
+from .metadata import flatten, id_text, infer_filters, shelve, unflatten
+from .scope import Scope
 
 with needs("langchain"):
     from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, CallbackManagerForRetrieverRun
     from langchain_core.documents import Document
+    from langchain_core.indexing import DeleteResponse, DocumentIndex, UpsertResponse
     from langchain_core.retrievers import BaseRetriever
-    from langchain_core.runnables import run_in_executor
-    from pydantic import ConfigDict, Field
+    from langchain_core.runnables import RunnableSerializable, run_in_executor
+    from langchain_core.runnables.utils import AnyConfigurableField
+    from pydantic import AfterValidator, ConfigDict, Field
     from typing_extensions import Self
 
-__all__ = ["DiskBM25Retriever"]
+__all__ = ["DiskBM25DocumentIndex", "DiskBM25Retriever"]
 
 _Item = TypeVar("_Item")
 _Metadatas = Iterable[Mapping[str, Any]]
 _Ids = Iterable[str | None]
+_FIXED_SCOPE = "scope is fixed when the retriever is made; narrow it with filter, or make another retriever"
 
 
-class DiskBM25Retriever(BaseRetriever):
-    """Retrieves from an `Index`, and changes it. docs/langchain.md is its manual."""
+class _Retriever(BaseRetriever):
+    """All that the two public classes share. They differ in what `delete` returns."""
 
     model_config = ConfigDict(extra="forbid")  # a misspelt filter must not pass for none
 
     index: Index
     k: int = 4
-    filter: dict[str, Any] | None = None
+    filter: dict[str, Any] | None = None  # a default, which a call may replace
+    # No call can replace this filter. It is copied, so that the caller may use its dict again for another tenant.
+    scope: Annotated[dict[str, Any] | None, AfterValidator(deepcopy)] = Field(default=None, frozen=True)
     search_kwargs: dict[str, Any] = Field(default_factory=dict)  # other options of `Index.search`
     content_key: str = "text"  # the field that is the `page_content`
     score_key: str | None = None  # the metadata key that is given the score
@@ -50,6 +57,20 @@ class DiskBM25Retriever(BaseRetriever):
                 f"{self.index.path} has no field {self.content_key!r}; "
                 f"set content_key to one of {', '.join(settings.fields)}"
             )
+        if "scope" in self.search_kwargs:
+            raise InvalidArgument("scope is not a search option; give it to the retriever itself, as scope=")
+        if self.scope is not None:
+            self._scope.check()
+
+    @property
+    def _scope(self) -> Scope:
+        return Scope(self.index, self.scope)
+
+    def configurable_fields(self, **fields: AnyConfigurableField) -> RunnableSerializable[str, list[Document]]:
+        """As LangChain's, but `scope` raises `InvalidArgument`, since a call's config could then lift it."""
+        if "scope" in fields:
+            raise InvalidArgument(_FIXED_SCOPE)
+        return super().configurable_fields(**fields)
 
     @classmethod
     def from_documents(
@@ -68,7 +89,8 @@ class DiskBM25Retriever(BaseRetriever):
                     options["filters"] = existing.settings.filters
             except (IndexNotFound, NotAnIndex):  # an empty folder will do, and `create` refuses any other
                 documents = list(map(_checked, documents))
-                options["filters"] = infer_filters((document.metadata for document in documents), content_key)
+                typed = infer_filters((document.metadata for document in documents), content_key)
+                options["filters"] = {**typed, "*": "any"}
         settings = {"fields": [content_key], "exist_ok": True, **options}
         with ExitStack() as undoing:
             try:
@@ -95,17 +117,25 @@ class DiskBM25Retriever(BaseRetriever):
     # Changing
 
     def add_documents(self, documents: Iterable[Document], *, ids: _Ids | None = None) -> list[str]:
-        """Add or replace, in one commit. Returns the ids."""
-        filters, added = self.index.settings.filters, []
+        """Add or replace, in one commit. Returns the ids.
 
-        def flattened() -> Iterator[dict[str, Any]]:
+        A bad document, or one whose metadata or id is outside the scope, raises `InvalidDocument`, and none is added.
+        """
+        scope, added = self._scope, []
+
+        def flattened(settings: Settings) -> Iterator[dict[str, Any]]:
             for document, given in _paired(map(_checked, documents), ids, "ids"):
-                id = document.id if given is None else given
-                flat = flatten(id, document.page_content, document.metadata, self.content_key, filters)
+                id, metadata = document.id if given is None else given, scope.stamped(document.metadata)
+                flat = shelve(
+                    flatten(id, document.page_content, metadata, self.content_key, settings.filters), settings
+                )
+                scope.admit(flat)
                 yield flat
                 added.append(id_text(flat))  # By now the index has refused an id that cannot be spelt.
 
-        self.index.add(flattened())
+        with self.index.writer() as writer:
+            writer.add(flattened(self.index.settings))
+            scope.require_own(added)
         return added
 
     def add_texts(
@@ -113,22 +143,19 @@ class DiskBM25Retriever(BaseRetriever):
     ) -> list[str]:
         return self.add_documents(_documents(texts, metadatas), ids=ids)
 
-    def delete(self, ids: Iterable[str] | None = None, *, filter: Mapping[str, Any] | None = None) -> int:
-        """Delete by id or by filter, in one commit. Returns how many documents there were."""
-        return self.index.delete(ids, where=filter)
-
     # Reading
 
     def get_by_ids(self, ids: Iterable[str]) -> list[Document]:
-        """Those of the documents that exist, in the order given."""
-        with self.index.snapshot() as snapshot:
-            found = [snapshot.get(id) for id in ([ids] if isinstance(ids, str) else ids)]
-        return [self._document(stored) for stored in found if stored is not None]
+        """Those of the documents that exist and are in scope, in the order given."""
+        return [self._document(stored) for stored in self._scope.get([ids] if isinstance(ids, str) else ids)]
 
     def search_with_scores(self, query: str, **options: Any) -> list[tuple[Document, float]]:
-        """The best documents and their BM25 scores. `k`, `filter` and other options replace the retriever's."""
+        """The best documents and their BM25 scores. `k`, `filter` and other options replace the retriever's.
+
+        The options are those of `Index.search`. Whatever they are, the documents are in scope.
+        """
         options = {"k": self.k, "where": self.filter, **_search_options(self.search_kwargs), **_search_options(options)}
-        hits = self.index.search(query, **options)
+        hits = self.index.search(query, **{**options, "where": self._scope.narrowed(options["where"])})
         return [(self._document(hit.document or {}), hit.score) for hit in hits]
 
     def _document(self, stored: Mapping[str, Any]) -> Document:
@@ -167,12 +194,43 @@ class DiskBM25Retriever(BaseRetriever):
     ) -> list[str]:
         return await run_in_executor(None, self.add_texts, texts, metadatas, ids)
 
+
+class DiskBM25Retriever(_Retriever):
+    """Retrieves from an `Index`, and changes it. docs/langchain.md is its manual."""
+
+    def delete(self, ids: Iterable[str] | None = None, *, filter: Mapping[str, Any] | None = None) -> int:
+        """Delete by id or by filter, within the scope and in one commit. Returns how many documents there were."""
+        return self._scope.delete(ids, filter)
+
     async def adelete(self, ids: Iterable[str] | None = None, *, filter: Mapping[str, Any] | None = None) -> int:
         return await run_in_executor(None, self.delete, ids, filter=filter)
 
 
+class DiskBM25DocumentIndex(_Retriever, DocumentIndex):
+    """The retriever as a `DocumentIndex`, which LangChain's `index()` keeps in step with a source.
+
+    Its methods take no `**kwargs`, since an option that was ignored could pass for one that was obeyed.
+    """
+
+    def upsert(self, items: Sequence[Document], /) -> UpsertResponse:  # type: ignore[override]
+        """As `add_documents`. It raises and never reports `failed`, which `index()` would take for a success."""
+        return {"succeeded": self.add_documents(items), "failed": []}
+
+    def delete(  # type: ignore[override]
+        self, ids: Iterable[str] | None = None, *, filter: Mapping[str, Any] | None = None
+    ) -> DeleteResponse:
+        """Delete by id or by filter, within the scope and in one commit. Giving neither raises `InvalidArgument`."""
+        return {"num_deleted": self._scope.delete(ids, filter), "num_failed": 0}
+
+    def get(self, ids: Sequence[str], /) -> list[Document]:  # type: ignore[override]
+        """As `get_by_ids`."""
+        return self.get_by_ids(ids)
+
+
 def _search_options(given: Mapping[str, Any]) -> dict[str, Any]:
     """The options as `Index.search` names them: LangChain's `filter` is its `where`."""
+    if "scope" in given:
+        raise InvalidArgument(_FIXED_SCOPE)
     if "filter" in given and "where" in given:
         raise InvalidArgument("filter and where are two names for one option; give only one")
     if not given.get("documents", True):

@@ -6,13 +6,15 @@ from datetime import date, datetime
 from hashlib import blake2b
 from typing import Any
 
-from .. import InvalidDocument
+from .. import InvalidDocument, Settings
 from ..frontend.helpers import encode_id, value_at
 from ..frontend.hits import field_text
 
 _ASIDE = "_metadata"  # holds the metadata whose keys the id and the text have taken
 _FILTER_TYPES = (str, int, float, bool, date, datetime)
 _LONGEST_LABEL = 1000  # characters; a longer string is prose, which nobody filters by
+_LONGEST_UNDECLARED = 1 << 16  # characters; a longer string is a page or an image, and could overfill the filters
+_SHELF = 0  # a key under `_ASIDE`. Filters pass over it, since it is no string
 
 
 def flatten(
@@ -32,11 +34,26 @@ def flatten(
     return {**document, _ASIDE: aside} if aside else document
 
 
+def shelve(document: dict[str, Any], settings: Settings) -> dict[str, Any]:
+    """Moves very long strings out of the reach of a `*` filter, unless the settings name their keys."""
+    if "*" not in settings.filters:
+        return document
+    aside, named = document.get(_ASIDE, {}), {"id", *settings.fields, *settings.filters}
+    movable = {key: value for key, value in document.items() if key not in named} | aside
+    long = {key: value for key, value in movable.items() if isinstance(value, str) and len(value) > _LONGEST_UNDECLARED}
+    if not long:
+        return document
+    kept = {key: value for key, value in document.items() if key in named or key not in long}
+    return {**kept, _ASIDE: {key: value for key, value in aside.items() if key not in long} | {_SHELF: long}}
+
+
 def unflatten(document: Mapping[str, Any], content_key: str, rules: int) -> tuple[str, dict[str, Any]]:
     """Gives the text and the metadata. `rules` are the index's, which say whether the text may be nested."""
     metadata = {key: value for key, value in document.items() if key not in ("id", content_key)}
     if isinstance(metadata.get(_ASIDE), dict):
-        metadata.update(metadata.pop(_ASIDE))
+        aside = dict(metadata.pop(_ASIDE))
+        metadata.update(aside.pop(_SHELF, {}))
+        metadata.update(aside)
     return field_text(value_at(document, content_key, rules), "\n"), metadata
 
 

@@ -13,6 +13,7 @@ from langchain_tests.integration_tests import RetrieversIntegrationTests
 
 from diskbm25 import Index, IndexExists, InvalidArgument, InvalidDocument, bm25
 from diskbm25.integrations.langchain import DiskBM25Retriever
+from diskbm25.query import Request
 
 from ..format.test_released import unpack
 
@@ -72,8 +73,8 @@ def test_filters_and_options_apply_before_k(trees):
     assert ids(recent.invoke("tree", exclude="paler")) == ["yew"]
     assert ids(recent.invoke("tree", filter={"tags": "acorn"})) == ["oak"]
     assert ids(DiskBM25Retriever(index=trees.index, search_kwargs={"match": "all"}).invoke("paler oak")) == ["ash"]
-    with pytest.raises(InvalidArgument, match="not a declared filter"):
-        trees.invoke("tree", filter={"yaer": 2020})
+    with pytest.raises(InvalidArgument, match="whole number"):
+        trees.invoke("tree", filter={"year": "soon"})
     with pytest.raises(ValueError, match="filters"):
         DiskBM25Retriever(index=trees.index, filters={"year": 2020})
 
@@ -130,7 +131,7 @@ def test_any_metadata_comes_back_and_what_can_be_is_filterable(tmp_path):
         ("oak", first),
         ("oak", second),
     ]
-    assert retriever.index.settings.filters == {"size": float, "on": date, "gap": int}
+    assert retriever.index.settings.filters == {"size": float, "on": date, "gap": int, "*": "any"}
 
 
 def test_a_filter_never_tests_the_wrong_id(tmp_path):
@@ -252,3 +253,75 @@ def test_an_index_of_the_first_release_takes_documents_and_its_retriever_follows
         assert (index.stats().format, ids(retriever.invoke("oak"))) == (1, ["oak", "ash"])
         index.reindex(filters={"year": int})
         assert ids(retriever.invoke("oak", where={"year": 2021})) == ["ash"]
+
+
+def test_metadata_that_first_appears_in_a_later_batch_can_be_filtered(trees):
+    trees.add_texts(["elm tree"], [{"town": "Ely", "size": {"metres": 30}}], ids=["elm"])
+    DiskBM25Retriever.from_texts(["fir tree"], [{"town": 7}], ["fir"], path=trees.index.path).index.close()
+    filters = [{"town": "Ely"}, {"size.metres": {"$gt": 9.5}}, {"town": 7}, {"never": 1}]
+    assert [ids(trees.invoke("tree", filter=filter)) for filter in filters] == [["elm"], ["elm"], ["fir"], []]
+
+
+def test_declared_filters_are_the_only_ones(tmp_path):
+    retriever = DiskBM25Retriever.from_documents(TREES, path=tmp_path, filters={"year": int})
+    with retriever.index, pytest.raises(InvalidArgument, match="not a declared filter"):
+        retriever.invoke("tree", filter={"tags": "acorn"})
+
+
+@pytest.mark.parametrize("key", ["image", "text", "id", "_metadata"])
+def test_metadata_too_long_for_any_filter_is_kept(trees, key):
+    elm = Document("elm", id="elm", metadata={"id": 1, "town": "Ely", key: "A" * (2 << 20)})
+    trees.add_documents([elm])
+    assert trees.invoke("elm", filter={"town": "Ely"}) == [elm]
+
+
+def test_long_metadata_that_is_searched_is_found(tmp_path):
+    notes = {"notes": "bark " * 20_000}
+    retriever = DiskBM25Retriever.from_texts(["elm"], [notes], path=tmp_path, fields=["text", "notes"])
+    with retriever.index:
+        assert [found.metadata for found in retriever.invoke("bark")] == [notes]
+
+
+@pytest.mark.filterwarnings("ignore::diskbm25.StemmerChanged")
+def test_an_index_of_the_first_release_keeps_its_filters_until_it_is_given_a_pattern(tmp_path):
+    elm = Document("elm", id="elm", metadata={"town": "Ely"})
+    retriever = DiskBM25Retriever.from_documents([elm], path=unpack("english", tmp_path))
+    with retriever.index as index:
+        with pytest.raises(InvalidArgument, match="reindex"):
+            retriever.invoke("elm", filter={"town": "Ely"})
+        index.reindex(filters={**index.settings.filters, "*": "any"})
+        assert retriever.invoke("elm", filter={"town": "Ely"}) == [elm]
+
+
+OPTIONS = {
+    "where": ("tree", {"where": {"year": 2021}}),
+    "ids": ("tree", {"ids": ["yew"]}),
+    "match": ("paler oak", {"match": "all"}),
+    "exclude": ("tree", {"exclude": "paler"}),
+    "variant": ("oak", {"variant": "atire"}),
+    "k1": ("oak", {"k1": 0.1}),
+    "b": ("oak", {"b": 0.1}),
+    "delta": ("oak", {"variant": "bm25+", "delta": 2}),
+    "statistics": ("oak", {}),
+    "syntax": ("tree -oak", {"syntax": True}),
+    "typos": ("evergren", {"typos": True}),
+    "prefix": ("everg", {"prefix": True}),
+    "fields": ("oak", {"fields": {"text": 3}}),
+    "synonyms": ("taxus", {"synonyms": {"taxus": ["yew"]}}),
+    "sort": ("tree", {"sort": "-year"}),
+    "group_by": ("oak", {"group_by": "kind"}),
+    "offset": ("tree", {"offset": 1}),
+}
+
+
+@pytest.mark.parametrize("name", sorted({*Request._fields, "offset"}))
+def test_every_search_option_passes_through(trees, name):
+    trees.add_texts(["oak", "oak beam"], [{"kind": "wood"}] * 2)
+    query, options = OPTIONS[name]
+    options = options or {"statistics": trees.index.statistics(query) + trees.index.statistics(query)}
+    hits = trees.index.search(query, 4, **options)
+    plain = trees.index.search(query, 4, **{key: value for key, value in options.items() if key != name})
+    assert (hits.ids, hits.scores) != (plain.ids, plain.scores)
+    fixed = DiskBM25Retriever(index=trees.index, search_kwargs=options, score_key="score")
+    for found in fixed.invoke(query), DiskBM25Retriever(index=trees.index, score_key="score").invoke(query, **options):
+        assert (ids(found), [document.metadata["score"] for document in found]) == (hits.ids, hits.scores)
