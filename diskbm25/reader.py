@@ -9,24 +9,23 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from . import limits
-from .analysis import Text, Tokens, TokenWeights
+from .analysis import Text, Tokens
 from .arguments import whole_number
 from .errors import Closed, InvalidArgument
 from .handle import Handle
 from .kernel.base.guards import Closing
 from .kernel.segments.predicate import Predicate
-from .query.request import Narrowing, Options, Ranking, Request, among, is_literal
+from .query.request import Counting, Narrowing, Options, Ranking, Request, among, is_literal
 from .query.statistics import Statistics
 from .query.terms import Query, encode_terms, is_bag, query_list, query_terms
 from .schema.ids import Id, decode, encode_id
 from .schema.settings import Settings
 from .schema.where import Where
 from .search import listing, lookup
-from .search.collectors import Count, TopK
+from .search.collectors import count_for, hits_for
 from .search.hits import Hits
-from .search.plan import Plan
-from .search.similar import telling_terms
+from .search.plan import Plan, SettingsChanged
+from .search.similar import Likeness
 from .storage import files
 from .storage.environment import Pin
 from .storage.records import read_record, read_records
@@ -37,6 +36,7 @@ if TYPE_CHECKING:
 
     # These are imported when used, so that a process that only searches starts quickly.
     from .search.explain import Explanation
+    from .search.facets import FacetKeys
     from .search.highlight import Highlight
     from .search.plan import Prepared
 
@@ -98,13 +98,16 @@ class Reader(Handle):
             where, ids: Only the documents that pass this filter; only those with these ids.
             match: How many of the query's words a hit needs: "any", "all" or a number.
             exclude: Leave out the documents that have any word of this text.
+            sort: Filter keys to order the hits by, such as `["-year", "price"]`. A minus puts the greatest first.
+            group_by: A filter key. Of the hits that share a value, only the first is kept.
             variant, k1, b, delta: The formula, one of `VARIANTS`, and its parameters.
             statistics: Score by these, from `statistics`, and not by this index's own.
 
         Raises:
             InvalidArgument: The query or an option is wrong, past a limit, or needs positions that the index lacks.
         """
-        return self._collect_one(query, Request.of(options) if options else None, TopK(k, offset, documents))
+        request = Request.of(options) if options else None
+        return self._collect_one(query, request, hits_for(request, k, offset, documents))
 
     def search_many(
         self,
@@ -117,11 +120,33 @@ class Reader(Handle):
         **options: Unpack[Options],
     ) -> list[Hits]:
         """What `search` gives for each query, all from one commit."""
-        return self._collect(query_list(queries), Request.of(options), TopK(k, offset, documents), threads)
+        request = Request.of(options)
+        return self._collect(query_list(queries), request, hits_for(request, k, offset, documents), threads)
 
-    def count(self, query: Query, **options: Unpack[Narrowing]) -> int:
-        """How many hits the query has in all."""
-        return self._collect_one(query, Request.of(options, Narrowing), Count())
+    def count(self, query: Query, **options: Unpack[Counting]) -> int:
+        """How many hits the query has in all, or with `group_by` how many groups. `search` describes the options."""
+        request = Request.of(options, Counting)
+        return self._collect_one(query, request, count_for(request))
+
+    def facets(
+        self, query: Query, keys: FacetKeys, *, limit: int = 20, **options: Unpack[Narrowing]
+    ) -> dict[str, dict[Any, int]]:
+        """Counts the query's hits by their filter values, as in `{"tags": {"oak": 12, "ash": 3}}`.
+
+        Args:
+            keys: Filter keys, or a mapping from each to None or to the rising edges of ranges, such as
+                `{"tags": None, "price": [0, 10, 100]}`. A range has its lower edge, its key, and not its upper.
+            limit: The most values to list for a key. The commonest come first, and ties go by value.
+                Every range is listed, in order.
+            options: Those of `search` that decide what matches.
+
+        Raises:
+            InvalidArgument: A key is not a filter, or the hits have over `limits.FACET_VALUES` distinct values.
+        """
+        from .search.facets import Facets
+
+        facets = Facets(keys, limit)
+        return facets.named(self._collect_one(query, Request.of(options, Narrowing), facets))
 
     def score(self, query: Query, ids: Iterable[Id], **options: Unpack[Ranking]) -> list[float]:
         """The scores of the given documents, in the order given, whether or not they match."""
@@ -154,18 +179,22 @@ class Reader(Handle):
         **options: Unpack[Options],
     ) -> Hits:
         """Other documents like this one: a search for its `terms` highest-scoring terms that others share."""
-        k, offset, most = whole_number("k", k), whole_number("offset", offset), whole_number("terms", terms, 1)
-        request = Request.of(options)._replace(syntax=False, typos=False, prefix=False, synonyms=None)
-        own = encode_id(id)
+        likeness = Likeness(id, k, terms, offset, documents, Request.of(options))
 
         def call(plain: Plan) -> Hits:
-            plan, counts = Plan(plain.schema, request), self._term_counts(own, plain)
-            with self._reading() as view:
-                plan.require_current(view)
-                query = TokenWeights(telling_terms(view, plan.formula, counts, min(most, limits.QUERY_TERMS)))
-            return self._collect_one(query, request, TopK(offset + k + 1, 0, documents))
+            counts = self._term_counts(likeness.key, plain)
+            query = likeness.query(plain.schema.settings, counts, self._frequencies(counts))
+            hits = self._collect_one(query, likeness.request, likeness.collector)
+            if self._plain is not plain:
+                raise SettingsChanged
+            return hits
 
-        return Hits.of([hit for hit in self._following(call) if hit.id != decode(own)][offset : offset + k])
+        return likeness.others(self._following(call))
+
+    def _frequencies(self, terms: Iterable[str]) -> Statistics:
+        """Unlike `statistics`, this takes as many terms as a document may have."""
+        with self._reading() as view:
+            return lookup.statistics(view, dict.fromkeys(terms, 1))
 
     def statistics(self, query: Query, **options: Unpack[Ranking]) -> Statistics:
         """Summed over several indexes and given to each one's search, these make them score as one.

@@ -1,7 +1,9 @@
 """Turns the values of NumPy, pandas and the standard library into plain ones, without importing those packages."""
 
+import math
 import reprlib
 import sys
+from collections.abc import Mapping
 from datetime import date, datetime, timedelta
 from typing import Any
 
@@ -81,6 +83,23 @@ def whole(value: Any) -> int | None:
     if is_decimal(value) and value.is_finite() and value.adjusted() < 4000 and value == int(value):
         return int(value)
     return None
+
+
+def for_json(value: Any) -> Any:
+    """Python programs can store more than JSON can say. Times become ISO 8601, bytes base64, and NaN null."""
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, Mapping):
+        return {key if isinstance(key, str) else str(for_json(key)): for_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | frozenset):
+        return list(map(for_json, value))
+    if isinstance(value, bytes | timedelta):
+        import msgspec
+
+        return msgspec.to_builtins(value)
+    return value.isoformat() if isinstance(value, date) else str(value)
 
 
 def format_time(value: date) -> str:

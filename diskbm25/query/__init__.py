@@ -1,13 +1,14 @@
 """What is asked of an index: the clauses of a query, and a search's options. docs/queries.md teaches them."""
 
 from .clauses import And, AnyOf, Clause, Field, Fuzzy, Not, Or, Phrase, Prefix
-from .request import Narrowing, Options, Ranking, Reading, Request
+from .request import Counting, Narrowing, Options, Ranking, Reading, Request
 from .statistics import Statistics
 
 __all__ = [
     "And",
     "AnyOf",
     "Clause",
+    "Counting",
     "Field",
     "Fuzzy",
     "Narrowing",

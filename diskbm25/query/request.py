@@ -1,7 +1,7 @@
 """A search's options. Every front end takes its own from here."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Iterable, Mapping, Sequence, Set
+from itertools import chain, islice
 from typing import Any, NamedTuple, TypedDict
 
 from .. import limits
@@ -44,8 +44,16 @@ class Narrowing(Reading, total=False):
     exclude: Text | None
 
 
-class Options(Ranking, Narrowing, total=False):
+class Counting(Narrowing, total=False):
+    """The options that change how many hits there are."""
+
+    group_by: str | None
+
+
+class Options(Ranking, Counting, total=False):
     """All that `search` takes as `**options`."""
+
+    sort: str | Iterable[str] | None
 
 
 class Request(NamedTuple):
@@ -68,6 +76,8 @@ class Request(NamedTuple):
     prefix: bool = False
     fields: Mapping[str, float] | None = None
     synonyms: Mapping[str, Sequence[str]] | None = None
+    sort: tuple[str, ...] | None = None
+    group_by: str | None = None
 
     @classmethod
     def of(cls, options: Mapping[str, Any], allowed: type | None = None) -> "Request":
@@ -90,6 +100,10 @@ class Request(NamedTuple):
             request = request._replace(fields=_field_weights(request.fields))
         if request.synonyms is not None and not isinstance(request.synonyms, _Synonyms):
             request = request._replace(synonyms=_synonyms(request.synonyms))
+        if request.sort is not None:
+            request = request._replace(sort=_sort_keys(request.sort))
+        if not isinstance(request.group_by, str | None):
+            raise InvalidArgument(f'group_by takes one filter key, such as "path", not {brief(request.group_by)}')
         return request if request.ids is None else among(request, request.ids)
 
     def options(self, allowed: type | None = None) -> dict[str, Any]:
@@ -101,6 +115,16 @@ class Request(NamedTuple):
 def is_literal(request: Request) -> bool:
     """Whether text stands for its own terms, in all fields, and for nothing else."""
     return not (request.syntax or request.typos or request.prefix or request.fields or request.synonyms)
+
+
+def _sort_keys(sort: Any) -> tuple[str, ...] | None:
+    is_one = isinstance(sort, str | Mapping | Set) or not isinstance(sort, Iterable)
+    keys = (sort,) if is_one else tuple(islice(sort, limits.SORT_KEYS + 1))
+    if not all(isinstance(key, str) for key in keys):
+        raise InvalidArgument(f'sort takes filter keys in order, such as ["-year", "price"], not {brief(sort)}')
+    if len(keys) > limits.SORT_KEYS:
+        raise InvalidArgument(f"sort has over {limits.SORT_KEYS} keys; keep fewer")
+    return keys or None
 
 
 def _field_weights(fields: Any) -> Mapping[str, float]:

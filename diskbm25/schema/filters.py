@@ -20,6 +20,7 @@ class _AnyType(str):
 
 
 ANY: Any = _AnyType("any")
+_EPOCH = datetime(1970, 1, 1)
 
 
 def encode_string(value: Any) -> bytes:
@@ -59,7 +60,7 @@ def _as_datetime(value: Any) -> datetime:
 
 def encode_moment(value: Any) -> bytes:
     moment = _as_datetime(value)
-    epoch = datetime(1970, 1, 1, tzinfo=None if moment.utcoffset() is None else timezone.utc)
+    epoch = _EPOCH if moment.utcoffset() is None else _EPOCH.replace(tzinfo=timezone.utc)
     return _integer((moment - epoch) // timedelta(microseconds=1))
 
 
@@ -95,6 +96,25 @@ def encode_value(key: str, kind: type, value: Any) -> bytes:
         return encode(plain(value))
     except (TypeError, ValueError, OverflowError):
         raise InvalidArgument(f"filter {key!r} takes {expected}, not {brief(value)}") from None
+
+
+def decode_real(encoded: bytes) -> float:
+    bits = int.from_bytes(encoded, "big")
+    value: float = struct.unpack(">d", (bits ^ (2**63 if bits >> 63 else 2**64 - 1)).to_bytes(8, "big"))[0]
+    return value
+
+
+def decode_value(kind: type, encoded: bytes) -> Any:
+    """Undoes `encode_value`. A time comes back in UTC, with no zone."""
+    if kind is str:
+        return encoded.decode("utf-8", "surrogatepass")
+    if kind is float:
+        return decode_real(encoded)
+    number = int.from_bytes(encoded, "big")
+    if kind is datetime:  # A zone can move a time of the first or the last day out of Python's range.
+        elapsed = timedelta(microseconds=number - 2**63)
+        return _EPOCH + min(max(elapsed, datetime.min - _EPOCH), datetime.max - _EPOCH)
+    return date.fromordinal(number) if kind is date else bool(number) if kind is bool else number - 2**63
 
 
 def accepts(kind: type, value: Any) -> bool:

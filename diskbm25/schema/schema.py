@@ -11,6 +11,7 @@ from ..errors import InvalidArgument, SettingsMismatch, StemmerChanged
 from ..kernel.segments.predicate import Predicate
 from ..spelling import reindex_command
 from ..values import brief
+from .columns import Column, find_column
 from .keys import FilterKeys
 from .settings import RULES, Settings, analyzer_name
 from .undeclared import undeclared
@@ -66,6 +67,10 @@ class Schema:
         """The type of the filter that covers a name, or None."""
         key = self._keys.covering(name)
         return None if key is None else self.settings.filters[key]
+
+    def column(self, name: str, option: str, operands: object = None) -> Column:
+        """The values under a name. The option that asks, and what it compares them with, are for the error."""
+        return find_column(self._keys, name, partial(undeclared, self.path, self.settings, name, operands, option))
 
     def predicate(self, where: Where | None) -> Predicate | None:
         """None stands for a filter that every document passes."""

@@ -13,14 +13,16 @@ from .filters import ANY, TYPES, written_date
 from .settings import Settings
 
 
-def undeclared(path: str, settings: Settings, key: object, test: object) -> InvalidArgument:
+def undeclared(path: str, settings: Settings, key: object, test: object, option: str | None = None) -> InvalidArgument:
+    """`option` names what asked for the key, if that was not `where`."""
     if key in settings.fields and settings.filters.get("*") is ANY:
         cause = f"{brief(key)} is not a declared filter, and * leaves it out because it is searched"
     elif settings.filters:
         known = ", ".join(f"{name} ({kind.__name__})" for name, kind in settings.filters.items())
-        cause = f"{brief(key)} is not a declared filter; use {known}, $and, $or or $not"
+        cause = f"{brief(key)} is not a declared filter; use {known}{'' if option else ', $and, $or or $not'}"
     else:
-        cause = f"this index has no filters, so {brief(key)} cannot be tested"
+        cause = f"this index has no filters, so {brief(key)} cannot be {'used' if option else 'tested'}"
+    cause = f"{option} takes filter keys, and {cause}" if option else cause
     if not isinstance(key, str) or not 0 < len(key) <= limits.FILTER_NAME_CHARACTERS or key.startswith("$"):
         return InvalidArgument(cause)
     filters = {**settings.filters, key: ANY if key.endswith("*") else _likely_type(test)}

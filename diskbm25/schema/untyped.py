@@ -5,14 +5,14 @@ name and kind thus lie together, in their order.
 """
 
 import math
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 
 from ..errors import InvalidArgument
 from ..values import brief, is_decimal, is_path, is_uuid, whole
-from .filters import encode_moment, encode_real, encode_string, varint
+from .filters import decode_real, decode_value, encode_moment, encode_real, encode_string, varint
 
-TRUTH, NUMBER, MOMENT, STRING = b"b", b"n", b"t", b"s"
+TRUTH, NUMBER, MOMENT, STRING = b"b", b"n", b"p", b"s"
 
 
 def encode_name(name: str) -> bytes:
@@ -34,6 +34,15 @@ def encode_untyped(name: str, value: Any) -> bytes | None:
     if isinstance(value, date):
         return MOMENT + encode_moment(value)
     return STRING + encode_string(value) if is_path(value) or is_uuid(value) else None
+
+
+def decode_untyped(encoded: bytes) -> Any:
+    """Undoes `encode_untyped`. A whole number comes back as an int, and a date as its midnight."""
+    kind, value = encoded[:1], encoded[1:]
+    if kind != NUMBER:
+        return decode_value({TRUTH: bool, MOMENT: datetime, STRING: str}[kind], value)
+    floor = decode_real(value[:8])
+    return int(floor) + int.from_bytes(value[9:], "big") if floor.is_integer() else floor
 
 
 def _number(value: Any) -> bytes:

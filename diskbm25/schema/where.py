@@ -1,22 +1,21 @@
 """Compiles `where=` into ranges of the bytes that filter values are stored as."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from .. import limits
 from ..errors import InvalidArgument
 from ..kernel.segments.predicate import Predicate
 from ..nesting import LISTS
 from ..values import brief
-from .filters import ANY, encode_string, encode_value, plain_value, written_date
-from .keys import FilterKeys, is_pattern
-from .untyped import STRING, encode_name, encode_untyped
+from .columns import Column, find_column
+from .filters import ANY, plain_value
+from .keys import FilterKeys
 
 Where = Mapping[str, Any]
 Undeclared = Callable[[object, object], InvalidArgument]  # It makes the error for an unknown key and its test.
 _Tree = tuple[object, object]
 _OPERATORS = "$eq", "$ne", "$in", "$nin", "$gt", "$gte", "$lt", "$lte", "$exists", "$prefix", "$not"
-_PAST = b"\xff"  # This sorts after every byte of UTF-8, and after every kind of untyped value.
 
 
 def compile_where(keys: FilterKeys, where: Where, undeclared: Undeclared) -> Predicate:
@@ -49,48 +48,6 @@ def _joined(answers: Iterable[bool | None], decisive: bool) -> bool | None:
     return decisive if decisive in seen else None if None in seen else not decisive
 
 
-class _Span(NamedTuple):
-    """An operand's bytes, between the edges of all the values that it compares with. No `end` leaves them open."""
-
-    start: bytes
-    value: bytes
-    end: list[bytes]
-
-
-class _Key:
-    """A name that is being tested, and where its values lie among those of its filter."""
-
-    def __init__(self, name: str, number: int, kind: Any) -> None:
-        self.name, self.number, self.kind = name, number, kind
-        self._head = encode_name(name) if kind is ANY else b""
-
-    def has_value(self) -> _Tree:
-        return self.number, [self._head, self._head + _PAST] if self.kind is ANY else [b""]
-
-    def has_prefix(self, prefix: object) -> _Tree:
-        if self.kind not in (str, ANY):
-            raise InvalidArgument(f"$prefix tests strings, and filter {self.name!r} is of type {self.kind.__name__}")
-        if not isinstance(prefix, str):
-            raise InvalidArgument(f"$prefix takes a string, not {brief(prefix)}")
-        start = (self._head + STRING if self.kind is ANY else b"") + encode_string(prefix)
-        return self.number, [start, start + _PAST]
-
-    def spans(self, operand: Any) -> list[_Span]:
-        """JSON has no dates, so under `any` a string that spells one is compared with dates as well."""
-        if self.kind is not ANY:
-            return [_Span(b"", encode_value(self.name, self.kind, operand), [])]
-        value = plain_value(self.name, operand)
-        return [self._span(value), self._span(moment)] if (moment := written_date(value)) else [self._span(value)]
-
-    def _span(self, value: Any) -> _Span:
-        encoded, head = encode_untyped(self.name, value), self._head
-        if encoded is None:
-            raise InvalidArgument(
-                f"filter {self.name!r} takes a string, a number, a date, or true or false, not {brief(value)}"
-            )
-        return _Span(head + encoded[:1], head + encoded, [head + bytes([encoded[0] + 1])])
-
-
 class _Compiler:
     """Makes the kernel's tree. A value followed by a zero byte is the least that sorts after it."""
 
@@ -111,15 +68,9 @@ class _Compiler:
             if not isinstance(test, list | tuple) or not test:
                 raise InvalidArgument(f"{name} takes a list of one or more filters, not {brief(test)}")
             return "all" if name == "$and" else "any", [self.clauses(part, depth + 1) for part in test]
-        key = self.keys.covering(name) if isinstance(name, str) and not name.startswith("$") else None
-        if key is None:
-            raise self.undeclared(name, test)
-        kind = self.keys.declared[key]
-        if is_pattern(name, kind):
-            raise InvalidArgument(f"{brief(name)} is a pattern; test one of its keys, such as {brief(name[:-1] + 'x')}")
-        return self.tests(_Key(name, self.keys.numbers[key], kind), test, depth)
+        return self.tests(find_column(self.keys, name, lambda: self.undeclared(name, test)), test, depth)
 
-    def tests(self, key: _Key, test: Any, depth: int) -> _Tree:
+    def tests(self, key: Column, test: Any, depth: int) -> _Tree:
         self.spend(depth=depth)
         if isinstance(test, LISTS):
             raise InvalidArgument(
@@ -128,7 +79,7 @@ class _Compiler:
         tests = test if isinstance(test, Mapping) and test else {"$eq": test}
         return "all", [self.condition(key, operator, operand, depth) for operator, operand in tests.items()]
 
-    def condition(self, key: _Key, operator: str, operand: Any, depth: int) -> _Tree:
+    def condition(self, key: Column, operator: str, operand: Any, depth: int) -> _Tree:
         self.spend(conditions=1)
         if operator not in _OPERATORS:
             nested = f", or a dotted name such as {brief(f'{key.name}.{operator}')}" if key.kind is ANY else ""
@@ -153,7 +104,7 @@ class _Compiler:
             edges += [value + after, *end] if operator in ("$gt", "$gte") else [start, value + after]
         return key.number, edges
 
-    def one_of(self, key: _Key, given: Iterable[Any]) -> list[_Tree]:
+    def one_of(self, key: Column, given: Iterable[Any]) -> list[_Tree]:
         """None, NaT or NA among the values stands for having no value."""
         values = [plain_value(key.name, value) for value in given]
         encoded = sorted({span.value for value in values if value is not None for span in key.spans(value)})

@@ -8,6 +8,8 @@ from typing import Any, Protocol, TypeVar
 
 from ..arguments import whole_number
 from ..kernel.ranking.query import Query as KernelQuery
+from ..query.request import Request
+from ..schema.schema import Schema
 from ..storage.segment import View
 from .hits import Hits
 
@@ -15,16 +17,16 @@ Result = TypeVar("Result")
 
 
 class Collector(Protocol[Result]):
-    def attach(self, query: KernelQuery) -> None:
+    def attach(self, query: KernelQuery, view: View, schema: Schema) -> None:
         """Tells a query, before it is run, what to keep."""
 
     def result(self, view: View, query: KernelQuery) -> Result:
         """Reads what a query has kept."""
 
-    def for_shard(self) -> "Collector[Result]":
+    def for_shard(self) -> "Collector[Any]":
         """What to ask of each shard, so that `merge` has all that it needs."""
 
-    def merge(self, parts: Sequence[Result]) -> Result:
+    def merge(self, parts: Sequence[Any]) -> Result:
         """What one index would give, from the results of its shards in order."""
 
 
@@ -36,11 +38,11 @@ class TopK:
     def __init__(self, k: int, offset: int = 0, documents: bool = False) -> None:
         self.k, self.offset, self.documents = whole_number("k", k), whole_number("offset", offset), documents
 
-    def attach(self, query: KernelQuery) -> None:
+    def attach(self, query: KernelQuery, view: View, schema: Schema) -> None:
         query.keep_best(self.k, self.offset)
 
     def result(self, view: View, query: KernelQuery) -> Hits:
-        return Hits(*query.hits(), _documents(view, query) if self.documents else None)
+        return Hits(*query.hits(), stored(view, query) if self.documents else None)
 
     def for_shard(self) -> "TopK":
         return TopK(self.k and self.offset + self.k, 0, self.documents)
@@ -54,7 +56,7 @@ class TopK:
 class Count:
     """How many documents match."""
 
-    def attach(self, query: KernelQuery) -> None:
+    def attach(self, query: KernelQuery, view: View, schema: Schema) -> None:
         query.keep_count()
 
     def result(self, view: View, query: KernelQuery) -> int:
@@ -67,6 +69,23 @@ class Count:
         return sum(parts)
 
 
-def _documents(view: View, query: KernelQuery) -> list[dict[str, Any]] | None:
+def hits_for(request: Request | None, k: int, offset: int, documents: bool, without: bytes | None = None) -> TopK:
+    """The collector of a search's hits. The document whose id is `without` takes no group's place."""
+    if request is None or (request.sort is None and request.group_by is None):
+        return TopK(k, offset, documents)
+    from .ordering import Ordered
+
+    return Ordered(k, offset, documents, request.sort or (), request.group_by, without)
+
+
+def count_for(request: Request) -> Collector[int]:
+    if request.group_by is None:
+        return Count()
+    from .facets import GroupCount
+
+    return GroupCount(request.group_by)
+
+
+def stored(view: View, query: KernelQuery) -> list[dict[str, Any]] | None:
     readers = [segment.documents for segment in view.segments if segment.documents is not None]
     return [readers[position].get(number) for position, number in query.places()] if readers else None

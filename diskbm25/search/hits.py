@@ -5,6 +5,7 @@ from itertools import repeat
 from typing import Any, NamedTuple, overload
 
 from ..schema.ids import decode, encode_id
+from ..values import for_json
 
 Documents = list[dict[str, Any]]
 
@@ -43,6 +44,10 @@ class Hits(Sequence[Hit]):
     @property
     def scores(self) -> list[float]:
         return memoryview(self._scores).cast("d").tolist()  # type: ignore[return-value]
+
+    def to_list(self) -> list[dict[str, Any]]:
+        """Each hit as `{"id", "score", "document"}`, ready for `json.dumps`. A date, say, becomes text."""
+        return [{"id": id, "score": score, "document": for_json(document)} for id, score, document in self]
 
     def _id_list(self) -> list[str]:
         ids = self._ids

@@ -17,10 +17,11 @@ from ..query.statistics import Statistics  # The first release had it here, and 
 from ..query.terms import Query, Weights, has_pairs, is_bag, query_terms
 from ..schema.ids import encode_ids
 from ..schema.schema import Schema
-from ..scoring import formula
+from ..schema.settings import Settings
+from ..scoring import Formula, formula
 from ..storage.segment import View
 from . import lookup
-from .collectors import Collector, Result, TopK
+from .collectors import Collector, Result
 from .hits import Hits
 from .running import run
 
@@ -44,9 +45,8 @@ class Plan:
 
     def __init__(self, schema: Schema, request: Request) -> None:
         settings, analyzer = schema.settings, schema.analyzer
-        k1, b = settings.k1 if request.k1 is None else request.k1, settings.b if request.b is None else request.b
         self.schema, self.statistics, self._request = schema, request.statistics, request
-        self.formula = formula(request.variant, k1, b, request.delta)
+        self.formula = formula_for(settings, request)
         self._ids = None if request.ids is None else encode_ids(request.ids)
         self._where = schema.predicate(request.where)
         self._excluded = {} if request.exclude is None else query_terms(analyzer, request.exclude)
@@ -92,7 +92,7 @@ class Plan:
         batch = []
         for prepared in queries:
             batch.append(query := self._compile(view, prepared, within))
-            collector.attach(query)
+            collector.attach(query, view, self.schema)
         run(batch)
         return [collector.result(view, query) for query in batch]
 
@@ -106,7 +106,7 @@ class Plan:
 
     def scores_of(self, view: View, query: KernelQuery) -> tuple[dict[str, float], float]:
         query.narrow(None, 1, _numbers(view, self._ids or []))
-        TopK(len(self._ids or ()) + 1).attach(query)
+        query.keep_best(len(self._ids or ()) + 1, 0)
         run([query])
         hits = Hits(*query.hits(), None)
         return dict(zip(hits.ids, hits.scores, strict=True)), query.constant
@@ -141,6 +141,11 @@ class Plan:
             query.rank(self.formula, *_supplied(self.statistics, prepared))
         query.narrow(self._where, self._least_terms or len(prepared), within)
         return query
+
+
+def formula_for(settings: Settings, request: Request) -> Formula:
+    k1, b = settings.k1 if request.k1 is None else request.k1, settings.b if request.b is None else request.b
+    return formula(request.variant, k1, b, request.delta)
 
 
 def _supplied(statistics: Statistics, terms: Weights) -> tuple[int, float, list[int]]:

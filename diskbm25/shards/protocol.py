@@ -6,11 +6,11 @@ import operator
 import warnings
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeVar
 
 from ..analysis import Tokens
 from ..errors import DocumentNotFound, MixedRules, SettingsMismatch
-from ..query.request import Narrowing, Options, Ranking, Request, is_literal
+from ..query.request import Counting, Narrowing, Options, Ranking, Request, among, is_literal
 from ..query.rewriting import Facts
 from ..query.spelling import completing, correcting
 from ..query.statistics import Statistics
@@ -20,8 +20,10 @@ from ..schema.comparison import analysis_differences, conflicts, listed, remedy
 from ..schema.ids import Id
 from ..schema.schema import Schema
 from ..schema.settings import Settings
-from ..search.collectors import Count, TopK
+from ..search.collectors import Collector, TopK, count_for, hits_for
+from ..search.facets import FacetKeys, Facets
 from ..search.hits import Hits
+from ..search.similar import Likeness
 from .disjoint import require_distinct_hits
 
 if TYPE_CHECKING:
@@ -74,19 +76,45 @@ class Sharded:
         **options: Unpack[Options],
     ) -> list[Hits]:
         """What `search` gives for each query, in the same few rounds for them all."""
-        batch, collector = query_list(queries), TopK(k, offset, documents)
-        search = partial(Reader._collect, queries=batch, collector=collector.for_shard(), threads=threads)
-        by_query = list(zip(*self._ask_as_one(batch, search, Request.of(options)), strict=True))
-        for parts in by_query:
-            require_distinct_hits(parts, collector)
-        return list(map(collector.merge, by_query))
+        request = Request.of(options)
+        return self._search(query_list(queries), request, hits_for(request, k, offset, documents), threads)
 
-    def count(self, query: Query, **options: Unpack[Narrowing]) -> int:
-        """How many hits the query has in all."""
-        request, count = Request.of(options, Narrowing), partial(Reader._collect, queries=[query], collector=Count())
-        if is_bag(query) and is_literal(request):  # What matches then depends on no other shard.
-            return Count().merge([part for [part] in self._ask(partial(count, request=request))])
-        return Count().merge([part for [part] in self._ask_as_one([query], count, request)])
+    def count(self, query: Query, **options: Unpack[Counting]) -> int:
+        """How many hits the query has in all, or with `group_by` how many groups."""
+        request = Request.of(options, Counting)
+        return self._count(query, request, count_for(request))
+
+    def facets(
+        self, query: Query, keys: FacetKeys, *, limit: int = 20, **options: Unpack[Narrowing]
+    ) -> dict[str, dict[Any, int]]:
+        """Counts the query's hits by their filter values, exactly. `Reader.facets` describes the arguments."""
+        facets = Facets(keys, limit)
+        return facets.named(self._count(query, Request.of(options, Narrowing), facets))
+
+    def score(self, query: Query, ids: Iterable[Id], **options: Unpack[Ranking]) -> list[float]:
+        """The scores of the given documents, in the order given, whether or not they match."""
+        request = Request.of(options, Ranking)
+        wanted = among(request, ids).ids or ()
+        parts = self._ask_as_one([query], partial(_scores, query=query, ids=wanted), request)
+        scores = {id: score for part in reversed(parts) for id, score in part.items()}
+        return [scores[id] if id in scores else _not_found(id) for id in wanted]
+
+    def similar(
+        self,
+        id: Id,
+        k: int = 10,
+        *,
+        terms: int = 25,
+        offset: int = 0,
+        documents: bool = True,
+        **options: Unpack[Options],
+    ) -> Hits:
+        """Other documents like this one: a search for its `terms` highest-scoring terms that others share."""
+        likeness = Likeness(id, k, terms, offset, documents, Request.of(options))
+        found = [counts for counts in self._ask(partial(_term_counts, id=id)) if counts is not None]
+        counts = found[0] if found else _not_found(id)
+        query = likeness.query(self.settings, counts, _summed(self._ask(partial(Reader._frequencies, terms=counts))))
+        return likeness.others(self._search([query], likeness.request, likeness.collector)[0])
 
     def explain(self, query: Query, id: Id, **options: Unpack[Ranking]) -> Explanation:
         """A document's score, term by term."""
@@ -94,7 +122,7 @@ class Sharded:
         for explanation in self._ask_as_one([query], partial(_explain, query=query, id=id), request):
             if explanation is not None:
                 return explanation
-        raise DocumentNotFound(f"no shard has a document with the id {id!r:.80}; check the id")
+        _not_found(id)
 
     def statistics(self, query: Query, **options: Unpack[Ranking]) -> Statistics:
         """Those of all the shards together, for a search with these options."""
@@ -126,6 +154,19 @@ class Sharded:
     def sizes(self) -> list[int]:
         """How many documents each shard has."""
         return self._ask(len)
+
+    def _search(self, queries: list[Query], request: Request, collector: TopK, threads: int = 1) -> list[Hits]:
+        search = partial(Reader._collect, queries=queries, collector=collector.for_shard(), threads=threads)
+        by_query = list(zip(*self._ask_as_one(queries, search, request), strict=True))
+        for parts in by_query:
+            require_distinct_hits(parts, collector)
+        return list(map(collector.merge, by_query))
+
+    def _count(self, query: Query, request: Request, collector: Collector[Answer]) -> Answer:
+        count = partial(Reader._collect, queries=[query], collector=collector.for_shard())
+        if is_bag(query) and is_literal(request):  # What matches then depends on no other shard.
+            return collector.merge([part for [part] in self._ask(partial(count, request=request))])
+        return collector.merge([part for [part] in self._ask_as_one([query], count, request)])
 
     def _ask_as_one(self, queries: list[Query], question: Callable[..., Answer], request: Request) -> list[Answer]:
         """Puts a question that takes a `request`, with the statistics of all the shards in that."""
@@ -188,6 +229,19 @@ def _settings(shard: Reader) -> Settings:
 
 def _summed(parts: list[Statistics]) -> Statistics:
     return sum(parts[1:], parts[0])
+
+
+def _not_found(id: Id) -> NoReturn:
+    raise DocumentNotFound(f"no shard has a document with the id {id!r:.80}; check the id")
+
+
+def _term_counts(shard: Reader, id: Id) -> dict[str, int] | None:
+    return shard.term_counts(id) if id in shard else None
+
+
+def _scores(shard: Reader, query: Query, ids: Iterable[str], request: Request) -> dict[str, float]:
+    own = [id for id in ids if id in shard]
+    return dict(zip(own, shard.score(query, own, **request.options(Ranking)), strict=True))
 
 
 def _explain(shard: Reader, query: Query, id: Id, request: Request) -> Explanation | None:

@@ -4,6 +4,8 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport realloc
 from libc.string cimport memcmp, memcpy, memset
 
+from .bits cimport swap_bytes
+
 cdef extern from *:
     """
     #include <stdint.h>
@@ -136,6 +138,8 @@ cdef inline uint64_t prefix_of(Slice key) noexcept nogil:
     """A key's first eight bytes, as a number that sorts as keys do."""
     cdef uint64_t prefix = 0
     cdef size_t i
-    for i in range(min(key.size, 8)):
+    if key.size >= 8:
+        return swap_bytes(load64(key.data))
+    for i in range(key.size):
         prefix |= <uint64_t>key.data[i] << (56 - 8 * i)
     return prefix

@@ -1,5 +1,6 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
+from ..base.bits cimport leading_zeros
 from ..base.buffers cimport Buffer, extend
 
 cdef extern from "blocks.h" nogil:
@@ -26,11 +27,6 @@ cdef extern from "blocks.h" nogil:
     uint32_t packed_at(const uint8_t* packed, uint32_t bits, uint32_t i)
     void pack(const uint32_t* numbers, uint32_t bits, uint32_t count, uint8_t* out)
     uint32_t rank_of(const uint32_t* documents, uint32_t count, uint32_t target)
-
-    int leading_zeros "__builtin_clzll"(uint64_t word)
-    int trailing_zeros "__builtin_ctzll"(uint64_t word)
-    void prefetch "__builtin_prefetch"(const void* address)
-    int ones "__builtin_popcountll"(uint64_t word)
 
 cdef enum:
     BLOCK = 128  # postings, at most

@@ -23,4 +23,5 @@ cdef class RowWriter:
 
 
 cdef int read_group(Rows* rows, uint32_t number, Slice* group, Buffer* spill) except -1 nogil
+cdef int find_rows(Rows* rows, const uint32_t* numbers, uint32_t count, Slice* found) except -1 nogil
 cdef int read_row(Rows* rows, uint32_t number, Slice* row, Buffer* spill) except -1 nogil

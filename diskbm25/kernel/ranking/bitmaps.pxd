@@ -2,7 +2,7 @@
 
 from libc.stdint cimport uint32_t, uint64_t
 
-from ..codec.blocks cimport ones, trailing_zeros
+from ..base.bits cimport ones, trailing_zeros
 from .window cimport MARK_WORDS, WINDOW
 
 cdef struct Bitmap:

@@ -260,7 +260,7 @@ cdef int collect(Matcher self, Query query, Scope* scope) except -1 nogil:
     cdef double scores[AT_ONCE]
     cdef uint32_t count = 0, place = next_in(&self.candidates, 0)
     cdef bint is_open = admits_all(query, scope.segment)
-    if query.counting and is_open:
+    if query.counting and is_open and query.collector is None:
         query.matches += size_of(&self.candidates)
         return 0
     while place < WINDOW:
@@ -271,7 +271,8 @@ cdef int collect(Matcher self, Query query, Scope* scope) except -1 nogil:
         if count == AT_ONCE or place == WINDOW:
             keep(query, scope, documents, scores, count)
             count = 0
-    clear_sums(self)
+    if not query.counting:
+        clear_sums(self)
     return 0
 
 

@@ -106,10 +106,10 @@ cdef class Searcher:
             self.search_terms(query)
         elif query.term_count == 0 or query.weigh_phrase():
             self.matcher.search(query, self.window_size)
-        if not query.counting:
-            query.matches = finish(&query.top)
-            query.read_ids(&self.spill)
-        return 0
+        if query.counting:
+            return 0
+        query.matches = finish(&query.top) if query.collector is None else query.collector.finish(&query.top)
+        return query.read_ids(&self.spill)
 
     cdef int search_terms(self, Query query) except -1 nogil:
         query.weigh()
@@ -136,7 +136,7 @@ cdef class Searcher:
         cdef uint32_t i, j, place
         cdef Parts* segment
         cdef Entry* entry
-        if query.counting or query.confined or tests_terms(query):
+        if query.counting or query.collector is not None or query.confined or tests_terms(query):
             return 0
         for i in range(query.scope_count):
             segment = query.scopes[i].segment
@@ -297,7 +297,7 @@ cdef class Searcher:
             if window.scores[i] >= threshold_of(query):
                 window.documents[kept], window.scores[kept] = window.documents[i], window.scores[i]
                 kept += self.admission.admits(query, scope.segment, window.documents[i])
-                if kept == min(query.top.k + 1, <size_t>AT_ONCE):
+                if kept == AT_ONCE or (kept > query.top.k and not query.counting):
                     keep(query, scope, window.documents, window.scores, kept)
                     kept = 0
         return keep(query, scope, window.documents, window.scores, kept)

@@ -26,6 +26,11 @@ cdef struct Scope:
     uint32_t within_count
 
 
+cdef class Collector:
+    cdef int collect(self, TopK* top, Scope* scope, uint32_t* documents, double* scores, uint32_t count) except -1 nogil
+    cdef int finish(self, TopK* top) except -1 nogil
+
+
 @cython.final
 cdef class Query:
     cdef tuple segments
@@ -47,7 +52,8 @@ cdef class Query:
     cdef bint confined
     cdef list within
 
-    cdef bint counting  # Matches are then counted, and none is kept.
+    cdef bint counting  # No match is then kept as a hit, so scores do not matter.
+    cdef readonly Collector collector  # Without one, matches are only counted, or the best by score are kept.
     cdef TopK top
     cdef size_t offset
     cdef readonly uint64_t matches
@@ -65,7 +71,9 @@ cdef inline double threshold_of(Query query) noexcept nogil:
 
 
 cdef inline int keep(Query query, Scope* scope, uint32_t* documents, double* scores, uint32_t count) except -1 nogil:
-    """Gives hits to the query's collector."""
+    """Takes matches that have been admitted."""
+    if query.collector is not None:
+        return query.collector.collect(&query.top, scope, documents, scores, count)
     if not query.counting:
         return offer(&query.top, scope.first, documents, scores, count)
     query.matches += count

@@ -8,19 +8,35 @@ from libc.stdint cimport uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
+from ..base.bits cimport prefetch
 from ..base.buffers cimport Buffer, Slice, append, extend, slice_of
 from ..base.streams cimport cell
-from ..codec.blocks cimport prefetch
 from ..codec.lexicon cimport Entry, TermCursor, find_term, free_terms
 from ..codec.postings cimport Cursor
 from ..codec.rows cimport GROUP, read_group, read_row
 from ..segments.predicate cimport Predicate
 from ..segments.segment cimport Segment
-from .topk cimport PRESENT, document_of, score_of
+from .topk cimport PRESENT, TopK, document_of, score_of
 from .tree cimport Alternative, Tree
 
 cdef enum:
     LOOKAHEAD = 16  # hits
+
+
+cdef class Collector:
+    """What takes a query's matches, if more than their number and their scores is asked for.
+
+    `collect` gets them in batches and in any order. It may raise `top.least`, and the search then prunes what falls
+    below that. `finish` leaves the keys of the hits in `top`, in their order, and returns how many there are.
+    """
+
+    cdef int collect(
+        self, TopK* top, Scope* scope, uint32_t* documents, double* scores, uint32_t count
+    ) except -1 nogil:
+        return 0
+
+    cdef int finish(self, TopK* top) except -1 nogil:
+        return 0
 
 
 @cython.final
@@ -87,11 +103,11 @@ cdef class Query:
         for j in range(self.term_count if self.counted else 0):
             self.live[j] = frequencies[j]
 
-    def keep_best(self, size_t k, size_t offset):
-        self.top.k, self.offset = k and k + offset, offset
+    def keep_best(self, size_t k, size_t offset, Collector collector=None):
+        self.top.k, self.offset, self.collector = k and k + offset, offset, collector
 
-    def keep_count(self):
-        self.counting = True
+    def keep_count(self, Collector collector=None):
+        self.counting, self.collector = True, collector
 
     def narrow(self, Predicate where, uint32_t least_terms, list within):
         """`within` has, for each segment, ascending documents as the bytes of 32-bit numbers."""

@@ -8,7 +8,8 @@ in which terms are added cannot change a bit.
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from ..codec.blocks cimport BLOCK, BLOCK_ROOM, Block, Found, loops, rank_of, trailing_zeros
+from ..base.bits cimport trailing_zeros
+from ..codec.blocks cimport BLOCK, BLOCK_ROOM, Block, Found, loops, rank_of
 from ..codec.postings cimport END, Cursor, load_block, load_documents, next_block, skip_to
 from ..segments.segment cimport gather_lengths, prefetch_lengths
 

@@ -5,7 +5,7 @@ cimport cython
 from libc.stdint cimport uint32_t
 from libc.stdlib cimport free
 
-from ..base.buffers cimport Slice, append, compare, slice_of, take_sized, take_varint
+from ..base.buffers cimport Slice, append, slice_of, take_sized, take_varint
 
 
 @cython.final
@@ -64,14 +64,3 @@ cdef bint holds(Node* node, Slice* edges, Slice row) except -1 nogil:
             return node.kind == ANY_OF
         child += child.size
     return node.kind != ANY_OF
-
-
-cdef uint32_t edges_passed(Slice* edges, uint32_t count, Slice value) noexcept nogil:
-    cdef uint32_t low = 0, middle
-    while low < count:
-        middle = (low + count) // 2
-        if compare(edges[middle], value) <= 0:
-            low = middle + 1
-        else:
-            count = middle
-    return low

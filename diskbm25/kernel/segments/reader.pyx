@@ -5,9 +5,9 @@ cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 from libc.stdlib cimport free, malloc
 
+from ..base.bits cimport ones
 from ..base.buffers cimport Slice, corrupt, load64, slice_of, whole
 from ..base.streams cimport cell
-from ..codec.blocks cimport ones
 from ..codec.lexicon cimport find_term, free_terms, kind_of, next_term, seek_term, start_terms
 from ..codec.positions cimport free_positions
 from ..codec.postings cimport END, frequency_in, load_block, next_block, open_list

@@ -5,9 +5,10 @@ cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 
+from ..base.bits cimport prefetch
 from ..base.buffers cimport corrupt, load32
 from ..base.streams cimport Pages, Stream, cell, page, page_at, page_number
-from ..codec.blocks cimport BLOCK, bit_width, prefetch
+from ..codec.blocks cimport BLOCK, bit_width
 from ..codec.lexicon cimport Entry, Lexicon
 from ..codec.postings cimport END, Cursor, Lists, Skip, frequency_in, load_documents, next_block, open_list
 from ..codec.rows cimport Rows

@@ -6,11 +6,11 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memset
 
+from ..base.bits cimport trailing_zeros
 from ..base.buffers cimport (
     Buffer, Slice, append, append_varint, compare, corrupt, extend, slice_of, take, take_sized, take_varint, whole,
 )
 from ..base.sorting cimport arrange
-from ..codec.blocks cimport trailing_zeros
 from ..codec.lexicon cimport WORD_TERM, TermCursor, next_term, seek_term, start_terms
 from .reader cimport SegmentReader
 

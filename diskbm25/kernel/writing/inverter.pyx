@@ -13,16 +13,17 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memchr, memset
 
+from ..base.bits cimport prefetch
 from ..base.buffers cimport (
     Buffer, Slice, append, append_varint, extend, grow_zeroed, reserve, slice_of, take_sized, take_varint, whole,
 )
-from ..codec.blocks cimport bit_width, prefetch
+from ..base.strings cimport AT_ONCE, Strings
+from ..codec.blocks cimport bit_width
 from ..codec.lexicon cimport STOP_TERM, WORD_TERM, kind_of
 from ..codec.positions cimport GAP, place_bits
 from ..segments.predicate cimport append_filter_term
 from .encoder cimport Encoder
 from .runs cimport in_run, may_be_letter
-from .strings cimport AT_ONCE, Strings
 
 from array import array
 

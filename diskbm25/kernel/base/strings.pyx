@@ -6,9 +6,9 @@ from libc.stdint cimport uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcmp, memmove
 
-from ..base.buffers cimport Slice, append, extend, load64, prefer_huge_pages, prefix_of, reserve
-from ..base.sorting cimport arrange
-from ..codec.blocks cimport prefetch
+from .bits cimport prefetch
+from .buffers cimport Slice, append, extend, load64, prefer_huge_pages, prefix_of, reserve
+from .sorting cimport arrange
 
 import os
 
@@ -56,6 +56,10 @@ cdef class Strings:
         for i in range(count):
             numbers[i] = number_of(self, strings[i], hashes[i])
         return 0
+
+    cdef int clear(self) except -1 nogil:
+        self.count, self.arena.size, self.ends.size = 0, 0, 8
+        return rehash(self, self.bits)
 
     cdef uint32_t* sort(self) except NULL nogil:
         """The numbers, in their strings' order. Nothing can be interned afterwards."""

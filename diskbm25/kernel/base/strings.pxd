@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
-from ..base.buffers cimport Buffer, Slice
+from .buffers cimport Buffer, Slice
 
 cdef enum:
     AT_ONCE = 256  # the most strings that `intern_all` takes
@@ -21,5 +21,6 @@ cdef class Strings:
     cdef Slice at(self, uint32_t number) noexcept nogil
     cdef int intern(self, Slice string) except -1 nogil
     cdef int intern_all(self, Slice* strings, size_t count, uint32_t* numbers) except -1 nogil
+    cdef int clear(self) except -1 nogil
     cdef uint32_t* sort(self) except NULL nogil
     cdef size_t memory(self) noexcept nogil

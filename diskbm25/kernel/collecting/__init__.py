@@ -1,0 +1,1 @@
+"""Collectors that go by the filter values of a query's matches: facets, sorting and groups."""

@@ -1,0 +1,3 @@
+from ..ranking.query import Collector
+
+class RowCollector(Collector): ...

@@ -1,0 +1,41 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
+"""Reads the filter values of a query's matches from their rows, and so never a stored document."""
+
+from libc.stdint cimport uint32_t, uint64_t
+from libc.stdlib cimport free
+
+from ..base.buffers cimport Slice
+from ..codec.rows cimport find_rows, read_row
+from ..ranking.query cimport Scope
+from ..ranking.topk cimport TopK, key_of
+
+cdef enum:
+    AT_ONCE = 64  # rows whose cache misses overlap
+
+
+cdef class RowCollector(Collector):
+    def __dealloc__(self):
+        free(self.spill.data)
+
+    cdef int collect(
+        self, TopK* top, Scope* scope, uint32_t* documents, double* scores, uint32_t count
+    ) except -1 nogil:
+        cdef Slice rows[AT_ONCE]
+        cdef uint32_t i, size
+        while size := min(count, <uint32_t>AT_ONCE):
+            find_rows(&scope.segment.filters, documents, size, rows)
+            for i in range(size):
+                if rows[i].data == NULL:
+                    read_row(&scope.segment.filters, documents[i], &rows[i], &self.spill)
+                self.see(rows[i], key_of(scores[i], scope.first + documents[i]))
+            documents, scores, count = documents + size, scores + size, count - size
+        top.least = self.least()
+        return 0
+
+    cdef int see(self, Slice row, uint64_t hit) except -1 nogil:
+        """Takes one match: its row, and its score and number as a key of the top k."""
+        return 0
+
+    cdef uint64_t least(self) noexcept nogil:
+        """No match whose key is below this is wanted."""
+        return 0
