@@ -252,5 +252,5 @@ def test_the_bytes_of_untyped_values_are_those_of_the_format(make_index):
     [(_, streams)] = decoder.read_segments(decoder.read_values(index.path))
     values = [("b", "01"), ("n", "3fffffffffffffff"), ("n", "c340000000000000 01 01"), ("s", "c3a9")]
     assert decoder.filter_values(decoder.rows(streams, "filters")[0]) == [
-        (1, b"\3m.k" + kind.encode() + bytes.fromhex(digits)) for kind, digits in [*values, ("t", "80" + "00" * 7)]
+        (1, b"\3m.k" + kind.encode() + bytes.fromhex(digits)) for kind, digits in [*values, ("p", "80" + "00" * 7)]
     ]
