@@ -46,6 +46,7 @@ def test_no_option_widens_a_search(ours):
         ({"filter": {"tenant": "b"}}, []),
         ({"where": {"$or": [{"tenant": "b"}, {"year": 2}]}}, ["a2"]),
         ({"ids": ["b1", "a1"]}, ["a1"]),
+        ({"sort": "-year", "group_by": "tenant"}, ["a2"]),
     ]
     names = {name: ConfigurableField(id=name) for name in ("search_kwargs", "filter")}
     for options, expected in cases:
