@@ -8,6 +8,6 @@ with needs("dask"):
     from .calls import ClusterError, connect
     from .disks import remove
     from .partitioning import shard_of
-    from .searching import ClusterShards
+    from .searching import BuildReport, ClusterShards
 
-__all__ = ["ClusterError", "ClusterShards", "ShardLost", "build", "connect", "remove", "shard_of"]
+__all__ = ["BuildReport", "ClusterError", "ClusterShards", "ShardLost", "build", "connect", "remove", "shard_of"]

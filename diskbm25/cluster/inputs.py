@@ -14,7 +14,7 @@ from .partitioning import Document
 
 class Parts(NamedTuple):
     each: list[Any]  # lists of paths, or delayed partitions
-    read: Callable[[Any], Iterable[Document]]
+    read: Callable[..., Iterable[Document]]  # It takes a part, and perhaps `on_error`.
 
 
 def parts_of(source: Any, options: Mapping[str, Any]) -> Parts:
@@ -36,17 +36,17 @@ def parts_of(source: Any, options: Mapping[str, Any]) -> Parts:
     if all(map(os.path.exists, paths)):
         sources.read(*paths, **options)  # which refuses inputs whose ids would clash
     groups = [list(paths)] if options.get("number") else [[path] for path in paths]  # numbers run on across files
-    return Parts(groups, partial(_read_files, options=options))
+    return Parts(groups, partial(_read_files, **options))
 
 
-def _read_files(paths: list[Any], options: Mapping[str, Any]) -> Iterable[Document]:
+def _read_files(paths: list[Any], **options: Any) -> Iterable[Document]:
     for path in paths:
         if not os.path.exists(path):
             raise InvalidArgument(f"a worker cannot find {os.path.abspath(path)}; every worker must have the inputs")
     return sources.read(*paths, **options).for_new_index()
 
 
-def _identified(documents: Iterable[Document], id: str | None) -> Iterable[Document]:
+def _identified(documents: Iterable[Document], id: str | None, **_: object) -> Iterable[Document]:
     key = "_id" if id is None else id
     for document in documents:
         named = isinstance(document, Mapping) and (id is not None or (key in document and "id" not in document))

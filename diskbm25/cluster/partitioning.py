@@ -3,22 +3,29 @@
 import os
 import pickle
 import zlib
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 import distributed
 
-from .. import InvalidArgument, InvalidDocument
+from .. import Error, InvalidArgument, InvalidDocument
 from ..frontend.helpers import encode_id
-from .calls import call_peer
+from .calls import Call
 from .disks import RemoteFile
 
 Document = Mapping[str, Any]
-Spill = dict[int, RemoteFile]  # by shard, for those that get a document
 
 BUFFER_BYTES = 32 << 20
+SKIPPED = -1  # This stands for a shard's number, in the pile of the bad records' errors.
+
+
+class Spill(NamedTuple):
+    """One part of the input, by shard. A shard that got no document has no file."""
+
+    files: dict[int, RemoteFile]
+    counts: Counter[int]
 
 
 def shard_of(id: str | int, shards: int) -> int:
@@ -26,40 +33,51 @@ def shard_of(id: str | int, shards: int) -> int:
     return zlib.crc32(encode_id(id)) % shards
 
 
-def spill(documents: Iterable[Document], shards: int, scratch: str) -> Spill:
-    """Each try writes files of its own, which nothing knows of until it has finished."""
-    os.makedirs(folder := os.path.join(scratch, uuid4().hex))
-    worker, files = distributed.get_worker().address, {}
-    for batches in _deal(documents, shards):
-        for shard, batch in batches.items():
-            with open(os.path.join(folder, str(shard)), "ab") as file:
+class Spiller:
+    """Writes one part's files. Each try has files of its own, which nothing knows of until it has finished."""
+
+    def __init__(self, shards: int, scratch: str) -> None:
+        self._shards, self._folder = shards, os.path.join(scratch, uuid4().hex)
+        self._batches: dict[int, list[bytes]] = defaultdict(list)
+        self._size = 0
+        self._spill = Spill({}, Counter())
+        os.makedirs(self._folder)
+
+    def add(self, document: Document) -> None:
+        self._put(_shard_for(document, self._shards), document)
+
+    def skip(self, error: Error) -> None:
+        """Errors go to disk too, since there may be one for each record."""
+        self._put(SKIPPED, error)
+
+    def finish(self) -> Spill:
+        self._flush()
+        return self._spill
+
+    def _put(self, pile: int, item: object) -> None:
+        self._batches[pile].append(packed := pickle.dumps(item, pickle.HIGHEST_PROTOCOL))
+        self._size += len(packed)
+        if self._size >= BUFFER_BYTES:
+            self._flush()
+
+    def _flush(self) -> None:
+        for pile, batch in self._batches.items():
+            with open(os.path.join(self._folder, str(pile)), "ab") as file:
                 pickle.dump(batch, file, pickle.HIGHEST_PROTOCOL)
-                files[shard] = RemoteFile(worker, file.name, file.tell())
-    return files
+                self._spill.files[pile] = RemoteFile(distributed.get_worker().address, file.name, file.tell())
+            self._spill.counts[pile] += len(batch)
+        self._batches.clear()
+        self._size = 0
 
 
-def read_spill(spilt: RemoteFile, copy: str) -> Iterator[Document]:
-    """Its documents, in order. If it is on another disk, they come by way of the file `copy`."""
+def read_spill(spilt: RemoteFile, send: Callable[[str, Call[bytes]], bytes], copy: str) -> Iterator[Any]:
+    """What was put in it, in order. If it is on another disk, `send` first fetches it into the file `copy`."""
     here = os.path.exists(spilt.path) and os.path.getsize(spilt.path) == spilt.size
     if not here:
-        spilt.copy(call_peer, copy)
+        spilt.copy(send, copy)
     with open(spilt.path if here else copy, "rb") as file:
         while file.tell() < spilt.size:
             yield from map(pickle.loads, pickle.load(file))
-
-
-def _deal(documents: Iterable[Document], shards: int) -> Iterator[dict[int, list[bytes]]]:
-    batches: dict[int, list[bytes]] = defaultdict(list)
-    size = 0
-    for document in documents:
-        packed = pickle.dumps(document, pickle.HIGHEST_PROTOCOL)
-        batches[_shard_for(document, shards)].append(packed)
-        size += len(packed)
-        if size >= BUFFER_BYTES:
-            yield batches
-            batches.clear()
-            size = 0
-    yield batches
 
 
 def _shard_for(document: Document, shards: int) -> int:

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from .. import AnalyzerFunction, IndexExists, IndexNotFound, MergeReport, Reader, merge
@@ -19,8 +19,18 @@ from .partitioning import shard_of
 from .serving import Placement
 
 
+class BuildReport(NamedTuple):
+    """What a build did with its records."""
+
+    added: int
+    replaced: int  # Of those added, this many had the id of an earlier one.
+    skipped: int  # These were bad, and were passed over.
+
+
 class ClusterShards(Sharded):
     """The shards that `build` left in a folder of the workers' disks, searched there as one index."""
+
+    report: BuildReport | None = None  # Only the shards that `build` returns have one.
 
     def __init__(self, client: Client, folder: Path, *, analyzer: AnalyzerFunction | None = None) -> None:
         self._client, self._folder, self._analyzer = client, os.fspath(folder), analyzer
