@@ -1,43 +1,47 @@
-"""Hits as people read them: rank, id, score and a highlighted snippet."""
+"""Hits as programs and as people read them."""
 
 import os
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import click
 
-from .. import Hit, Settings
-from ..frontend.snippets import Highlighter, Snippet, snippet
+from .. import Hit, Hits, Reader
+from ..frontend.hits import with_documents
+from ..frontend.snippets import Snippet
 from .output import harmless, note, on_terminal, say_json_list
+from .places import Searchable
+from .previews import Previewer
 
-_SPACES = re.compile(r"[ \t\r\n]+")  # Other control characters are shown as escapes.
+
+def fetches_with_search(reader: Searchable, wanted: bool) -> bool:
+    """Shards send the documents with their hits. An index's are fetched later, so that only one is held at a time."""
+    return wanted and not isinstance(reader, Reader)
 
 
-def show_hits(
-    settings: Settings,
-    hits: Iterable[Hit],
-    highlighter: Callable[[], Highlighter],
-    offset: int,
-    as_json: bool,
-    weights: Mapping[str, float] | None = None,
-) -> None:
-    """`highlighter` is called once, and only if a snippet is needed. Snippets come from the fields with `weights`."""
+def say_hits_json(facts: dict[str, Any], reader: Searchable, hits: Hits) -> None:
+    """The hits come from a search that was given `fetches_with_search` as its `documents`."""
+    whole: Iterable[Hit] = with_documents(reader, hits) if isinstance(reader, Reader) else hits
+    say_json_list(facts, "hits", (hit._asdict() for hit in whole))
+
+
+def show_hits(reader: Searchable, hits: Hits, previewer: Previewer, offset: int, as_json: bool) -> None:
+    """A terminal is not shown scores that are all 0, as they are with no query. A pipe's columns keep their places."""
     if as_json:
-        say_json_list({}, "hits", (hit._asdict() for hit in hits))
+        say_hits_json({}, reader, hits)
         return
-    mark, rank = cache(highlighter), offset
-    names = [name for name in settings.fields if weights is None or weights.get(name)]
-    colour = on_terminal() and not os.environ.get("NO_COLOR")
-    for rank, hit in enumerate(hits, offset + 1):
-        found = snippet(settings, hit.document or {}, mark(), names=names, spaces=_SPACES)
-        id, text = harmless(hit.id), "".join(_styled(found))
+    colour, has_scores = on_terminal() and not os.environ.get("NO_COLOR"), any(hits.scores)
+    previews = previewer.previews(reader, hits.ids)
+    for rank, (hit, preview) in enumerate(zip(hits, previews, strict=True), offset + 1):
+        id, score, text = harmless(hit.id), f"{hit.score:.4f}", "".join(_styled(preview.snippet))
+        values = [harmless(f"{key}={value}") for key, value in preview.values.items()]
         if on_terminal():
-            heading = f"{rank:>2}. {click.style(id, bold=True)}  {click.style(f'{hit.score:.4f}', dim=True)}"
+            scores = [click.style(score, dim=True)] if has_scores else []
+            heading = "  ".join([f"{rank:>2}. {click.style(id, bold=True)}", *values, *scores])
             click.echo(f"{heading}\n    {text}" if text else heading, color=colour)
         else:
-            click.echo(f"{rank}\t{id}\t{hit.score:.4f}\t{text}", color=False)
-    if rank == offset:
+            click.echo("\t".join([str(rank), id, score, text, *values]), color=False)
+    if not hits:
         note("No hits.")
 
 

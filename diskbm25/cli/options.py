@@ -27,14 +27,14 @@ class Parsed(click.ParamType):  # type: ignore[type-arg]  # older clicks cannot 
             self.fail(str(error), param, ctx)
 
 
-def _items(text: str) -> list[str]:
+def items(text: str) -> list[str]:
     """Between commas. One that has a comma goes in double quotes."""
     return [item for item in next(csv.reader([text], skipinitialspace=True)) if item]
 
 
 def _fields(text: str) -> dict[str, int]:
     fields = {}
-    for item in _items(text):
+    for item in items(text):
         name, colon, weight = map(str.strip, item.rpartition(":"))
         if colon and weight.isdecimal():
             fields[name] = int(weight)
@@ -48,7 +48,7 @@ def _fields(text: str) -> dict[str, int]:
 def _field_weights(text: str) -> dict[str, float]:
     """A search's weights, unlike an index's, may be fractions."""
     weights = {}
-    for item in _items(text):
+    for item in items(text):
         name, colon, weight = map(str.strip, item.rpartition(":"))
         if not colon or weight[:1].isalpha():
             name, weight = item.strip(), "1"
@@ -65,9 +65,13 @@ def _synonyms(_context: click.Context, _parameter: click.Parameter, path: str | 
     return None if path is None else read_synonyms(path)
 
 
+def _sort_keys(_context: click.Context, _parameter: click.Parameter, lists: tuple[list[str], ...]) -> tuple[str, ...]:
+    return tuple(key.strip() for keys in lists for key in keys)
+
+
 def _filters(text: str) -> dict[str, str]:
     filters = {}
-    for item in [] if text.strip().lower() == "none" else _items(text):
+    for item in [] if text.strip().lower() == "none" else items(text):
         key, colon, kind = map(str.strip, item.rpartition(":"))
         if not colon:
             raise ValueError(f"{item!r} needs a type, as in year:int,tags:str")
@@ -125,14 +129,22 @@ def wording(flags: dict[str, Any]) -> dict[str, Any]:
 
 
 def make_query(words: Sequence[str], terms: Sequence[tuple[str, float]], flags: dict[str, Any]) -> dict[str, float]:
-    if not words and not terms:
-        raise click.UsageError("Missing argument 'QUERY'.")
     query = {" ".join(words): 1.0}
     for text, weight in terms:
         query[text] = query.get(text, 0) + weight
     if flags.get("prefix") and words:  # The last word of all is completed, and that should not be a --term.
         query[" ".join(words)] = query.pop(" ".join(words))
     return query
+
+
+def query_or_all(
+    words: Sequence[str], terms: Terms, everything: bool, flags: dict[str, Any]
+) -> dict[str, float] | None:
+    if everything and (words or terms):
+        raise click.UsageError("--all stands for every document; leave out it or the query")
+    if not (everything or words or terms):
+        raise click.UsageError("Missing argument 'QUERY'. For every document, give --all.")
+    return None if everything else make_query(words, terms, flags)
 
 
 def complete_folders(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[Any]:
@@ -157,6 +169,21 @@ where_flag = click.option(
 term_flag = click.option(
     "--term", "terms", type=Parsed("word:weight", _weighted), multiple=True, help="Add a weighted word to the query."
 )
+all_flag = click.option("--all", "everything", is_flag=True, help="Every document, in place of a query.")
+group_flag = click.option("--group-by", metavar="KEY", help="Keep only the first hit of each value of this filter.")
+ordering_flags = together(
+    click.option(
+        "--sort",
+        type=Parsed("[-]key,...", items),
+        multiple=True,
+        callback=_sort_keys,
+        help="Order by these filters, and not by score; -year descends.",
+    ),
+    group_flag,
+)
+fields_flag = click.option(
+    "--fields", type=Parsed("key[:weight],...", _field_weights), help="Search only these fields."
+)
 page_flags = together(
     click.option("-k", type=int, default=10, metavar="N", help="How many hits (default 10)."),
     click.option("--offset", type=int, default=0, metavar="N", help="Pass over this many hits first."),
@@ -177,7 +204,7 @@ wording_flags = together(
     ),
     click.option("--typos", is_flag=True, default=None, help="Correct the words that no document has."),
     click.option("--prefix", is_flag=True, default=None, help="Complete the last word."),
-    click.option("--fields", type=Parsed("key[:weight],...", _field_weights), help="Search only these fields."),
+    fields_flag,
     click.option(
         "--synonyms",
         type=click.Path(exists=True, dir_okay=False),
@@ -187,7 +214,7 @@ wording_flags = together(
 )
 narrowing_flags = together(
     where_flag,
-    click.option("--ids", type=Parsed("id,...", _items), help="Only these documents."),
+    click.option("--ids", type=Parsed("id,...", items), help="Only these documents."),
     click.option("--match", type=Parsed("any|all|n", _match), help="How many query terms a hit needs (default any)."),
     click.option("--exclude", metavar="WORDS", multiple=True, help="Leave out documents with any of these words."),
 )

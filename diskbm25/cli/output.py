@@ -37,6 +37,14 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def spell_value(value: object) -> str:
+    """A string or a date as it stands, a list's items between commas, no value as nothing, and the rest as in JSON."""
+    value = plain(value)
+    if isinstance(value, list):
+        return ",".join(map(spell_value, value))
+    return "" if value is None else value if isinstance(value, str) else json_text(value)
+
+
 def on_terminal() -> bool:
     return sys.stdout is not None and sys.stdout.isatty()
 

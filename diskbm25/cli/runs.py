@@ -1,17 +1,18 @@
 """The hits of a file of queries, as a TREC run or as JSON Lines."""
 
-from typing import Any
+from typing import Any, cast
 
 import click
 
-from .. import Index
+from .. import Reader
 from ..evaluation import read_queries, search_queries, trec_lines
-from ..frontend.hits import with_documents
-from .output import note, say_json, say_json_list
+from .hits import fetches_with_search, say_hits_json
+from .output import note, say_json
+from .places import Opener
 
 
 def print_run(
-    path: str,
+    opened: Opener,
     queries: str,
     k: int,
     offset: int,
@@ -24,13 +25,16 @@ def print_run(
 ) -> None:
     if documents and not as_json:
         raise click.UsageError("a TREC run has no room for --documents; add --json")
-    with Index.open(path, readonly=True) as index, index.snapshot() as snapshot:
+    if "sort" in flags and not as_json:
+        raise click.UsageError("programs read a TREC run in order of score, so --sort would be lost; add --json")
+    with opened() as reader:
         wanted, found = read_queries(queries, encoding=encoding), False
-        for query, hits in search_queries(snapshot, wanted, k, offset=offset, documents=False, **flags):
+        flags.update(offset=offset, documents=fetches_with_search(reader, documents))
+        for query, hits in search_queries(cast(Reader, reader), wanted, k, **flags):
             found = found or len(hits) > 0
             facts = {"id": query.id, "text": query.text}
             if documents:
-                say_json_list(facts, "hits", (hit._asdict() for hit in with_documents(snapshot, hits)))
+                say_hits_json(facts, reader, hits)
             elif as_json:
                 say_json({**facts, "hits": [{"id": hit.id, "score": hit.score} for hit in hits]})
             else:

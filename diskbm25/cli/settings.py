@@ -53,6 +53,10 @@ def take_settings(flags: dict[str, Any]) -> dict[str, Any]:
     return wanted
 
 
+def settings_as_json(settings: Settings) -> dict[str, Any]:
+    return {**settings._asdict(), "filters": {key: kind.__name__ for key, kind in settings.filters.items()}}
+
+
 def describe(settings: Settings) -> dict[str, str]:
     """Each setting as people read it, which is much as its flag spells it."""
     whose = ", its own" if has_own_stop_words(settings) else ""

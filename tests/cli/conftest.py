@@ -46,3 +46,16 @@ def notes(cli):
     """The path of an index of the sample."""
     assert cli("index", "notes.idx", SAMPLE, "--fields", "title:2,text", "--filters", "year:int,tags:str").status == 0
     return "notes.idx"
+
+
+@pytest.fixture
+def halves(cli):
+    """The sample as two shards, which are together the same as `notes`."""
+    lines = SAMPLE.read_text().splitlines(keepends=True)
+    for name, half in ("a", lines[:8]), ("b", lines[8:]):
+        Path(f"{name}.jsonl").write_text("".join(half))
+        assert (
+            cli("index", name, f"{name}.jsonl", "--fields", "title:2,text", "--filters", "year:int,tags:str").status
+            == 0
+        )
+    return "a,b"

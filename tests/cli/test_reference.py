@@ -12,7 +12,7 @@ from .conftest import DOCS
 PAGE = (DOCS / "cli.md").read_text(encoding="utf-8")
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in sorted(DOCS.glob("*.md")))
 SECTIONS = dict(re.findall(r"^### ([a-z][a-z -]*)\n(.*?)(?=^#+ |\Z)", MANUAL, re.MULTILINE | re.DOTALL))
-GROUP_ROWS = re.findall(r"^\| (paging|wording|narrowing|ranking) \| (.*?) \| ", PAGE, re.MULTILINE)
+GROUP_ROWS = re.findall(r"^\| (paging|wording|narrowing|ranking|ordering) \| (.*?) \| ", PAGE, re.MULTILINE)
 
 
 def leaves(group, prefix=""):
@@ -23,7 +23,10 @@ def leaves(group, prefix=""):
             yield prefix + name, command
 
 
-VERBS = dict(leaves(verbs))
+EVERY = dict(leaves(verbs))
+# These are one index's verbs, under `shards`.
+TWINS = {name for name, verb in verbs.commands.items() if verb.params and verb.params[0].name == "opened"}
+VERBS = {name: verb for name, verb in EVERY.items() if name not in {f"shards {twin}" for twin in TWINS}}
 
 
 def flags_in(text):
@@ -32,6 +35,12 @@ def flags_in(text):
 
 def test_each_verb_has_a_section():
     assert SECTIONS.keys() == VERBS.keys()
+
+
+def test_the_verbs_that_work_on_shards_are_listed():
+    [listed] = re.findall(r"### The verbs that read\n(.*?) all work under", MANUAL, re.DOTALL)
+    assert set(re.findall(r"`(\w+)`", listed)) == TWINS
+    assert {f"shards {name}" for name in TWINS} <= EVERY.keys()
 
 
 @pytest.mark.parametrize("name", VERBS)

@@ -5,6 +5,7 @@ import sys
 from diskbm25.cluster import connect
 
 from .conftest import SAMPLE, write_lines
+from .test_parity import assert_verbs_agree
 
 SETTINGS = "--fields", "title:2,text", "--filters", "year:int,tags:str"
 
@@ -36,6 +37,29 @@ def test_shards_are_built_searched_merged_and_removed_on_a_cluster(cli, notes):
             assert (status, out, "lacks shard 0 of 3" in err) == (1, "", True)
         assert cli("shards", "remove", "parts", *on, "--json").json == {"removed": 2}
     assert sorted(os.listdir()) == ["a.idx", "b.idx", "lost", notes]
+
+
+def test_each_verb_that_reads_answers_from_a_cluster_as_from_one_index(cli):
+    with connect(workers=1) as client:
+        on = "--scheduler", client.scheduler.address
+        assert cli("shards", "build", "parts", SAMPLE, *SETTINGS, "--shards", 3, *on).status == 0
+        assert cli("shards", "merge", "whole", "parts").status == 0
+        assert_verbs_agree(cli, "whole", "parts", *on)
+        assert cli("shards", "stats", "parts", *on) == cli("shards", "stats", "parts")
+
+
+def test_a_build_skips_bad_records_and_counts_repeated_ids(cli):
+    write_lines("in.jsonl", {"text": "no id"}, *({"id": n % 2, "text": "oak"} for n in range(5)), *[{"id": 9}] * 11)
+    with connect(workers=1) as client:
+        build = "shards", "build", "--shards", 2, "--scheduler", client.scheduler.address
+        refused = cli(*build, "parts", "in.jsonl")
+        assert (refused.status, "line 1" in refused.err) == (1, True)
+        done = cli(*build, "parts", "in.jsonl", "--skip-bad")
+        facts = cli(*build, "merged", "in.jsonl", "--skip-bad", "--merge", "--json").json
+    assert done.out == "Indexed 2 documents in 2 shards, in parts. Skipped 12 bad records.\n"
+    assert done.err == cli("index", "one", "in.jsonl", "--skip-bad").err
+    assert (done.err.count("Skipped"), "3 records repeated an earlier id" in done.err) == (10, True)
+    assert [facts[name] for name in ("documents", "added", "replaced", "skipped")] == [2, 5, 3, 12]
 
 
 def test_any_indexes_are_searched_as_one(cli):

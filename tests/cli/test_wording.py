@@ -21,15 +21,6 @@ CASES = [
 ]
 
 
-@pytest.fixture
-def halves(cli):
-    lines = SAMPLE.read_text().splitlines(keepends=True)
-    for name, half in ("a", lines[:8]), ("b", lines[8:]):
-        Path(f"{name}.jsonl").write_text("".join(half))
-        assert cli("index", name, f"{name}.jsonl", "--fields", "title:2,text").status == 0
-    return "a,b"
-
-
 @pytest.mark.parametrize(("query", "flags", "options", "best"), CASES)
 def test_each_verb_takes_the_flags(cli, notes, halves, query, flags, options, best):
     Path("synonyms.txt").write_text("heap, priority queue\n")

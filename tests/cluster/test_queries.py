@@ -4,9 +4,14 @@ import random
 
 import dask.bag
 
-from diskbm25.cluster import build, shard_of
+from diskbm25.cluster import ClusterShards, build, shard_of
 
+from ..cli.test_parity import assert_has_the_query_methods
 from ..query.random_queries import CHINESE, Dice, collection_of, verify, verify_words
+
+
+def test_a_cluster_has_each_query_method_with_all_its_options():
+    assert_has_the_query_methods(ClusterShards)
 
 
 def test_random_trees(client):

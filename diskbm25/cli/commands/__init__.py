@@ -1,5 +1,6 @@
 """The verbs, each in the file of its name."""
 
+from ..places import on_shards
 from .analyze import analyze
 from .backup import backup
 from .check import check
@@ -12,6 +13,7 @@ from .delete import delete
 from .eval import eval_queries
 from .explain import explain
 from .export import export
+from .facets import facets
 from .frequency import frequency
 from .get import get
 from .index import index_inputs
@@ -26,11 +28,15 @@ from .similar import similar
 from .stats import stats
 from .suggest import suggest
 
+# These read one index or, under `shards`, several.
+_READING = search, similar, count, facets, score, explain, complete, suggest, eval_queries, get, analyze, frequency
+for _verb in _READING:
+    shards.add_command(on_shards(_verb))
+
 # They are in the order that --help shows.
 VERBS = (
     *(index_inputs, delete, reindex),
-    *(search, similar, count, score, explain, complete, suggest, eval_queries),
-    *(get, stats, analyze, frequency),
-    *(optimize, check, backup, compact, merge_indexes, export),
+    *_READING,
+    *(stats, optimize, check, backup, compact, merge_indexes, export),
     *(shards, serve, cite, completion),
 )

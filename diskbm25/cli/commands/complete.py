@@ -2,20 +2,20 @@
 
 import click
 
-from ... import Index
 from .. import options
 from ..output import say_json, say_table
+from ..places import Opener, reader_argument
 
 
 @click.command()
-@options.index_argument
+@reader_argument
 @options.text_argument
 @click.option("-k", type=int, default=10, metavar="N", help="How many words (default 10).")
 @options.json_flag
-def complete(path: str, text: tuple[str, ...], k: int, as_json: bool) -> None:
+def complete(opened: Opener, text: tuple[str, ...], k: int, as_json: bool) -> None:
     """Print the commonest words that start as the text's last does."""
-    with Index.open(path, readonly=True) as index:
-        words = index.complete(" ".join(text), k)
+    with opened() as reader:
+        words = reader.complete(" ".join(text), k)
     if as_json:
         say_json({"words": words})
     else:

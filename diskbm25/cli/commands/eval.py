@@ -1,11 +1,11 @@
 """`diskbm25 eval` measures how well a file of queries is answered."""
 
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import click
 
-from ... import Index, Reader
+from ... import Reader
 from ...evaluation import (
     MEASURES,
     Evaluation,
@@ -18,6 +18,7 @@ from ...evaluation import (
 )
 from .. import options
 from ..output import counted, note, say_json, say_table
+from ..places import Opener, Searchable, reader_argument
 
 _FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
 _NUMBERS = options.Parsed("x,...", lambda text: [float(number) for number in text.split(",")])
@@ -37,7 +38,7 @@ RUN_FLAGS = "tag", "documents", "encoding", "threads"
 
 
 @click.command("eval")
-@options.index_argument
+@reader_argument
 @click.option("--queries", type=_FILE, required=True, help="JSON Lines, TSV, or one query a line.")
 @click.option("--qrels", type=_FILE, required=True, help="The judgments, in BEIR's format or TREC's.")
 @click.option(
@@ -56,9 +57,10 @@ RUN_FLAGS = "tag", "documents", "encoding", "threads"
 @reading_flags
 @options.wording_flags
 @options.narrowing_flags
+@options.group_flag
 @options.json_flag
 def eval_queries(
-    path: str, queries: str, qrels: str, plot: str | None, encoding: str | None, as_json: bool, **flags: Any
+    opened: Opener, queries: str, qrels: str, plot: str | None, encoding: str | None, as_json: bool, **flags: Any
 ) -> None:
     """Measure ranking quality against judgments.
 
@@ -68,10 +70,12 @@ def eval_queries(
         require_plottable(plot)
     for name in "k1", "b":
         flags[name] = [value for values in flags[name] for value in values] or None
-    with Index.open(path, readonly=True) as index, index.snapshot() as snapshot:
+    with opened() as reader:
         judgments = read_judgments(qrels, encoding=encoding)
-        found = evaluate(snapshot, read_queries(queries, encoding=encoding), judgments, **options.given(flags))
-        _warn_of_strangers(snapshot, judgments)
+        found = evaluate(
+            cast(Reader, reader), read_queries(queries, encoding=encoding), judgments, **options.given(flags)
+        )
+        _warn_of_strangers(reader, judgments)
     if found.missing:
         note(f"Warning: {queries} lacks {found.missing:,} of the judged queries; they are left out")
     if as_json:
@@ -82,7 +86,7 @@ def eval_queries(
         plot_grid(found, plot)
 
 
-def _warn_of_strangers(reader: Reader, judgments: Judgments) -> None:
+def _warn_of_strangers(reader: Searchable, judgments: Judgments) -> None:
     sample = list(islice((id for grades in judgments.values() for id in grades), _SAMPLED_JUDGMENTS))
     if not any(id in reader for id in sample):
         note(f"Warning: the index lacks the judged documents, such as {sample[0]!r:.80}; check how its ids are spelt")

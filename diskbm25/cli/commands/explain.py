@@ -4,24 +4,24 @@ from typing import Any
 
 import click
 
-from ... import Index
 from .. import options
 from ..options import Terms, given, make_query
 from ..output import counted, say, say_json, say_table
+from ..places import Opener, reader_argument
 
 
 @click.command()
-@options.index_argument
+@reader_argument
 @click.argument("query")
 @click.argument("id")
 @options.term_flag
 @options.wording_flags
 @options.ranking_flags
 @options.json_flag
-def explain(path: str, query: str, id: str, terms: Terms, as_json: bool, **flags: Any) -> None:
+def explain(opened: Opener, query: str, id: str, terms: Terms, as_json: bool, **flags: Any) -> None:
     """Print a document's score, term by term."""
-    with Index.open(path, readonly=True) as index:
-        why = index.explain(make_query([query], terms, flags), id, **given(flags))
+    with opened() as reader:
+        why = reader.explain(make_query([query], terms, flags), id, **given(flags))
     if as_json:
         say_json({**why._asdict(), "terms": [share._asdict() for share in why.terms]})
         return

@@ -10,11 +10,10 @@ from ...sources import FORMATS, BadInput, Corpus, Loaded, load, read
 from .. import options
 from ..creation import open_or_create
 from ..output import counted, note, report
-from ..progress import ProgressBar
+from ..progress import BuildDisplay
 from ..settings import creating_flags, take_settings
 
 _NAMES = options.Parsed("name,...", lambda text: [name.strip() for name in text.split(",")])
-_BAD_RECORDS_SHOWN = 10
 
 reading_flags = options.together(
     click.option("--id", metavar="KEY", help="The key that holds each record's id (default: id or _id)."),
@@ -29,6 +28,7 @@ reading_flags = options.together(
     click.option("--include", metavar="GLOB", multiple=True, help="Only these files of a folder, such as '*.md'."),
     click.option("--exclude", metavar="GLOB", multiple=True, help="Leave these files or folders out."),
     click.option("--passages", type=click.IntRange(0), metavar="WORDS", help="Split text files into passages."),
+    click.option("--skip-bad", is_flag=True, help="Pass over bad records, and count them."),
 )
 
 
@@ -37,7 +37,6 @@ reading_flags = options.together(
 @click.argument("inputs", metavar="INPUT...", type=click.Path(exists=True, allow_dash=True), nargs=-1, required=True)
 @creating_flags
 @reading_flags
-@click.option("--skip-bad", is_flag=True, help="Pass over bad records, and count them.")
 @click.option("--commit-every", type=click.IntRange(1), metavar="N", help="Commit each N records, so as to resume.")
 @click.option("--restart", is_flag=True, help="Read everything: resume no run, and pass over no unchanged file.")
 @options.memory_flag
@@ -53,7 +52,7 @@ def index_inputs(path: str, inputs: tuple[str, ...], skip_bad: bool, as_json: bo
     as_typed = options.given(flags)
     wanted = take_settings(flags)
     gc.set_threshold(100_000)  # a build makes millions of containers and no cycles
-    with _Display() as display:
+    with BuildDisplay("B") as display:
         on_error = display.skip if skip_bad else None
         filters = wanted.get("filters")
         corpus = read(*inputs, on_error=on_error, progress=display.advance, filters=filters, **options.given(flags))
@@ -65,8 +64,8 @@ def index_inputs(path: str, inputs: tuple[str, ...], skip_bad: bool, as_json: bo
             total, fields = len(index), list(index.settings.fields)
     for key in loaded.absent_keys if new else ():
         note(f"Warning: no record has the key {key!r}; check its spelling and letter case")
-    if was_empty and loaded.replaced:
-        note(f"Warning: {counted(loaded.replaced, 'record')} repeated an earlier id; the last with each id was kept")
+    if was_empty:
+        warn_of_repeats(loaded.replaced)
     facts = {"added": loaded.added, "replaced": loaded.replaced, "documents": total, "fields": fields}
     facts.update({name: count for name, count in loaded._asdict().items() if count and isinstance(count, int)})
     replaced = f" ({loaded.replaced:,} replaced one with the same id)" if loaded.replaced else ""
@@ -78,6 +77,11 @@ def choose_fields(corpus: Corpus) -> list[str]:
     fields = corpus.for_new_index().text_fields()
     note(f"Fields: {', '.join(fields)} (from the first records; --fields chooses others)")
     return fields
+
+
+def warn_of_repeats(repeats: int) -> None:
+    if repeats:
+        note(f"Warning: {counted(repeats, 'record')} repeated an earlier id; the last with each id was kept")
 
 
 def _remarks(loaded: Loaded) -> Iterator[str]:
@@ -95,17 +99,3 @@ def _remarks(loaded: Loaded) -> Iterator[str]:
     }
     if any(files.values()):
         yield f"Files: {', '.join(f'{count:,} {what}' for what, count in files.items() if count)}."
-
-
-class _Display(ProgressBar):
-    """The bytes that have been read, and the first few bad records."""
-
-    def __init__(self) -> None:
-        super().__init__("B")
-        self._skipped = 0
-
-    def skip(self, error: BadInput) -> None:
-        self._skipped += 1
-        if self._skipped <= _BAD_RECORDS_SHOWN:
-            self.clear()
-            note(f"Skipped {error}")

@@ -4,24 +4,24 @@ from typing import Any
 
 import click
 
-from ... import Index
 from .. import options
 from ..options import Terms, given, make_query
 from ..output import say_json, say_table
+from ..places import Opener, reader_argument
 
 
 @click.command()
-@options.index_argument
+@reader_argument
 @click.argument("query")
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @options.term_flag
 @options.wording_flags
 @options.ranking_flags
 @options.json_flag
-def score(path: str, query: str, ids: tuple[str, ...], terms: Terms, as_json: bool, **flags: Any) -> None:
+def score(opened: Opener, query: str, ids: tuple[str, ...], terms: Terms, as_json: bool, **flags: Any) -> None:
     """Print given documents' scores, in the order given."""
-    with Index.open(path, readonly=True) as index:
-        scores = list(zip(ids, index.score(make_query([query], terms, flags), ids, **given(flags)), strict=True))
+    with opened() as reader:
+        scores = list(zip(ids, reader.score(make_query([query], terms, flags), ids, **given(flags)), strict=True))
     if as_json:
         say_json({"scores": [{"id": id, "score": value} for id, value in scores]})
     else:

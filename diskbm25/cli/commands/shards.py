@@ -1,30 +1,20 @@
-"""`diskbm25 shards` builds and searches shards. Dask is imported only to reach a cluster."""
+"""`diskbm25 shards` builds and keeps shards. Its verbs that read are those of one index."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from uuid import uuid4
 
 import click
 
-from ... import Index, IndexExists, IndexNotFound, Shards
-from ...frontend.snippets import Highlighter
+from ... import Index, IndexExists, Reader, Stats
+from ...frontend.scattering import ask_each
 from ...sources import read
 from .. import options
-from ..corrections import offer_correction
-from ..hits import show_hits
-from ..options import Terms
-from ..output import counted, report
-from ..settings import creating_flags, take_settings
-from .index import choose_fields, reading_flags
-
-if TYPE_CHECKING:
-    from ...cluster import ClusterShards
-
-_shards_argument = click.argument("place", metavar="SHARDS")
-_scheduler_flag = click.option("--scheduler", metavar="ADDRESS", help="A Dask cluster's, such as tcp://10.0.0.5:8786.")
+from ..output import counted, report, say_json, say_table
+from ..places import open_shards, scheduler_flag, shards_argument
+from ..progress import BuildDisplay
+from ..settings import creating_flags, describe, settings_as_json, take_settings
+from .index import choose_fields, reading_flags, warn_of_repeats
 
 
 @click.group()
@@ -38,7 +28,7 @@ def shards() -> None:
 @shards.command()
 @click.argument("path", metavar="FOLDER")
 @click.argument("inputs", metavar="INPUT...", type=click.Path(), nargs=-1, required=True)
-@_scheduler_flag
+@scheduler_flag
 @click.option("--workers", type=click.IntRange(1), metavar="N", help="Without --scheduler (default: one a core).")
 @click.option("--shards", "count", type=click.IntRange(1), metavar="N", help="How many (default: one a worker).")
 @click.option("--merge", is_flag=True, help="Make FOLDER one index on this machine, and keep no shards.")
@@ -53,6 +43,7 @@ def build(
     workers: int | None,
     count: int | None,
     merge: bool,
+    skip_bad: bool,
     memory_mb: float,
     as_json: bool,
     **flags: Any,
@@ -69,11 +60,20 @@ def build(
     if "fields" not in settings:
         if not os.path.exists(inputs[0]):
             raise click.UsageError(f"{inputs[0]} is not on this machine; if the workers have it, give --fields")
-        settings["fields"] = choose_fields(read(inputs[0], filters=settings.get("filters"), **reading))
+        ignore = (lambda error: None) if skip_bad else None  # The workers will meet the same records.
+        settings["fields"] = choose_fields(read(inputs[0], on_error=ignore, filters=settings.get("filters"), **reading))
     folder = f"{os.path.normpath(path)}.shards-{uuid4().hex[:8]}" if merge else path
-    with cluster.connect(scheduler, workers=workers) as client:
+    with cluster.connect(scheduler, workers=workers) as client, _Display(" documents") as display:
         built = cluster.build(
-            client, inputs, folder, shards=count, memory_mb=memory_mb, read_options=reading, **settings
+            client,
+            inputs,
+            folder,
+            shards=count,
+            memory_mb=memory_mb,
+            read_options=reading,
+            on_error=display.skip if skip_bad else None,
+            progress=display.show,
+            **settings,
         )
         try:
             sizes = built.sizes()
@@ -82,60 +82,37 @@ def build(
         finally:
             if merge:
                 cluster.remove(client, folder)
+    assert built.report is not None
+    warn_of_repeats(built.report.replaced)
+    skipped = f" Skipped {counted(built.report.skipped, 'bad record')}." if built.report.skipped else ""
     report(
         as_json,
-        {"documents": sum(sizes), "shards": sizes, "fields": list(built.settings.fields)},
+        {"documents": sum(sizes), "shards": sizes, "fields": list(built.settings.fields), **built.report._asdict()},
         f"Indexed {counted(sum(sizes), 'document')} in {counted(len(sizes), 'shard')}, "
-        f"{'merged into' if merge else 'in'} {path}.",
+        f"{'merged into' if merge else 'in'} {path}.{skipped}",
     )
 
 
-@shards.command()
-@_shards_argument
-@click.argument("words", metavar="QUERY...", nargs=-1)
-@_scheduler_flag
-@options.page_flags
-@options.term_flag
-@options.wording_flags
-@options.narrowing_flags
-@options.ranking_flags
-@options.json_flag
-def search(
-    place: str,
-    words: tuple[str, ...],
-    scheduler: str | None,
-    terms: Terms,
-    k: int,
-    offset: int,
-    width: int,
-    as_json: bool,
-    **flags: Any,
-) -> None:
-    """Print the best documents of all the shards, scored as in one index."""
-    flags = options.given(flags)
-    query = options.make_query(words, terms, flags)
-    with _opened(place, scheduler) as found:
-        hits = found.search(query, k, offset=offset, **flags)
-        marking = partial(_highlighter, found, query, width, options.wording(flags))
-        show_hits(found.settings, hits, marking, offset, as_json, flags.get("fields"))
-        if not hits and k and not offset:
-            offer_correction(found.settings, found.suggest, " ".join(words), "syntax" in flags)
+class _Display(BuildDisplay):
+    """It has a bar for each stage of a build in turn."""
 
+    _stage, _done = "", 0
 
-def _highlighter(
-    found: "Shards | ClusterShards", query: dict[str, float], width: int, wording: dict[str, Any]
-) -> Highlighter:
-    """The statistics hold the query's corrections and completions, so the shards need not find them for each hit."""
-    return partial(found.highlight, query=query, width=width, statistics=found.statistics(query, **wording), **wording)
+    def show(self, stage: str, done: int, total: int | None) -> None:
+        if stage != self._stage:
+            self.start(total, stage.capitalize())
+            self._stage, self._done = stage, 0
+        self.advance(done - self._done)
+        self._done = done
 
 
 @shards.command()
-@_shards_argument
-@_scheduler_flag
+@shards_argument
+@scheduler_flag
 @options.json_flag
 def check(place: str, scheduler: str | None, as_json: bool) -> None:
     """Verify that all the shards are there, with the same settings and no id in common."""
-    with _opened(place, scheduler) as found:
+    with open_shards(place, scheduler) as found:
         found.check_disjoint()
         sizes = found.sizes()
     report(
@@ -145,15 +122,29 @@ def check(place: str, scheduler: str | None, as_json: bool) -> None:
     )
 
 
+@shards.command()
+@shards_argument
+@scheduler_flag
+@options.json_flag
+def stats(place: str, scheduler: str | None, as_json: bool) -> None:
+    """Print each shard's size, and the settings that they share."""
+    with open_shards(place, scheduler) as found:
+        figures, settings = ask_each(found, Reader.stats), found.settings
+    if as_json:
+        return say_json({"shards": [each._asdict() for each in figures], "settings": settings_as_json(settings)})
+    say_table([("shard", *Stats._fields), *((number, *each) for number, each in enumerate(figures))])
+    say_table([(name.replace("_", " "), value) for name, value in describe(settings).items()])
+
+
 @shards.command("merge")
 @click.argument("destination", metavar="DEST")
-@_shards_argument
-@_scheduler_flag
+@shards_argument
+@scheduler_flag
 @click.option("--memory-mb", type=float, default=256, help="Memory for the merge (default 256).")
 @options.json_flag
 def merge_shards(destination: str, place: str, scheduler: str | None, memory_mb: float, as_json: bool) -> None:
     """Make one new index of the shards, on this machine. They stay as they are."""
-    with _opened(place, scheduler) as found:
+    with open_shards(place, scheduler) as found:
         found.merge(destination, memory_mb=memory_mb)
     with Index.open(destination, readonly=True) as index:
         total = len(index)
@@ -162,7 +153,7 @@ def merge_shards(destination: str, place: str, scheduler: str | None, memory_mb:
 
 @shards.command()
 @click.argument("folder")
-@_scheduler_flag
+@scheduler_flag
 @options.json_flag
 def remove(folder: str, scheduler: str | None, as_json: bool) -> None:
     """Delete a build's shards, whole or not, from the workers' disks."""
@@ -171,21 +162,3 @@ def remove(folder: str, scheduler: str | None, as_json: bool) -> None:
     with cluster.connect(scheduler, workers=1) as client:
         removed = cluster.remove(client, folder)
     report(as_json, {"removed": removed}, f"Removed {counted(removed, 'shard')} from {folder}.")
-
-
-@contextmanager
-def _opened(place: str, scheduler: str | None) -> Iterator["Shards | ClusterShards"]:
-    if scheduler is not None:
-        from ... import cluster
-
-        with cluster.connect(scheduler) as client:
-            yield cluster.ClusterShards(client, place)
-        return
-    try:
-        found = Shards.open(place)
-    except IndexNotFound:
-        if "," not in place:
-            raise
-        found = Shards([path.strip() for path in place.split(",") if path.strip()])
-    with found:
-        yield found

@@ -1,29 +1,29 @@
 """`diskbm25 similar` finds the documents most like a given one."""
 
-from functools import partial
 from typing import Any
 
 import click
 
-from ... import Index
-from ...frontend.hits import with_documents
-from ...frontend.snippets import highlighter
 from .. import options
-from ..hits import show_hits
+from ..hits import fetches_with_search, show_hits
 from ..options import given
+from ..places import Opener, reader_argument
+from ..previews import Previewer
 
 
 @click.command()
-@options.index_argument
+@reader_argument
 @click.argument("id")
 @options.page_flags
 @click.option("--terms", type=int, metavar="N", help="How many of its terms to search for (default 25).")
+@options.fields_flag
 @options.narrowing_flags
 @options.ranking_flags
+@options.ordering_flags
 @options.json_flag
-def similar(path: str, id: str, k: int, offset: int, width: int, as_json: bool, **flags: Any) -> None:
+def similar(opened: Opener, id: str, k: int, offset: int, width: int, as_json: bool, **flags: Any) -> None:
     """Print the documents most like a given one."""
-    with Index.open(path, readonly=True) as index, index.snapshot() as snapshot:
-        hits = snapshot.similar(id, k, offset=offset, documents=False, **given(flags))
-        marking = partial(highlighter, snapshot, "", width)
-        show_hits(snapshot.settings, with_documents(snapshot, hits), marking, offset, as_json)
+    flags = given(flags)
+    with opened() as reader:
+        hits = reader.similar(id, k, offset=offset, documents=fetches_with_search(reader, as_json), **flags)
+        show_hits(reader, hits, Previewer(None, width, flags), offset, as_json)

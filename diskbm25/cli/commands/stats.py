@@ -7,7 +7,7 @@ from ...frontend.helpers import reindex_command
 from ...frontend.settings import is_outdated
 from .. import options
 from ..output import note, say_json, say_table
-from ..settings import describe
+from ..settings import describe, settings_as_json
 
 
 @click.command()
@@ -19,8 +19,7 @@ def stats(path: str, as_json: bool) -> None:
         figures, settings = snapshot.stats()._asdict(), snapshot.settings
     outdated = is_outdated(settings)
     if as_json:
-        filters = {key: kind.__name__ for key, kind in settings.filters.items()}
-        return say_json({**figures, "settings": {**settings._asdict(), "filters": filters}, "outdated": outdated})
+        return say_json({**figures, "settings": settings_as_json(settings), "outdated": outdated})
     say_table([(name.replace("_", " "), value) for name, value in (figures | describe(settings)).items()])
     if outdated:
         note(f"This index was built under earlier rules. To bring it up to date, {_remedy(path, settings)}")

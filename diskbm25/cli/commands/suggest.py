@@ -2,19 +2,19 @@
 
 import click
 
-from ... import Index
 from .. import options
 from ..output import note, say, say_json
+from ..places import Opener, reader_argument
 
 
 @click.command()
-@options.index_argument
+@reader_argument
 @options.text_argument
 @options.json_flag
-def suggest(path: str, text: tuple[str, ...], as_json: bool) -> None:
+def suggest(opened: Opener, text: tuple[str, ...], as_json: bool) -> None:
     """Print the text with its unknown words corrected."""
-    with Index.open(path, readonly=True) as index:
-        suggestion = index.suggest(" ".join(text))
+    with opened() as reader:
+        suggestion = reader.suggest(" ".join(text))
     if as_json:
         say_json({"suggestion": suggestion})
     elif suggestion is None:
