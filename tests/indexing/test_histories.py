@@ -13,6 +13,8 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from diskbm25 import Busy, Index, Tokens
 
 from ..oracle import Oracle
+from ..results.oracle import Catalogue
+from ..results.random_results import verify_collectors
 from ..support import VOCABULARY, random_terms, scratch_index, small_sizes, tuned
 
 ids = st.integers(0, 60)
@@ -20,6 +22,8 @@ additions = st.tuples(st.just("add"), ids, st.integers(1, 40))  # the first id, 
 deletions = st.tuples(st.just("delete"), st.lists(ids, max_size=12))
 purges = st.tuples(st.just("purge"), st.integers(0, 4))
 steps = st.one_of(additions, additions, deletions, purges)
+
+FILTERS = [{"group": int, "tags": str}, {"absent": str, "group": float}, {"group": "any", "tags": "any"}]
 
 
 class RolledBack(Exception):
@@ -32,17 +36,19 @@ class Histories(RuleBasedStateMachine):
         self.cleanup = ExitStack()
         self.cleanup.enter_context(tuned(**sizes, flush_documents=flush, batch_characters=700, transaction_bytes=8000))
         self.folder = Path(self.cleanup.enter_context(tempfile.TemporaryDirectory()))
-        self.options = {"store": store, "filters": {"group": int}, "fields": {"text": 1}}
+        self.options = {"store": store, "filters": FILTERS[0], "fields": {"text": 1}}
         self.index = Index.create(self.folder / "0", **self.options)
         self.rng, self.model, self.snapshots = random.Random(seed), {}, []
+
+    def document(self, number):
+        tags = self.rng.choices(VOCABULARY[:20], k=self.rng.randrange(4))
+        return {"id": str(number), "text": random_terms(self.rng, 8), "group": self.rng.randrange(5), "tags": tags}
 
     def apply(self, target, model, step):
         match step:
             case "add", first, count:
                 numbers = [first + self.rng.randrange(2 * count) for _ in range(count)]
-                documents = [
-                    {"id": str(n), "text": random_terms(self.rng, 8), "group": self.rng.randrange(5)} for n in numbers
-                ]
+                documents = list(map(self.document, numbers))
                 assert target.add(iter(documents)) == count
                 for document in documents:
                     model.pop(document["id"], None)
@@ -86,7 +92,7 @@ class Histories(RuleBasedStateMachine):
             {},
             optional={
                 "fields": st.sampled_from([{"text": 1}, {"text": 2}, {"absent": 1, "text": 3}]),
-                "filters": st.sampled_from([{"group": int}, {"absent": str, "group": float}]),
+                "filters": st.sampled_from(FILTERS),
                 "k1": st.sampled_from([0.9, 1.5]),
             },
         ),
@@ -136,10 +142,16 @@ class Histories(RuleBasedStateMachine):
         oracle = Oracle({id: document["text"] * options["fields"]["text"] for id, document in model.items()})
         oracle.verify(reader.search(query, k), query, k, k1=options.get("k1", 1.5))
 
+    def verify_results(self, reader, model, options):
+        catalogue, query = Catalogue(model, options["filters"]), self.rng.choice([self.query(), self.query(), None])
+        verify_collectors(reader, catalogue, self.rng, query, list(options["filters"]), {"group": [0, 1, 3, 4, 9]})
+
     @invariant()
     def all_readers_are_right(self):
-        for reader, model, options in [(self.index, self.model, self.options), *self.snapshots]:
+        readers = [(self.index, self.model, self.options), *self.snapshots]
+        for reader, model, options in readers:
             self.verify(reader, model, options)
+        self.verify_results(*self.rng.choice(readers))
 
     def teardown(self):
         if not hasattr(self, "index"):
