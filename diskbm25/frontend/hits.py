@@ -1,15 +1,26 @@
 """The documents and text of hits, fetched one at a time."""
 
 from collections.abc import Iterator
+from typing import Any, Protocol
 
 from ..analysis import Tokens, field_texts
-from ..reader import Reader, Snapshot
+from ..reader import Reader
+from ..schema.settings import Settings
 from ..search.hits import Hit, Hits
 
 _SHORT_QUERY = 100_000  # Terms of this many characters in all are well within the library's limit.
 
 
-def with_documents(snapshot: Snapshot, hits: Hits) -> Iterator[Hit]:
+class Stored(Protocol):
+    """One commit's documents: a snapshot of an index, or of each of several shards."""
+
+    @property
+    def settings(self) -> Settings: ...
+
+    def get(self, id: str) -> dict[str, Any] | None: ...
+
+
+def with_documents(snapshot: Stored, hits: Hits) -> Iterator[Hit]:
     """Fetches each document only when its hit is reached, so that memory does not grow with their number."""
     for id, score, _ in hits:
         yield Hit(id, score, snapshot.get(id) if snapshot.settings.store else None)

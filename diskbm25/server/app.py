@@ -1,8 +1,8 @@
 """The routes: the API, its description and the page."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -18,6 +18,7 @@ from . import messages, wire
 from .description import describe
 from .lanes import Lanes
 from .operations import OPERATIONS, Operation
+from .shards import Served
 from .streaming import Pieces, Replies
 
 _STATUSES = {
@@ -31,7 +32,7 @@ _STATUSES = {
 
 
 class _Api:
-    def __init__(self, index: Index, lanes: Lanes, writable: bool) -> None:
+    def __init__(self, index: Served, lanes: Lanes, writable: bool) -> None:
         self._index, self._lanes, self._writable = index, lanes, writable
         self._replies = Replies(lanes.slow)
         self._request_types = {operation: operation.request_type for operation in OPERATIONS}
@@ -56,18 +57,19 @@ class _Api:
         return await self._replies.start(self._run(operation, request), lane)
 
     def _run(self, operation: Operation, request: messages.Request) -> Pieces:
-        with self._index.snapshot() if operation.gives_hits else nullcontext(self._index) as reader:
+        with nullcontext(self._index) if operation.writes else self._index.snapshot() as reader:
             yield from wire.pieces(operation.run(reader, request))
 
     def _admit_write(self, headers: Mapping[str, str]) -> None:
         if not self._writable:
-            raise ReadOnly("this server only reads; start it with --writable")
+            advice = "start it with --writable" if isinstance(self._index, Index) else "write to a shard itself"
+            raise ReadOnly(f"this server only reads; {advice}")
         # No page can send this type to another site without that site's leave.
         if headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
             raise HTTPException(415, "send a write with Content-Type: application/json")
 
 
-def make_app(index: Index, lanes: Lanes, writable: bool, needs_token: bool) -> Starlette:
+def make_app(index: Served, lanes: Lanes, writable: bool, needs_token: bool) -> Starlette:
     api = _Api(index, lanes, writable)
     description = describe([operation for operation in OPERATIONS if writable or not operation.writes], needs_token)
     files = StaticFiles(directory=Path(__file__).with_name("static"), check_dir=False)
@@ -85,11 +87,11 @@ def make_app(index: Index, lanes: Lanes, writable: bool, needs_token: bool) -> S
         Mount("/static", files),
     ]
     expected = Error, HTTPException, ClientDisconnect
-    report = partial(_report, index.path)
+    report = partial(_report, [index.path] if isinstance(index, Index) else [shard.path for shard in index.indexes])
     return Starlette(routes=routes, exception_handlers=dict.fromkeys((*expected, Exception), report))
 
 
-async def _report(path: str, http: Request, error: Exception) -> Response:
+async def _report(paths: Sequence[str], http: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         advice = "; /openapi.json lists the routes" if error.status_code in (404, 405) else ""
         return wire.failure(error.status_code, error.detail + advice, error.headers)
@@ -97,5 +99,5 @@ async def _report(path: str, http: Request, error: Exception) -> Response:
         return wire.failure(400, "the body was cut short")
     if isinstance(error, Error):
         status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
-        return wire.failure(status, without_path(str(error), path))
+        return wire.failure(status, reduce(without_path, paths, str(error)))
     return wire.failure(500, "the server failed; its standard error has the details")

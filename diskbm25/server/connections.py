@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
-from . import limits
+from . import limits, wire
 
 _CHECKS_A_STALL = 30
 
@@ -56,6 +56,13 @@ class Connection(HttpToolsProtocol):
         self._seconds_left = limits.STALL_SECONDS
         self._unanswered.popleft()
         super().on_response_complete()
+
+    def send_400_response(self, msg: str) -> None:
+        """uvicorn's own is plain text, and does not name its usual cause."""
+        reply = wire.failure(400, "this is not valid HTTP, or its URL has over 65,535 bytes; shorten it, or use POST")
+        headers = b"".join(b"%s: %s\r\n" % header for header in reply.raw_headers)
+        self.transport.write(b"HTTP/1.1 400 Bad Request\r\nconnection: close\r\n%s\r\n%s" % (headers, reply.body))
+        self.transport.close()
 
     def resume_writing(self) -> None:
         self._seconds_left = limits.STALL_SECONDS

@@ -9,6 +9,7 @@ import msgspec
 from .. import __version__
 from .messages import Failure
 from .operations import Operation
+from .wire import JSON_PARAMETERS
 
 _REFERENCE = "#/components/schemas/{name}"
 _FAILURES = {
@@ -29,13 +30,15 @@ def describe(operations: Sequence[Operation], needs_token: bool) -> dict[str, An
         kinds = get_args(kind) if isinstance(kind, UnionType) else [kind]  # msgspec would want a union to be tagged
         schemas, named = msgspec.json.schema_components(kinds, ref_template=_REFERENCE)
         components.update(named)
-        return {"content": {"application/json": {"schema": {"anyOf": schemas} if schemas[1:] else schemas[0]}}}
+        return _as_json({"anyOf": schemas} if schemas[1:] else schemas[0])
 
     failures = {status: {"description": text, **content(Failure)} for status, text in _FAILURES.items()}
     paths: dict[str, dict[str, Any]] = {}
     for operation in operations:
-        entry = paths.setdefault(operation.path, {})[operation.method.lower()] = {
-            "operationId": operation.run.__name__,
+        methods, name = paths.setdefault(operation.path, {}), operation.run.__name__
+        is_twin = any(other["operationId"] == name for other in methods.values())
+        entry = methods[operation.method.lower()] = {
+            "operationId": f"{name}_by_{operation.method.lower()}" if is_twin else name,
             "summary": operation.run.__doc__,
             "responses": {"200": {"description": "Done.", **content(operation.reply_type)}, **failures},
         }
@@ -52,6 +55,10 @@ def describe(operations: Sequence[Operation], needs_token: bool) -> dict[str, An
     }
 
 
+def _as_json(schema: dict[str, Any]) -> dict[str, Any]:
+    return {"content": {"application/json": {"schema": schema}}}
+
+
 def _parameters(kind: type) -> list[dict[str, Any]]:
     fields = msgspec.json.schema(kind)["$defs"][kind.__name__]
     return [
@@ -59,7 +66,7 @@ def _parameters(kind: type) -> list[dict[str, Any]]:
             "name": name,
             "in": "query",
             "required": name in fields["required"],
-            **({"content": {"application/json": {"schema": schema}}} if name == "where" else {"schema": schema}),
+            **(_as_json(schema) if name in JSON_PARAMETERS else {"schema": schema}),
         }
         for name, schema in fields["properties"].items()
     ]

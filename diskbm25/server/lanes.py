@@ -14,7 +14,7 @@ class Lanes:
         self.slow = ThreadPoolExecutor(2, "diskbm25-slow")
         self.writing = ThreadPoolExecutor(1, "diskbm25-write")  # an index has one writer at a time
 
-    def reading(self, request_bytes: int, depth: int) -> Executor:
+    def reading(self, request_bytes: int, depth: float) -> Executor:
         return self._quick if request_bytes <= _QUICK_BYTES and depth <= _QUICK_DEPTH else self.slow
 
     def close(self) -> None:

@@ -1,12 +1,15 @@
 """What requests and replies hold. These types both check the requests and make the OpenAPI description."""
 
+import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from .. import InvalidArgument
+from ..query import Narrowing, Options, Ranking
 from . import limits
+from .options import Ids, Where, taking
 
 # A list to clients, whose items are made one at a time as the reply is written.
 if TYPE_CHECKING:
@@ -14,8 +17,11 @@ if TYPE_CHECKING:
 else:
     Lazy = list
 
-Text = Annotated[str, Meta(description="Plain text, with no syntax.")]
-Where = Annotated[dict[str, Any], Meta(description='A filter, such as {"year": {"$gte": 2018}}.')]
+Text = Annotated[str, Meta(description="Plain text, unless `syntax` is true.", examples=["disk tree"])]
+Weights = Annotated[dict[str, float], Meta(description='Texts and their weights, such as {"oak": 2.5}.')]
+All = Annotated[bool, Meta(description="Every document, in place of a query.")]
+Edges = Annotated[list[int | float | str], Meta(max_length=limits.FACET_ROWS)]
+Query = str | dict[str, float] | None
 Document = dict[str, Any]
 _EXAMPLE = [{"id": "trie", "text": "A tree of prefixes."}]
 
@@ -24,60 +30,105 @@ class Request(Struct, kw_only=True, forbid_unknown_fields=True):
     """Takes nothing."""
 
     @property
-    def depth(self) -> int:
-        """How many hits must be ranked to answer it."""
+    def depth(self) -> float:
+        """How many hits must be ranked to answer it. It is infinite if the filter values of every match are read."""
         return 0
+
+
+class Asking(Request, kw_only=True):
+    q: Text | UnsetType = UNSET
+    weights: Weights | UnsetType = UNSET
+    all: All = False
 
 
 class Page(Request, kw_only=True):
     k: Annotated[int, Meta(ge=0, le=limits.HITS, description="How many hits.")] = 10
     offset: Annotated[int, Meta(ge=0, le=limits.OFFSET, description="How many hits to pass over first.")] = 0
-    where: Where | None = None
     documents: Annotated[bool, Meta(description="False leaves out documents and snippets.")] = True
     width: Annotated[int, Meta(ge=0, le=limits.SNIPPET_WIDTH, description="A snippet's length; 0 for none.")] = 200
 
     @property
-    def depth(self) -> int:
-        return self.offset + self.k
+    def depth(self) -> float:
+        return math.inf if getattr(self, "sort", None) or getattr(self, "group_by", None) else self.offset + self.k
 
 
-class Narrowed(Page, kw_only=True):
-    match: Literal["any", "all"] | Annotated[int, Meta(ge=1)] = "any"
-    exclude: Annotated[str, Meta(description="Leave out documents with any of these words.")] | None = None
-    count: Annotated[bool, Meta(description="Also count all of the hits.")] = False
+@taking(Options)
+class Search(Page, kw_only=True):
+    q: Text | UnsetType = UNSET  # A Struct takes fields from only one base, so these three are those of `Asking` again.
+    weights: Weights | UnsetType = UNSET
+    all: All = False
+    count: Annotated[bool, Meta(description="Also count all of the hits, or of the groups.")] = False
 
 
-class Search(Narrowed, kw_only=True):
-    q: Text
+def query_of(request: Asking | Search) -> Query:
+    """The query as the library takes it. Raises `InvalidArgument` unless there is just one."""
+    text, weights = request.q, request.weights
+    if request.all:
+        if text or weights:
+            raise InvalidArgument("all=true stands for every document, and takes no query; leave out one of them")
+        return None
+    if weights is UNSET:
+        if text is UNSET:
+            raise InvalidArgument("give a query as `q` or `weights`, or all=true for every document")
+        return text
+    if not text:
+        return weights
+    others = {each: weight for each, weight in weights.items() if each != text}
+    return {**others, text: 1 + weights.get(text, 0)}  # The text comes last, to be what `prefix` completes.
 
 
-class Searches(Narrowed, kw_only=True):
-    """Either one query as `q`, or a batch as `queries`."""
+class Searches(Search, kw_only=True):
+    """Either one query, or a batch as `queries`."""
 
-    q: Text | UnsetType = UNSET
-    queries: Annotated[list[Text], Meta(max_length=limits.BATCH_QUERIES)] | UnsetType = UNSET
+    queries: Annotated[list[Text | Weights], Meta(max_length=limits.BATCH_QUERIES)] | UnsetType = UNSET
 
     def __post_init__(self) -> None:
-        if (self.q is UNSET) == (self.queries is UNSET):
-            raise InvalidArgument('give either "q", a query, or "queries", a list of them')
+        if (self.q is UNSET and self.weights is UNSET and not self.all) == (self.queries is UNSET):
+            raise InvalidArgument('give either one query, as "q", "weights" or "all", or "queries", a list of them')
         if len(self.queries or ()) * self.k > limits.BATCH_HITS:
             raise InvalidArgument(f"the batch asks for over {limits.BATCH_HITS:,} hits; split it, or lower k")
 
     @property
-    def depth(self) -> int:
-        return len(self.queries or [self.q]) * max(1, self.offset + self.k)
+    def depth(self) -> float:
+        return len(self.queries or [self.q]) * max(1, super().depth)
 
 
+@taking(Options)
 class Similar(Page, kw_only=True):
     id: str
+    terms: Annotated[int, Meta(ge=1, description="How many of the document's terms to search for.")] = 25
 
 
 class Lookup(Request, kw_only=True):
     id: str
 
 
-class Explain(Lookup, kw_only=True):
-    q: Text
+@taking(Ranking)
+class Explain(Asking, kw_only=True):
+    id: str
+
+
+@taking(Narrowing)
+class Facets(Asking, kw_only=True):
+    keys: Annotated[
+        str
+        | Annotated[list[str], Meta(max_length=limits.FACET_KEYS)]
+        | Annotated[dict[str, Edges | None], Meta(max_length=limits.FACET_KEYS)],
+        Meta(description="Filter keys, or a mapping from each to null, for its values, or to the edges of ranges."),
+    ]
+    limit: Annotated[int, Meta(ge=1, le=limits.FACET_ROWS, description="How many values of each key.")] = 20
+
+    @property
+    def depth(self) -> float:
+        return math.inf
+
+
+class Typed(Request, kw_only=True):
+    q: Annotated[str, Meta(description="What has been typed.", examples=["disk tre"])]
+
+
+class Complete(Typed, kw_only=True):
+    k: Annotated[int, Meta(ge=0, le=limits.COMPLETIONS, description="How many words.")] = 10
 
 
 class Addition(Request, kw_only=True):
@@ -87,7 +138,7 @@ class Addition(Request, kw_only=True):
 class Deletion(Request, kw_only=True):
     """Either `ids` or `where`."""
 
-    ids: Annotated[list[str | int], Meta(max_length=limits.BATCH_DOCUMENTS)] | None = None
+    ids: Ids | None = None
     where: Where | None = None
 
 
@@ -111,6 +162,24 @@ class Found(Result, kw_only=True):
 class FoundMany(Struct):
     results: Lazy[Result]
     took_ms: float
+
+
+class FacetCount(Struct):
+    value: Annotated[Any, Meta(description="A value, or the lower edge of a range.")]
+    count: int
+
+
+class FacetCounts(Struct):
+    facets: dict[str, list[FacetCount]]
+    took_ms: float
+
+
+class Completions(Struct):
+    words: list[str]
+
+
+class Suggestion(Struct):
+    suggestion: str | None
 
 
 class TermShare(Struct):
@@ -145,6 +214,7 @@ class Stats(Struct):
     fields: dict[str, int]
     filters: dict[str, str]
     store: bool
+    shards: Annotated[int, Meta(description="How many, if a set of them is served.")] | UnsetType = UNSET
 
 
 class Health(Struct):

@@ -8,75 +8,105 @@ from msgspec import UNSET
 
 from .. import DocumentNotFound, Index, Snapshot
 from ..frontend.counting import count_many
+from ..query import Counting, Narrowing, Ranking, Request
 from . import messages
 from .hits import shown
+from .messages import query_of
+from .options import options_of
+from .shards import Commit
 
 
-def search(snapshot: Snapshot, request: messages.Search) -> messages.Found:
+def search(commit: Commit, request: messages.Search) -> messages.Found:
     """The best documents for a query."""
-    return _search_one(snapshot, request.q, request)
-
-
-def search_many(snapshot: Snapshot, request: messages.Searches) -> messages.Found | messages.FoundMany:
-    """The best documents for a query, or for each of a batch, all from one commit."""
-    if request.q is not UNSET:
-        return _search_one(snapshot, request.q, request)
     start = perf_counter()
-    return messages.FoundMany(_results(snapshot, request.queries or (), request), _milliseconds_since(start))
-
-
-def _search_one(snapshot: Snapshot, query: str, request: messages.Narrowed) -> messages.Found:
-    start = perf_counter()
-    [result] = _results(snapshot, [query], request)
+    [result] = _results(commit, [query_of(request)], request)
     return messages.Found(result.hits, result.total, took_ms=_milliseconds_since(start))
 
 
-def _results(snapshot: Snapshot, queries: Sequence[str], request: messages.Narrowed) -> Iterator[messages.Result]:
+def search_many(commit: Commit, request: messages.Searches) -> messages.Found | messages.FoundMany:
+    """The best documents for a query, or for each of a batch, all from one commit."""
+    if request.queries is UNSET:
+        return search(commit, request)
+    start = perf_counter()
+    return messages.FoundMany(_results(commit, request.queries, request), _milliseconds_since(start))
+
+
+def _results(commit: Commit, queries: Sequence[messages.Query], request: messages.Search) -> Iterator[messages.Result]:
     """Ranks every query at once, so that a bad one is refused before the reply begins."""
-    narrowing: dict[str, Any] = {"where": request.where, "match": request.match, "exclude": request.exclude}
-    ranked = snapshot.search_many(queries, request.k, offset=request.offset, documents=False, **narrowing)
-    totals = count_many(snapshot, queries, **narrowing) if request.count else None
+    options = options_of(request)
+    ranked = commit.search_many(queries, request.k, offset=request.offset, documents=False, **options.options())
+    totals = _totals(commit, queries, options) if request.count else None
     return (
-        messages.Result(shown(snapshot, hits, query, request), UNSET if totals is None else totals[number])
+        messages.Result(shown(commit, hits, query, options, request), UNSET if totals is None else totals[number])
         for number, (query, hits) in enumerate(zip(queries, ranked, strict=True))
     )
+
+
+def _totals(commit: Commit, queries: Sequence[messages.Query], options: Request) -> list[int]:
+    counting = Request(**options.options(Counting))
+    if isinstance(commit, Snapshot):
+        return count_many(commit, queries, counting)
+    return commit.count_many(queries, counting)
 
 
 def _milliseconds_since(start: float) -> float:
     return round(1000 * (perf_counter() - start), 3)
 
 
-def similar(snapshot: Snapshot, request: messages.Similar) -> messages.Found:
+def similar(commit: Commit, request: messages.Similar) -> messages.Found:
     """The documents most like a given one."""
-    start = perf_counter()
-    hits = snapshot.similar(request.id, request.k, offset=request.offset, documents=False, where=request.where)
-    return messages.Found(shown(snapshot, hits, "", request), took_ms=_milliseconds_since(start))
+    start, options = perf_counter(), options_of(request)
+    hits = commit.similar(
+        request.id, request.k, terms=request.terms, offset=request.offset, documents=False, **options.options()
+    )
+    return messages.Found(shown(commit, hits, "", options, request), took_ms=_milliseconds_since(start))
 
 
-def explain(index: Index, request: messages.Explain) -> messages.Explanation:
+def explain(commit: Commit, request: messages.Explain) -> messages.Explanation:
     """A document's score, term by term."""
-    why = index.explain(request.q, request.id)
+    why = commit.explain(query_of(request), request.id, **options_of(request).options(Ranking))
     terms = [messages.TermShare(*share) for share in why.terms]
     return messages.Explanation(**{**why._asdict(), "terms": terms})
 
 
-def get_document(index: Index, request: messages.Lookup) -> messages.Document:
+def facets(commit: Commit, request: messages.Facets) -> messages.FacetCounts:
+    """How many of a query's hits have each value of some filter keys, or are in each range."""
+    start = perf_counter()
+    found = commit.facets(
+        query_of(request), request.keys, limit=request.limit, **options_of(request).options(Narrowing)
+    )
+    listed = {key: [messages.FacetCount(*each) for each in counts.items()] for key, counts in found.items()}
+    return messages.FacetCounts(listed, _milliseconds_since(start))
+
+
+def complete(commit: Commit, request: messages.Complete) -> messages.Completions:
+    """The words that start as a text's last word does, commonest first."""
+    return messages.Completions(commit.complete(request.q, request.k))
+
+
+def suggest(commit: Commit, request: messages.Typed) -> messages.Suggestion:
+    """A text with its unknown words corrected, or null if none could be."""
+    return messages.Suggestion(commit.suggest(request.q))
+
+
+def get_document(commit: Commit, request: messages.Lookup) -> messages.Document:
     """A stored document."""
-    if (document := index.get(request.id)) is None:
+    if (document := commit.get(request.id)) is None:
         raise DocumentNotFound(f"no document has the id {request.id!r:.80}")
     return document
 
 
-def stats(index: Index, request: messages.Request) -> messages.Stats:
+def stats(commit: Commit, request: messages.Request) -> messages.Stats:
     """The index's sizes and settings."""
-    settings = index.settings
+    settings = commit.settings
     filters = {key: kind.__name__ for key, kind in settings.filters.items()}
-    return messages.Stats(*index.stats(), dict(settings.fields), filters, settings.store)
+    shards = UNSET if isinstance(commit, Snapshot) else len(commit.shards)
+    return messages.Stats(*commit.stats(), dict(settings.fields), filters, settings.store, shards)
 
 
-def health(index: Index, request: messages.Request) -> messages.Health:
+def health(commit: Commit, request: messages.Request) -> messages.Health:
     """Whether the index can be read."""
-    return messages.Health("ok", index.commit)
+    return messages.Health("ok", commit.commit)
 
 
 def add(index: Index, request: messages.Addition) -> messages.Added:
@@ -95,8 +125,7 @@ class Operation(NamedTuple):
     method: str  # a GET takes its request from the URL, and a POST from its body
     path: str
     run: Callable[[Any, Any], Any]
-    writes: bool = False
-    gives_hits: bool = False  # It is then run on a snapshot, which stays open until the reply has been made.
+    writes: bool = False  # Any other is run on a snapshot, which stays open until the reply has been made.
 
     @property
     def request_type(self) -> Any:
@@ -108,10 +137,16 @@ class Operation(NamedTuple):
 
 
 OPERATIONS = (
-    Operation("GET", "/api/search", search, gives_hits=True),
-    Operation("POST", "/api/search", search_many, gives_hits=True),
-    Operation("GET", "/api/similar", similar, gives_hits=True),
+    Operation("GET", "/api/search", search),
+    Operation("POST", "/api/search", search_many),
+    Operation("GET", "/api/similar", similar),
+    Operation("POST", "/api/similar", similar),
     Operation("GET", "/api/explain", explain),
+    Operation("POST", "/api/explain", explain),
+    Operation("GET", "/api/facets", facets),
+    Operation("POST", "/api/facets", facets),
+    Operation("GET", "/api/complete", complete),
+    Operation("GET", "/api/suggest", suggest),
     Operation("GET", "/api/document", get_document),
     Operation("GET", "/api/stats", stats),
     Operation("GET", "/api/health", health),

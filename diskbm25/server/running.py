@@ -10,12 +10,13 @@ from ipaddress import ip_address
 
 import uvicorn
 
-from .. import Index, InvalidArgument
+from .. import Index, InvalidArgument, Shards
 from . import limits
 from .app import make_app
 from .connections import Connection
 from .guard import Guard, in_url
 from .lanes import Lanes
+from .shards import Served, shard_set
 from .stopping import stopping_by
 from .watching import Warn, catch_up, watching
 from .workers import forked
@@ -46,7 +47,7 @@ class Listener:
 
 
 def serve(
-    index: Index,
+    index: Index | Shards,
     listener: Listener,
     *,
     workers: int,
@@ -55,14 +56,24 @@ def serve(
     on_ready: Callable[[], object],
     warn: Warn,
 ) -> None:
-    """Until SIGTERM or SIGINT, and then until the requests in flight have been answered. For the main thread."""
-    if watch is not None:
-        catch_up(index, watch, warn)
-    make_server = partial(_server, index, listener, writable)
-    with (
-        make_server() if workers == 1 else forked(workers, make_server, listener.socket) as run,
-        nullcontext() if watch is None else watching(index, watch, warn),  # whose thread must start after any fork
-    ):
+    """Until SIGTERM or SIGINT, and then until the requests in flight have been answered. For the main thread.
+
+    Shards are only read, so with them `writable` and `watch` raise `InvalidArgument`.
+    """
+    with ExitStack() as exits:
+        served: Served
+        if isinstance(index, Shards):
+            if writable or watch is not None:
+                raise InvalidArgument("shards are only read; leave out --writable and --watch, or serve one index")
+            served, following = exits.enter_context(shard_set(index)), None
+        else:
+            served, following = index, None if watch is None else watching(index, watch, warn)
+            if watch is not None:
+                catch_up(index, watch, warn)
+        make_server = partial(_server, served, listener, writable)
+        run = exits.enter_context(make_server() if workers == 1 else forked(workers, make_server, listener.socket))
+        if following is not None:
+            exits.enter_context(following)  # Its thread must start after any fork.
         on_ready()
         run()
 
@@ -74,7 +85,7 @@ class _Server(uvicorn.Server):
 
 
 @contextmanager
-def _server(index: Index, listener: Listener, writable: bool) -> Iterator[Callable[[], object]]:
+def _server(index: Served, listener: Listener, writable: bool) -> Iterator[Callable[[], object]]:
     len(index)  # a forked worker connects now, while the path surely names the same index as its parent's
     with ExitStack() as exits:
         lanes = Lanes()

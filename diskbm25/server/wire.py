@@ -17,6 +17,16 @@ from . import limits, messages
 
 _Request = TypeVar("_Request", bound=messages.Request)
 _TEXTS = "q", "id"  # any other parameter, left empty as forms leave them, is taken as absent
+_LISTS = "ids", "fields", "sort", "keys"  # These may also be written with commas.
+JSON_PARAMETERS = {  # Each has an example, for the message that refuses it.
+    "where": '{"year": 2020}',
+    "weights": '{"oak": 2.5}',
+    "synonyms": '{"tv": ["television"]}',
+    "ids": '["a", "b"]',
+    "fields": '{"title": 2, "text": 1}',
+    "sort": '["-year", "price"]',
+    "keys": '{"tags": null, "price": [0, 10, 100]}',
+}
 _ENCODER = msgspec.json.Encoder(enc_hook=str)  # A value that JSON lacks, such as a path, is written as its text.
 
 
@@ -26,13 +36,22 @@ def from_url(sent: bytes, kind: type[_Request]) -> _Request:
         given: dict[str, Any] = {name: value for name, value in pairs if value or name in _TEXTS}
         if len(dict(pairs)) < len(pairs):
             raise ValueError("one is given twice")
-    if "where" in given:
-        with _blaming('where, which takes JSON such as {"year": 2020}'):
-            given["where"] = msgspec.json.decode(given["where"])
+    for name in JSON_PARAMETERS:
+        if name in given:
+            given[name] = _structured(name, given[name])
+    if "variant" in given:  # A URL turns the sign of bm25+ into a space.
+        given["variant"] = given["variant"].replace(" ", "+")
     with _blaming("the URL's parameters"):
         if given.get("match", "").isdecimal():
             given["match"] = int(given["match"])
         return msgspec.convert(given, kind, strict=False)
+
+
+def _structured(name: str, text: str) -> object:
+    if name in _LISTS and text != "null" and not text.lstrip().startswith(("[", "{", '"')):
+        return [item for item in map(str.strip, text.split(",")) if item]
+    with _blaming(f"{name}, which takes JSON such as {JSON_PARAMETERS[name]}"):
+        return msgspec.json.decode(text)
 
 
 def from_body(sent: bytes, kind: type[_Request]) -> _Request:

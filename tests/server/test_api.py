@@ -178,6 +178,15 @@ def test_a_long_body_is_refused_before_it_is_sent_or_as_it_comes(client):
     assert "16,777,216" in refusal(client.post("/api/search", content=iter([b" " * limits.BODY_BYTES, b" "])), 413)
 
 
+def test_a_url_that_is_too_long_is_refused_in_json(client):
+    connection = HTTPConnection(client.base_url.host, client.base_url.port)
+    connection.request("GET", "/api/search?q=" + "a" * 65_536)
+    response = connection.getresponse()
+    assert (response.status, response.headers["content-type"]) == (400, "application/json")
+    assert "65,535 bytes" in json.load(response)["error"]
+    connection.close()
+
+
 def test_writes_need_the_flag(client, index):
     assert "--writable" in refusal(client.post("/api/delete", json={"ids": ["bm25"]}), 403)
     assert "--writable" in refusal(client.post("/api/documents", json={"documents": []}), 403)

@@ -82,6 +82,19 @@ def follow(page, name):
     page.get_by_role("link", name=name).first.click()
 
 
+def test_shards_are_searched_and_explained_as_one(page, tmp_path):
+    for document in DOCUMENTS[:2]:
+        with Index.create(tmp_path / document["id"], fields=["title", "text"], filters=FILTERS) as shard:
+            shard.add([document])
+    with served(f"{tmp_path / 'ash'},{tmp_path / 'oak'}") as address:
+        page.goto(f"{address}?q=oak")
+        shows(page, "Oak", "Ash")
+        expect(page.locator("#size")).to_have_text("2 documents")
+        expect(page.locator(".bar")).to_have_count(2)
+        page.goto(f"{address}?similar=oak")
+        shows(page, "Ash")
+
+
 def test_typing_shows_hits_with_highlights_and_bars(page, visit, index):
     visit()
     says(page, "Type to search")

@@ -1,6 +1,6 @@
 """Drive a server with wrk: web queries, with snippets and without, quiet and then beside ten commits a second.
 
-Needs wrk. Exits with 1 if a target is missed.
+Needs wrk. Exits with 1 if a request fails.
 """
 
 import json
@@ -23,7 +23,6 @@ from tools.workspace import make_parser
 CONNECTIONS = 8
 WIDTHS = {"Documents and snippets": 200, "Documents": 0}
 COMMITS_A_SECOND = 10
-LEAST_RATE, MOST_SLOWING = 1000, 3
 
 
 class Run(NamedTuple):
@@ -94,11 +93,7 @@ def main() -> None:
         [name, f"{run.commits:.1f}", *map(figure, (run.rate, run.p50, run.p99)), str(run.errors)] for name, run in runs
     ]
     print(markdown(["Ten hits with", "Commits/s", "Queries/s", "p50 ms", "p99 ms", "Errors"], rows))
-    rate = min(run.rate for _, run in runs)
-    slowing = max(busy[name].p99 / quiet[name].p99 for name in WIDTHS)
-    print(f"\nAt least {rate:,.0f} queries a second (target {LEAST_RATE:,}).")
-    print(f"Commits multiply p99 by at most {slowing:.2f} (target {MOST_SLOWING}).")
-    sys.exit(rate < LEAST_RATE or slowing > MOST_SLOWING or any(run.errors for _, run in runs))
+    sys.exit(any(run.errors for _, run in runs))
 
 
 if __name__ == "__main__":

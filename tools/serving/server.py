@@ -39,7 +39,7 @@ def call(connection: HTTPConnection, path: str, body: object = None) -> Any:
 
 
 @contextmanager
-def serving(index: Path, *flags: str) -> Iterator[Server]:
+def serving(index: Path | str, *flags: str) -> Iterator[Server]:
     """Raises afterwards if the server complained, or did not stop cleanly."""
     command = [sys.executable, "-m", "diskbm25", "serve", str(index), "--port", "0", *flags]
     with tempfile.TemporaryFile("w+") as errors:

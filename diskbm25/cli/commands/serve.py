@@ -1,11 +1,13 @@
 """`diskbm25 serve` runs the server."""
 
+import os
 from contextlib import ExitStack, closing
 
 import click
 
-from ... import Index
+from ... import Index, Shards
 from ...frontend.settings import require_analysis
+from ...shards import shard_names
 from ...sources import read
 from .. import options
 from ..creation import open_or_create
@@ -33,12 +35,18 @@ def serve(
     workers: int,
     as_json: bool,
 ) -> None:
-    """Serve a search page and a JSON API, and print their address."""
+    """Serve a search page and a JSON API, and print their address.
+
+    INDEX may also be shards, which are only read: the folder of a build, or indexes separated by commas.
+    """
     from ... import server
 
     with ExitStack() as exits:
         listener = exits.enter_context(closing(server.Listener(host, port, token, names)))
-        if watch is None:
+        index: Index | Shards
+        if (shards := _shards_at(path)) is not None:
+            index = exits.enter_context(shards)
+        elif watch is None:
             index = exits.enter_context(Index.open(path, readonly=not writable))
             require_analysis(index)
         else:
@@ -52,3 +60,11 @@ def serve(
             on_ready=lambda: report(as_json, {"url": listener.url}, listener.url),
             warn=lambda message: note(f"Warning: {message}"),
         )
+
+
+def _shards_at(place: str) -> Shards | None:
+    """None if it names one index, which may have a comma in its name, and with --watch need not exist yet."""
+    if os.path.exists(place):
+        return Shards.open(place) if shard_names(place) else None
+    paths = [path for path in map(str.strip, place.split(",")) if path]
+    return Shards(paths) if "," in place and any(map(os.path.exists, paths)) else None
