@@ -13,6 +13,8 @@ from .support import numbered
 
 pytest.register_assert_rewrite("tests.oracle")
 
+os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"  # Haystack reads it once, when it is imported.
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )

@@ -5,8 +5,10 @@ from importlib.util import find_spec
 NEEDS = {
     "docs/citations.md": ["gensim", "sentence_transformers"],
     "docs/evaluation.md": ["ir_measures", "matplotlib"],
+    "docs/haystack.md": ["haystack"],
     "docs/inputs.md": ["pandas", "pyarrow"],
     "docs/langchain.md": ["langchain_classic"],
+    "docs/llama-index.md": ["llama_index"],
     "docs/server.md": ["starlette", "uvicorn"],
     "docs/shards.md": ["distributed"],
     "tests/citations": ["gensim", "sentence_transformers"],
@@ -14,7 +16,11 @@ NEEDS = {
     "tests/cli/test_evaluating.py": ["ir_measures", "matplotlib"],
     "tests/cli/test_sharding.py": ["distributed"],
     "tests/cluster": ["distributed"],
-    "tests/integrations": ["langchain_classic", "langchain_tests"],
+    "tests/integrations/test_haystack.py": ["haystack", "pytest_asyncio"],
+    "tests/integrations/test_langchain.py": ["langchain_classic", "langchain_tests"],
+    "tests/integrations/test_langchain_indexing.py": ["langchain_classic", "langchain_tests"],
+    "tests/integrations/test_langchain_scope.py": ["langchain_classic", "langchain_tests"],
+    "tests/integrations/test_llama_index.py": ["llama_index"],
     "tests/server": ["httpx", "psutil", "starlette", "uvicorn", "watchfiles"],
     "tests/server/test_page.py": ["playwright"],
 }
