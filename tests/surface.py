@@ -48,19 +48,21 @@ def options(function):
             return keywords(Reader.search_many, besides=["k", "k1", "b", "documents"])
         case "search_with_scores" | "asearch_with_scores":
             return keywords(Reader.search, besides=["where", "documents"]) | {"filter"}
+        case "configurable_fields":
+            return retriever_fields() - {"scope"}
         case "from_documents" | "from_texts":
             return keywords(Index.create) | retriever_fields() - {"index"}
         case "from_defaults" | "from_persist_dir":
             return keywords(function.__self__.__init__, besides=inspect.signature(function).parameters)
     if function.__module__.startswith(("diskbm25.integrations.haystack", "diskbm25.integrations.llama_index")):
         return keywords(Index.create, besides=["filters", "store", "exist_ok"])
-    if function.__qualname__ == "DiskBM25Retriever.__init__":
+    if function.__qualname__ == "_Retriever.__init__":
         return retriever_fields()
     raise AssertionError(f"annotate the ** of {function.__qualname__} with Unpack, or say here what it takes")
 
 
 def retriever_fields():
-    return set(import_module("diskbm25.integrations.langchain").DiskBM25Retriever.__annotations__)
+    return set(import_module("diskbm25.integrations.langchain")._Retriever.__annotations__)
 
 
 def spelt(name, value):
