@@ -6,6 +6,7 @@ A line is a name, followed by nothing, a signature, `: ` and a result's fields i
 import ast
 import inspect
 import re
+from enum import Enum
 from importlib import import_module
 
 import click
@@ -71,6 +72,8 @@ def spelt(name, value):
         return
     signature = inspect.signature(value)
     bare = [each.replace(annotation=each.empty) for each in signature.parameters.values()]
+    # An enum's repr is not source, so its value stands for it.
+    bare = [each.replace(default=each.default.value) if isinstance(each.default, Enum) else each for each in bare]
     yield f"{name}{inspect.Signature([each for each in bare if each.name not in ('self', 'cls')])}"
     if taken := options(value):
         yield braced(f"{name} **", taken)
