@@ -33,7 +33,7 @@ class ShardSnapshots(Sharded):
     def stats(self) -> Stats:
         """The sizes of all the shards together, with the oldest of their formats."""
         parts = [shard.stats() for shard in self.shards]
-        summed = Stats(*map(sum, zip(*parts, strict=True)))
+        summed = Stats._make(map(sum, zip(*parts, strict=True)))
         return summed._replace(
             average_length=summed.total_length / (summed.documents or 1),
             format=min(part.format for part in parts),
