@@ -3,11 +3,15 @@
 from .. import tuning
 from ..kernel.base.streams import Sink
 from ..kernel.codec.rows import RowWriter
+from ..kernel.segments.segment import SKETCHES
 from ..kernel.writing.encoder import Encoder
+from ..kernel.writing.sketcher import write_sketches
+from ..schema.filters import ANY
 from ..schema.settings import Settings
 from ..storage.batch import Batch
 from ..storage.documents import DocumentWriter
 from ..storage.manifest import SegmentInfo
+from ..storage.segment import OpenSegment
 
 _INDEXED = "documents", "filters", "ids", "numbers", "positions", "terms"
 STREAMS = frozenset(
@@ -17,6 +21,7 @@ STREAMS = frozenset(
         "lengths.short",
         "postings",
         "skips",
+        *SKETCHES,
         *_INDEXED,
         *(f"{name}.index" for name in _INDEXED),
     ]
@@ -49,7 +54,7 @@ class SegmentOutput:
             self.filters.close()
         if self.documents is not None:
             self.documents.end_frame()
-        return SegmentInfo(
+        info = SegmentInfo(
             id=self._id,
             documents=documents,
             dead=0,
@@ -63,6 +68,17 @@ class SegmentOutput:
             streams={name: sink.close() for name, sink in self._sinks.items()},
             field_lengths=field_lengths if "lengths.fields" in self._sinks else [],
         )
+        return info._replace(streams=info.streams | self._sketch(info))
+
+    def _sketch(self, info: SegmentInfo) -> dict[str, int]:
+        """Sketches the typed filters, and returns those streams' sizes. Format 1 has none."""
+        if self._settings.rules == 1 or info.documents < tuning.sketched_documents:
+            return {}
+        kinds = zip(SKETCHES, self._settings.filters.values(), strict=False)
+        sinks = {name: self._sink(name) for name, kind in kinds if kind is not ANY}
+        if sinks:
+            write_sketches(OpenSegment(info, self._batch.get).reader(), {SKETCHES[name]: sinks[name] for name in sinks})
+        return {name: sink.close() for name, sink in sinks.items()}
 
     def _sink(self, stream: str) -> Sink:
         self._sinks[stream] = self._batch.sink(self._id, stream, self._page_size)

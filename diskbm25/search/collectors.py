@@ -13,7 +13,7 @@ from ..schema.schema import Schema
 from ..storage.segment import View
 from .hits import Hits
 
-Result = TypeVar("Result")
+Result = TypeVar("Result", covariant=True)
 
 
 class Collector(Protocol[Result]):

@@ -92,11 +92,12 @@ class GroupCount:
         self.key = key
 
     def attach(self, query: KernelQuery, view: View, schema: Schema) -> None:
-        facet = tallies.Facet(schema.column(self.key, "group_by").for_kernel)
-        query.keep_count(tallies.Groups([facet], limits.GROUPS, partial(_too_many_groups, self.key)))
+        facet = tallies.Facet(schema.column(self.key, "group_by").for_kernel, as_groups=True)
+        query.keep_count(tallies.Facets([facet], limits.GROUPS, partial(_too_many_groups, self.key)))
 
     def result(self, view: View, query: KernelQuery) -> Any:
-        return query.collector.loners + query.collector.values
+        [groups] = query.collector.facets
+        return groups.loners + len(groups)
 
     def for_shard(self) -> "GroupCount":
         return _GroupsOfShard(self.key)
@@ -110,7 +111,8 @@ class GroupCount:
 
 class _GroupsOfShard(GroupCount):
     def result(self, view: View, query: KernelQuery) -> tuple[int, list[bytes]]:
-        return query.collector.loners, list(query.collector.facets[0].commonest(limits.GROUPS))
+        [groups] = query.collector.facets
+        return groups.loners, list(groups.commonest(limits.GROUPS))
 
 
 def _too_many_groups(key: str) -> InvalidArgument:

@@ -134,6 +134,18 @@ cdef inline int compare(Slice left, Slice right) noexcept nogil:
     return order if order else (left.size > right.size) - (left.size < right.size)
 
 
+cdef inline uint32_t edges_passed(Slice* edges, uint32_t count, Slice value) noexcept nogil:
+    """How many of the ascending edges are at or below the value."""
+    cdef uint32_t low = 0, middle
+    while low < count:
+        middle = (low + count) // 2
+        if compare(edges[middle], value) <= 0:
+            low = middle + 1
+        else:
+            count = middle
+    return low
+
+
 cdef inline uint64_t prefix_of(Slice key) noexcept nogil:
     """A key's first eight bytes, as a number that sorts as keys do."""
     cdef uint64_t prefix = 0

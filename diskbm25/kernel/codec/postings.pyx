@@ -10,7 +10,7 @@ from libc.string cimport memcpy
 
 from ..base.buffers cimport corrupt
 from ..base.streams cimport cell, view
-from .blocks cimport loops, packed_at, packed_size, rank_of
+from .blocks cimport BLOCK, loops, packed_at, packed_size, rank_of
 from .lexicon cimport Entry
 
 
@@ -71,8 +71,29 @@ cdef int next_block(Cursor* cursor) except -1 nogil:
 cdef int skip_to(Cursor* cursor, uint32_t document) except -1 nogil:
     """Move to the first block that could hold `document` or a later one."""
     while cursor.block.last < document:
+        pass_blocks(cursor, document)
         next_block(cursor)
     return 0
+
+
+cdef inline void pass_blocks(Cursor* cursor, uint32_t document) noexcept nogil:
+    """Moves over the full blocks that end before `document`, as far as their skips are on this page."""
+    cdef Skip skip
+    cdef uint32_t passed = 0, block = cursor.lists.block
+    cdef uint32_t most = min(cursor.skips_in_page, cursor.remaining // BLOCK) if block == BLOCK else 0
+    cdef uint64_t bits = 0
+    while passed < most:
+        memcpy(&skip, cursor.skips + passed * sizeof(Skip), sizeof(Skip))
+        if skip.last >= document:
+            break
+        bits += cursor.block.gap_bits + cursor.block.frequency_bits
+        cursor.block = skip
+        passed += 1
+    cursor.offset += bits * (BLOCK // 8)
+    cursor.skips += passed * sizeof(Skip)
+    cursor.skips_in_page -= passed
+    cursor.next_skip += passed
+    cursor.remaining -= passed * BLOCK
 
 
 cdef int64_t unpack(Cursor* cursor) except -1 nogil:

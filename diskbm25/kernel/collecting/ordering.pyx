@@ -15,6 +15,8 @@ from libc.string cimport memcpy
 from ..base.bits cimport swap_bytes
 from ..base.buffers cimport Buffer, Slice, append, compare, extend, load64, prefix_of, reserve, whole
 from ..base.strings cimport Strings
+from ..codec.sketches cimport NO_VALUE, SEVERAL, code_at, code_of
+from ..ranking.query cimport Scope
 from ..ranking.topk cimport TopK, document_of
 from .values cimport Column, RowCollector, column_of, extreme_value
 
@@ -48,6 +50,7 @@ cdef class Ordering(RowCollector):
         self.owned, self.k, self.left_out, self.bar_prefix = (sort, group_by), k, left_out, ~<uint64_t>0
         for column, descends in sort:
             (<SortKey*>extend(&self.keys, sizeof(SortKey)))[0] = SortKey(column_of(column), descends)
+        self.is_exhaustive = len(sort) > 0
         if group_by is not None:
             self.group_by, self.groups = column_of(group_by), Strings()
 
@@ -58,6 +61,24 @@ cdef class Ordering(RowCollector):
         free(self.place.data)
         free(self.group.data)
         free(self.bar.data)
+
+    cdef int sift(self, Scope* scope, uint32_t* documents, double* scores, uint32_t count) except -1 nogil:
+        """Keeps the matches whose code for the first key is not past the bar's."""
+        cdef SortKey* key = <SortKey*>self.keys.data
+        cdef uint32_t i, code, least, most, kept = 0
+        if self.keys.size == 0 or self.bar.size == 0 or self.bar.data[8] == ABSENT:
+            return count
+        if scope != self.scope:
+            self.enter(scope, &key.column)
+        if self.sketch.stream == NULL:
+            return count
+        code = code_of(&self.sketch, first_value(self))
+        least, most = max(code if key.descends else 0, NO_VALUE + 1), SEVERAL if key.descends else code
+        for i in range(count):
+            code = code_at(&self.sketch, documents[i])
+            documents[kept], scores[kept] = documents[i], scores[i]
+            kept += (least <= code) & (code <= most) | (code == SEVERAL)
+        return kept
 
     cdef int see(self, Slice row, uint64_t hit) except -1 nogil:
         if (self.keys.size and first_prefix(self, row) > self.bar_prefix) or document_of(hit) == self.left_out:
@@ -126,6 +147,18 @@ cdef int append_value(Buffer* out, Slice value, uint8_t flip) except -1 nogil:
     out.data[out.size] = out.data[out.size + 1] = flip
     out.size += 2
     return 0
+
+
+cdef Slice first_value(Ordering self) noexcept nogil:
+    """Undoes `append_value` for the bar's first value, into `place`, which once held all of the bar."""
+    cdef uint8_t flip = 0xFF if (<SortKey*>self.keys.data).descends else 0
+    cdef const uint8_t* at = self.bar.data + 9
+    self.place.size = 0
+    while at[0] != flip or at[1] != flip:
+        self.place.data[self.place.size] = at[0] ^ flip
+        self.place.size += 1
+        at += 1 + (at[0] == flip)
+    return whole(&self.place)
 
 
 cdef inline int append_ascending(Buffer* out, uint64_t number) except -1 nogil:

@@ -2,15 +2,20 @@
 """Counts a query's matches by their filter values: for each value, for each range of values, or as groups."""
 
 cimport cython
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
+from libc.string cimport memcpy, memset
 
-from ..base.buffers cimport Buffer, Slice, append, extend, grow_zeroed, slice_of
+from ..base.buffers cimport Buffer, Slice, append, edges_passed, extend, grow_zeroed, slice_of
 from ..base.sorting cimport arrange
 from ..base.strings cimport Strings
-from ..ranking.topk cimport document_of
-from ..segments.predicate cimport edges_passed
+from ..codec.sketches cimport NO_VALUE, code_at
+from ..ranking.query cimport Collector, Scope
+from ..ranking.topk cimport TopK, document_of
 from .values cimport Column, RowCollector, column_of, extreme_value, next_value
+
+cdef enum:
+    AT_ONCE = 256  # matches that each facet gets a copy of
 
 cdef struct Bucket:
     uint32_t count
@@ -18,8 +23,8 @@ cdef struct Bucket:
 
 
 @cython.final
-cdef class Facet:
-    """Counts documents for each of a column's values.
+cdef class Facet(RowCollector):
+    """Counts documents for each of a column's values or, `as_groups`, for each one's least value alone.
 
     With `edges`, it counts for each range from one edge up to the next. They are `period` edges for each kind of value
     in turn, and the ranges in the same place of each kind count as one.
@@ -30,10 +35,15 @@ cdef class Facet:
     cdef Strings values
     cdef Buffer buckets, edges
     cdef uint32_t period
+    cdef bint as_groups
+    cdef readonly uint64_t loners  # As groups, these are the documents that have no value.
+    cdef uint32_t by_code[256]  # in the segment that was last entered
+    cdef uint8_t needs_row[256]
 
-    def __cinit__(self, tuple column not None, tuple edges=(), uint32_t period=0):
+    def __cinit__(self, tuple column not None, tuple edges=(), uint32_t period=0, bint as_groups=False):
         cdef Slice edge
-        self.owned, self.column, self.values, self.period = (column, edges), column_of(column), Strings(), period
+        self.owned, self.column, self.values = (column, edges), column_of(column), Strings()
+        self.period, self.as_groups = period, as_groups
         for given in edges:
             edge = slice_of(given)
             append(&self.edges, &edge, sizeof(Slice))
@@ -43,20 +53,73 @@ cdef class Facet:
         free(self.buckets.data)
         free(self.edges.data)
 
-    cdef inline int count(self, Slice value, uint32_t document) except -1 nogil:
-        """Returns whether the value is new."""
-        cdef Bucket* bucket
-        cdef uint32_t place
-        cdef bint is_new = False
-        if self.period:  # Bucket 0 takes what lies outside all the ranges.
-            place = edges_passed(<Slice*>self.edges.data, self.edges.size // sizeof(Slice), value) % self.period
+    cdef int sift(self, Scope* scope, uint32_t* documents, double* scores, uint32_t count) except -1 nogil:
+        """Counts the matches by their codes, and leaves those whose code does not say which bucket they are in."""
+        cdef uint32_t i, code, kept = 0
+        if scope != self.scope:
+            self.settle()
+            self.enter(scope, &self.column)
+            self.classify_codes()
+        if self.sketch.stream == NULL:
+            return count
+        for i in range(count):
+            code = code_at(&self.sketch, documents[i])
+            self.by_code[code] += 1
+            documents[kept] = documents[i]
+            kept += self.needs_row[code]
+        return kept
+
+    cdef void classify_codes(self) noexcept nogil:
+        cdef Slice* edges = self.sketch.edges
+        cdef uint32_t i
+        memset(self.needs_row, True, sizeof(self.needs_row))
+        self.needs_row[NO_VALUE] = False
+        for i in range(self.sketch.ranges):
+            if self.sketch.is_exact[i] or (
+                self.period and i + 1 < self.sketch.ranges and self.passed(edges[i]) == self.passed(edges[i + 1])
+            ):
+                self.needs_row[i + 1] = False
+
+    cdef int settle(self) except -1 nogil:
+        """Moves the counts by code into the buckets."""
+        cdef uint32_t i, place
+        self.loners += self.by_code[NO_VALUE]
+        for i in range(self.sketch.ranges):
+            if self.by_code[i + 1] and not self.needs_row[i + 1]:
+                place = self.place_of(self.sketch.edges[i])
+                (<Bucket*>self.buckets.data)[place].count += self.by_code[i + 1]
+        memset(self.by_code, 0, sizeof(self.by_code))
+        return 0
+
+    cdef int see(self, Slice row, uint64_t hit) except -1 nogil:
+        cdef Slice value
+        if not self.as_groups:
+            while next_value(&row, &self.column, &value):
+                self.count(value, document_of(hit))
+        elif extreme_value(row, &self.column, False, &value):
+            self.count(value, document_of(hit))
         else:
-            place = self.values.intern(value)
-            if is_new := place == self.buckets.size // sizeof(Bucket):
-                (<Bucket*>extend(&self.buckets, sizeof(Bucket)))[0] = Bucket(0, 0)
-        bucket = <Bucket*>self.buckets.data + place
+            self.loners += 1
+        return 0
+
+    cdef inline int count(self, Slice value, uint32_t document) except -1 nogil:
+        cdef uint32_t place = self.place_of(value)
+        cdef Bucket* bucket = <Bucket*>self.buckets.data + place
         bucket[0] = Bucket(bucket.count + (bucket.last != document + 1), document + 1)
-        return is_new
+        return 0
+
+    cdef inline int place_of(self, Slice value) except -1 nogil:
+        """Its bucket, which is made if need be. Of ranges, bucket 0 takes what lies outside them all."""
+        cdef uint32_t place = self.passed(value) % self.period if self.period else self.values.intern(value)
+        if place == self.buckets.size // sizeof(Bucket):
+            (<Bucket*>extend(&self.buckets, sizeof(Bucket)))[0] = Bucket(0, 0)
+        return place
+
+    cdef inline uint32_t passed(self, Slice value) noexcept nogil:
+        return edges_passed(<Slice*>self.edges.data, self.edges.size // sizeof(Slice), value)
+
+    def __len__(self):
+        return self.values.count
 
     def ranges(self):
         """The count of each range, in the order of the edges."""
@@ -83,12 +146,12 @@ cdef class Facet:
         return found
 
 
-cdef class Facets(RowCollector):
-    """Counts each match in each facet, and raises `refusal()` once they have more than `most` values between them."""
+@cython.final
+cdef class Facets(Collector):
+    """Gives each match to each facet, and raises `refusal()` once they have more than `most` values between them."""
 
     cdef readonly list facets
     cdef readonly object columns  # the caller's own description of them
-    cdef readonly uint64_t values
     cdef Buffer pointers  # to the facets, for use without the GIL
     cdef uint64_t most
     cdef object refusal
@@ -101,32 +164,29 @@ cdef class Facets(RowCollector):
     def __dealloc__(self):
         free(self.pointers.data)
 
-    cdef int see(self, Slice row, uint64_t hit) except -1 nogil:
-        cdef void** facets = <void**>self.pointers.data
-        cdef Slice rest, value
-        cdef size_t i
+    cdef int collect(
+        self, TopK* top, Scope* scope, uint32_t* documents, double* scores, uint32_t count
+    ) except -1 nogil:
+        cdef uint32_t own[AT_ONCE]
+        cdef uint32_t size
+        while size := min(count, <uint32_t>AT_ONCE):
+            for i in range(self.pointers.size // sizeof(void*)):
+                memcpy(own, documents, 4 * size)
+                (<Facet>(<void**>self.pointers.data)[i]).collect(top, scope, own, scores, size)
+            self.require_few()
+            documents, count = documents + size, count - size
+        return 0
+
+    cdef int finish(self, TopK* top) except -1 nogil:
         for i in range(self.pointers.size // sizeof(void*)):
-            rest = row
-            while next_value(&rest, &(<Facet>facets[i]).column, &value):
-                self.values += (<Facet>facets[i]).count(value, document_of(hit))
-        return refuse(self) if self.values > self.most else 0
+            (<Facet>(<void**>self.pointers.data)[i]).settle()
+        return self.require_few()
 
-
-@cython.final
-cdef class Groups(Facets):
-    """Counts each match under its least value in the one facet. A match that has none is a group of its own."""
-
-    cdef readonly uint64_t loners
-
-    cdef int see(self, Slice row, uint64_t hit) except -1 nogil:
-        cdef void* facet = (<void**>self.pointers.data)[0]
-        cdef Slice value
-        if extreme_value(row, &(<Facet>facet).column, False, &value):
-            self.values += (<Facet>facet).count(value, document_of(hit))
-        else:
-            self.loners += 1
-        return refuse(self) if self.values > self.most else 0
-
-
-cdef int refuse(Facets facets) except -1 with gil:
-    raise facets.refusal()
+    cdef int require_few(self) except -1 nogil:
+        cdef uint64_t values = 0
+        for i in range(self.pointers.size // sizeof(void*)):
+            values += (<Facet>(<void**>self.pointers.data)[i]).values.count
+        if values > self.most:
+            with gil:
+                raise self.refusal()
+        return 0

@@ -2,7 +2,8 @@ from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcmp
 
 from ..base.buffers cimport Buffer, Slice, compare, slice_of, take_sized, take_varint
-from ..ranking.query cimport Collector
+from ..codec.sketches cimport Sketch
+from ..ranking.query cimport Collector, Scope
 
 # The values of one filter or, in a filter of type any, of one name.
 cdef struct Column:
@@ -12,7 +13,10 @@ cdef struct Column:
 
 cdef class RowCollector(Collector):
     cdef Buffer spill
+    cdef Scope* scope  # the last that matches came from
+    cdef Sketch sketch  # of one column there
 
+    cdef int enter(self, Scope* scope, Column* column) except -1 nogil
     cdef int see(self, Slice row, uint64_t hit) except -1 nogil
     cdef uint64_t least(self) noexcept nogil
 

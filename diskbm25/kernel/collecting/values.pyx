@@ -1,11 +1,13 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
-"""Reads the filter values of a query's matches from their rows, and so never a stored document."""
+"""Reads the filter values of a query's matches from sketches and rows, and so never a stored document."""
 
 from libc.stdint cimport uint32_t, uint64_t
 from libc.stdlib cimport free
 
 from ..base.buffers cimport Slice
+from ..base.streams cimport Pages
 from ..codec.rows cimport find_rows, read_row
+from ..codec.sketches cimport SKETCHED_KEYS, open_sketch
 from ..ranking.query cimport Scope
 from ..ranking.topk cimport TopK, key_of
 
@@ -14,14 +16,23 @@ cdef enum:
 
 
 cdef class RowCollector(Collector):
+    """A subclass settles what it can by a sketch in `sift`, and then sees the rows of the matches that are left."""
+
     def __dealloc__(self):
         free(self.spill.data)
+        free(self.sketch.spill.data)
+
+    cdef int enter(self, Scope* scope, Column* column) except -1 nogil:
+        cdef Pages* stream = scope.segment.sketches[column.key] if column.key < SKETCHED_KEYS else NULL
+        self.scope = scope
+        return open_sketch(&self.sketch, NULL if column.head.size else stream, scope.segment.documents)
 
     cdef int collect(
         self, TopK* top, Scope* scope, uint32_t* documents, double* scores, uint32_t count
     ) except -1 nogil:
         cdef Slice rows[AT_ONCE]
         cdef uint32_t i, size
+        count = self.sift(scope, documents, scores, count)
         while size := min(count, <uint32_t>AT_ONCE):
             find_rows(&scope.segment.filters, documents, size, rows)
             for i in range(size):

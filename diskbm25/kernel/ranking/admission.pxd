@@ -3,7 +3,8 @@ from libc.stdint cimport uint32_t
 
 from ..base.buffers cimport Buffer
 from ..segments.segment cimport Parts
-from .query cimport Query, Scope
+from .query cimport Query, Scope, needs_all_terms
+from .window cimport Window
 
 
 @cython.final
@@ -13,12 +14,19 @@ cdef class Admission:
 
     cdef int open(self, Query query, Scope* scope) except -1 nogil
     cdef bint admits(self, Query query, Parts* segment, uint32_t document) except -1 nogil
+    cdef int screen(self, Query query, Window* window) except -1 nogil
+    cdef int collect(self, Query query, Scope* scope, Window* window) except -1 nogil
     cdef double share(self, Query query, Parts* segment) except -1 nogil
+
+
+cdef inline bint counts_terms(Query query) noexcept nogil:
+    """A search that needs all of its terms sees to that itself."""
+    return query.least_terms > 1 and not needs_all_terms(query)
 
 
 cdef inline bint tests_terms(Query query) noexcept nogil:
     """Then `admits` moves cursors, and so needs its documents in order."""
-    return query.least_terms > 1 or query.excluded_count
+    return counts_terms(query) or query.excluded_count
 
 
 cdef inline bint admits_all(Query query, Parts* segment) noexcept nogil:

@@ -12,10 +12,12 @@ from ..base.buffers cimport Slice, grow_zeroed
 from ..codec.postings cimport Cursor, frequency_in, open_list
 from ..codec.rows cimport read_row
 from ..segments.segment cimport Parts, is_dead
-from .query cimport Query, Scope
+from .query cimport Query, Scope, keep, threshold_of
+from .window cimport Window
 
 cdef enum:
     SAMPLE = 24  # documents, enough to tell whether a filter keeps most
+    AT_ONCE = 32  # candidates admitted between two looks at the threshold
 
 
 @cython.final
@@ -31,7 +33,7 @@ cdef class Admission:
         cdef uint32_t j, end = query.term_count + query.excluded_count
         if tests_terms(query):
             grow_zeroed(&self.cursors, end * sizeof(Cursor))
-            for j in range(0 if query.least_terms > 1 else query.term_count, end):
+            for j in range(0 if counts_terms(query) else query.term_count, end):
                 open_list(<Cursor*>self.cursors.data + j, &scope.segment.lists, &scope.entries[j])
         return 0
 
@@ -41,7 +43,7 @@ cdef class Admission:
         cdef Slice row
         if is_dead(segment, document):
             return False
-        for j in range(query.term_count if query.least_terms > 1 else 0):
+        for j in range(query.term_count if counts_terms(query) else 0):
             missing += frequency_in(&cursors[j], document) == 0
             if missing + query.least_terms > query.term_count:
                 return False
@@ -52,6 +54,30 @@ cdef class Admission:
             return True
         read_row(&segment.filters, document, &row, &self.spill)
         return query.where.accepts(row)
+
+    cdef int screen(self, Query query, Window* window) except -1 nogil:
+        """Leaves only the candidates that are admitted, before they are scored."""
+        cdef uint32_t i, kept = 0
+        if not admits_all(query, window.segment):
+            for i in range(window.count):
+                window.documents[kept] = window.documents[i]
+                kept += self.admits(query, window.segment, window.documents[i])
+            window.count = kept
+        return 0
+
+    cdef int collect(self, Query query, Scope* scope, Window* window) except -1 nogil:
+        """Keeps those of the scored candidates that reach the threshold and are admitted."""
+        cdef uint32_t i, kept = 0
+        if admits_all(query, scope.segment):
+            return keep(query, scope, window.documents, window.scores, window.count)
+        for i in range(window.count):
+            if window.scores[i] >= threshold_of(query):
+                window.documents[kept], window.scores[kept] = window.documents[i], window.scores[i]
+                kept += self.admits(query, scope.segment, window.documents[i])
+                if kept == AT_ONCE or (kept > query.top.k and not query.counting):
+                    keep(query, scope, window.documents, window.scores, kept)
+                    kept = 0
+        return keep(query, scope, window.documents, window.scores, kept)
 
     cdef double share(self, Query query, Parts* segment) except -1 nogil:
         """About what part of the segment is admitted, for a query that does not test terms."""

@@ -16,20 +16,21 @@ from ..codec.blocks cimport Formula
 from ..codec.lexicon cimport RANKS, Entry, TermCursor, free_terms, rank_at, ranks_of
 from ..codec.postings cimport END, Cursor, open_list, survey, unpack_damping
 from ..segments.segment cimport Parts
-from .admission cimport Admission, admits_all, tests_terms
+from .admission cimport Admission, tests_terms
 from .matcher cimport Matcher
-from .query cimport MARGIN, Query, Scope, keep, threshold_of
+from .query cimport MARGIN, Query, Scope, needs_all_terms, threshold_of
+from .sets cimport intersect, unite
 from .shortlist cimport Shortlist, most_shortlisted
 from .topk cimport NOTHING, finish, key_of
 from .window cimport (
-    WINDOW, Term, Window, accumulate, bound_at, drop_below, estimate_reaching, harvest, list_postings, probe,
+    BOTH, SCORED, WINDOW, Need, Term, Window, accumulate, bound_at, drop_below, estimate_reaching, harvest,
+    list_postings, probe,
 )
 
 cdef enum:
     PROBE_COST = 4  # of one candidate, in postings accumulated
     SPARSE = 16  # documents a posting, from which listing the touched sums beats scanning them all
     TEST_COST = 4  # of a filter on one document, in documents shortlisted
-    AT_ONCE = 32  # candidates admitted between two looks at the threshold
 
 
 @cython.final
@@ -46,7 +47,7 @@ cdef class Searcher:
     cdef Buffer term_memory, order_memory, spill
 
     # Of the segment being searched:
-    cdef Term** terms  # those that it has, least promising first
+    cdef Term** terms  # those that it has, least promising first or, if all are needed, rarest first
     cdef uint32_t term_count
     # Of the window:
     cdef Term** optional  # the non-essential terms
@@ -106,12 +107,16 @@ cdef class Searcher:
             self.search_terms(query)
         elif query.term_count == 0 or query.weigh_phrase():
             self.matcher.search(query, self.window_size)
-        if query.counting:
-            return 0
-        query.matches = finish(&query.top) if query.collector is None else query.collector.finish(&query.top)
-        return query.read_ids(&self.spill)
+        if query.collector is not None:
+            query.matches = query.collector.finish(&query.top)
+        elif not query.counting:
+            query.matches = finish(&query.top)
+        return 0 if query.counting else query.read_ids(&self.spill)
 
     cdef int search_terms(self, Query query) except -1 nogil:
+        if is_document_frequency(query):
+            query.matches = query.live[0]
+            return 0
         query.weigh()
         self.make_room(query)
         cdef double guess = self.starting_threshold(query)
@@ -136,7 +141,9 @@ cdef class Searcher:
         cdef uint32_t i, j, place
         cdef Parts* segment
         cdef Entry* entry
-        if query.counting or query.collector is not None or query.confined or tests_terms(query):
+        if query.counting or query.collector is not None or query.confined:
+            return 0
+        if query.least_terms > 1 or query.excluded_count:
             return 0
         for i in range(query.scope_count):
             segment = query.scopes[i].segment
@@ -162,10 +169,13 @@ cdef class Searcher:
             self.open_terms(query, scope)
             if self.term_count < max(query.least_terms, 1):
                 continue
+            self.window.segment = scope.segment
             if query.confined:
                 self.search_among(query, scope, scope.within, scope.within_count)
             elif query.where is not None and self.shortlist.draw_up(query.where, scope.segment, few(query, scope)):
                 self.search_among(query, scope, self.shortlist.documents, self.shortlist.count)
+            elif needs_all_terms(query):
+                intersect(self.window, self.terms, self.admission, query, scope)
             else:
                 self.search_segment(query, scope)
         return 0
@@ -184,7 +194,7 @@ cdef class Searcher:
                 term.ceiling = query.weights[j] * (1 + MARGIN)
                 term.scale = min(query.a / segment.a, query.b / segment.b)
                 term.bound = bound_at(term, entry.ranked[0])
-                term.priority = term.bound / entry.count
+                term.priority = entry.count if needs_all_terms(query) else term.bound / entry.count
                 self.terms[self.term_count] = term
                 self.term_count += 1
                 term += 1
@@ -193,11 +203,14 @@ cdef class Searcher:
 
     cdef int search_segment(self, Query query, Scope* scope) except -1 nogil:
         cdef uint32_t start = 0
-        self.window.segment = scope.segment
+        cdef bint is_exhaustive = query.counting or (query.collector is not None and query.collector.is_exhaustive)
         while start < scope.segment.documents:
             self.window.start, self.window.end = start, min(start + self.window_size, scope.segment.documents)
-            self.score_window(query)
-            self.collect(query, scope)
+            if is_exhaustive and not tests_terms(query):
+                unite(self.window, self.terms, self.term_count, self.admission, query, scope)
+            else:
+                self.score_window(query)
+                self.admission.collect(query, scope, self.window)
             start = self.window.end
         return 0
 
@@ -205,7 +218,6 @@ cdef class Searcher:
         """The given documents are the candidates, and no term is essential."""
         cdef Window* window = self.window
         cdef uint32_t j, done = 0
-        window.segment = scope.segment
         self.bound_below[0] = 0
         for j in range(self.term_count):
             self.optional[j] = self.terms[j]
@@ -216,9 +228,9 @@ cdef class Searcher:
                 window.documents[j], window.scores[j] = documents[done + j], 0
             done += window.count
             self.optional_count = self.term_count
-            self.complete_scores(threshold_of(query))
+            self.complete_scores(threshold_of(query), BOTH if needs_all_terms(query) else SCORED)
             drop_below(window, DBL_MIN)
-            self.collect(query, scope)
+            self.admission.collect(query, scope, self.window)
         return 0
 
     cdef int score_window(self, Query query) except -1 nogil:
@@ -228,7 +240,7 @@ cdef class Searcher:
         self.partition(threshold, query.least_terms)
         if self.essential_count and self.total_bound >= threshold:
             self.list_candidates(threshold, tests_terms(query))
-            self.complete_scores(threshold)
+            self.complete_scores(threshold, SCORED)
         return 0
 
     cdef int partition(self, double threshold, uint32_t least_terms) except -1 nogil:
@@ -272,11 +284,11 @@ cdef class Searcher:
         harvest(window, max(self.cutoff(threshold), DBL_MIN), sparse, ordered or self.optional_count)
         return 0
 
-    cdef int complete_scores(self, double threshold) except -1 nogil:
+    cdef int complete_scores(self, double threshold, Need need) except -1 nogil:
         """Probe the optional terms, the most promising first, and drop the candidates that fall behind."""
         while self.optional_count and self.window.count:
             self.optional_count -= 1
-            probe(self.window, self.optional[self.optional_count])
+            probe(self.window, self.optional[self.optional_count], need)
             drop_below(self.window, self.cutoff(threshold))
         return 0
 
@@ -288,19 +300,12 @@ cdef class Searcher:
         cdef uint32_t candidates = estimate_reaching(self.window, max(self.cutoff(threshold), DBL_MIN))
         return candidates * PROBE_COST > self.optional[self.optional_count - 1].survey.postings
 
-    cdef int collect(self, Query query, Scope* scope) except -1 nogil:
-        cdef Window* window = self.window
-        cdef uint32_t i, kept = 0
-        if admits_all(query, scope.segment):
-            return keep(query, scope, window.documents, window.scores, window.count)
-        for i in range(window.count):
-            if window.scores[i] >= threshold_of(query):
-                window.documents[kept], window.scores[kept] = window.documents[i], window.scores[i]
-                kept += self.admission.admits(query, scope.segment, window.documents[i])
-                if kept == AT_ONCE or (kept > query.top.k and not query.counting):
-                    keep(query, scope, window.documents, window.scores, kept)
-                    kept = 0
-        return keep(query, scope, window.documents, window.scores, kept)
+
+
+cdef bint is_document_frequency(Query query) noexcept nogil:
+    """Whether it only counts the documents of one term, which looking the term up has done."""
+    cdef bint is_narrowed = query.where is not None or query.confined or query.excluded_count or query.least_terms > 1
+    return query.counting and query.collector is None and query.term_count == 1 and not (is_narrowed or query.counted)
 
 
 cdef uint64_t few(Query query, Scope* scope) noexcept nogil:

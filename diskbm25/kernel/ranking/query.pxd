@@ -27,6 +27,9 @@ cdef struct Scope:
 
 
 cdef class Collector:
+    cdef bint is_exhaustive  # No score is too low for it.
+
+    cdef int sift(self, Scope* scope, uint32_t* documents, double* scores, uint32_t count) except -1 nogil
     cdef int collect(self, TopK* top, Scope* scope, uint32_t* documents, double* scores, uint32_t count) except -1 nogil
     cdef int finish(self, TopK* top) except -1 nogil
 
@@ -68,6 +71,10 @@ cdef class Query:
 cdef inline double threshold_of(Query query) noexcept nogil:
     """A float score is within 5e-7 of its formula, so thresholds are lowered, and bounds raised, by more."""
     return score_of(query.top.least) * (1 - MARGIN)
+
+
+cdef inline bint needs_all_terms(Query query) noexcept nogil:
+    return 1 < query.least_terms == query.term_count
 
 
 cdef inline int keep(Query query, Scope* scope, uint32_t* documents, double* scores, uint32_t count) except -1 nogil:

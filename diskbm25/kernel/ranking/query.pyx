@@ -30,6 +30,10 @@ cdef class Collector:
     below that. `finish` leaves the keys of the hits in `top`, in their order, and returns how many there are.
     """
 
+    cdef int sift(self, Scope* scope, uint32_t* documents, double* scores, uint32_t count) except -1 nogil:
+        """Drops matches that are not wanted whatever they score, so that they need not be. Returns how many are left."""
+        return count
+
     cdef int collect(
         self, TopK* top, Scope* scope, uint32_t* documents, double* scores, uint32_t count
     ) except -1 nogil:

@@ -1,7 +1,7 @@
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from ..codec.blocks cimport Formula
-from ..codec.postings cimport Cursor, Survey, unpack_damping
+from ..codec.postings cimport Cursor, Parked, Survey, unpack_damping
 from ..segments.segment cimport Parts
 
 cdef enum:
@@ -9,9 +9,16 @@ cdef enum:
     WINDOW_ROOM = WINDOW + 32
     MARK_WORDS = 256  # a bit a document
 
+# What a probe does to the candidates.
+cdef enum Need:
+    SCORED = 1  # Those that have the term gain its score.
+    REQUIRED = 2  # The others are dropped.
+    BOTH = 3
+
 # One query term in one segment.
 cdef struct Term:
     Cursor cursor
+    Parked start  # where the cursor was at the window's start
     Formula formula
     double ceiling  # the weight, a little raised to cover rounding
     double scale  # a stored damping times this is at most the query's
@@ -27,6 +34,8 @@ cdef struct Window:
     uint32_t touched_count
     uint32_t touched[WINDOW_ROOM]
     uint64_t marks[MARK_WORDS]
+    uint8_t stamp  # A document has been listed in this window if it has this stamp.
+    uint8_t stamps[WINDOW]
 
     uint32_t count  # of candidates
     uint32_t documents[WINDOW_ROOM]
@@ -40,7 +49,8 @@ cdef int accumulate(Window* window, Term* term, double needed, bint sparse) exce
 cdef uint32_t estimate_reaching(Window* window, double cutoff) noexcept nogil
 cdef void harvest(Window* window, double cutoff, bint sparse, bint ordered) noexcept nogil
 cdef void drop_below(Window* window, double cutoff) noexcept nogil
-cdef int probe(Window* window, Term* term) except -1 nogil
+cdef void sort_candidates(Window* window) noexcept nogil
+cdef int probe(Window* window, Term* term, Need need) except -1 nogil
 
 
 cdef inline double bound_at(Term* term, uint32_t damping) noexcept nogil:

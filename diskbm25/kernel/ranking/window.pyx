@@ -149,8 +149,8 @@ cdef void drop_below(Window* window, double cutoff) noexcept nogil:
     window.count = kept
 
 
-cdef int probe(Window* window, Term* term) except -1 nogil:
-    """Add a term's score to the candidates that have it. They ascend; only their blocks are decoded."""
+cdef int probe(Window* window, Term* term, Need need) except -1 nogil:
+    """Look for a term in the candidates. They ascend, and only their blocks are decoded."""
     cdef Cursor* cursor = &term.cursor
     cdef Found found = Found(&window.found_places[0], &window.found_frequencies[0], 0)
     cdef uint32_t candidate = 0
@@ -164,7 +164,14 @@ cdef int probe(Window* window, Term* term) except -1 nogil:
             Block(&cursor.documents[0], cursor.packed_frequencies, cursor.count, cursor.block.frequency_bits),
             window.documents, candidate, &found,
         )
-    return add_found(window, term, found)
+    if need & SCORED:
+        add_found(window, term, found)
+    if need & REQUIRED:
+        for candidate in range(found.count):
+            window.documents[candidate] = window.documents[found.places[candidate]]
+            window.scores[candidate] = window.scores[found.places[candidate]]
+        window.count = found.count
+    return 0
 
 
 cdef int add_found(Window* window, Term* term, Found found) except -1 nogil:

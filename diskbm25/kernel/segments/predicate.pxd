@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 
-from ..base.buffers cimport Buffer, Slice, append, compare, extend
+from ..base.buffers cimport Buffer, Slice, append, extend
 from ..codec.lexicon cimport FILTER_TERM
 
 cdef enum Kind:
@@ -26,15 +26,3 @@ cdef inline int append_filter_term(Buffer* out, uint32_t key, Slice value) excep
     cdef uint8_t* head = extend(out, 4)
     head[0], head[1], head[2], head[3] = FILTER_TERM, key >> 16, key >> 8, key
     return append(out, value.data, value.size)
-
-
-cdef inline uint32_t edges_passed(Slice* edges, uint32_t count, Slice value) noexcept nogil:
-    """How many of the ascending edges are at or below the value."""
-    cdef uint32_t low = 0, middle
-    while low < count:
-        middle = (low + count) // 2
-        if compare(edges[middle], value) <= 0:
-            low = middle + 1
-        else:
-            count = middle
-    return low

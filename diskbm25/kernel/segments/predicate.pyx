@@ -5,7 +5,7 @@ cimport cython
 from libc.stdint cimport uint32_t
 from libc.stdlib cimport free
 
-from ..base.buffers cimport Slice, append, slice_of, take_sized, take_varint
+from ..base.buffers cimport Slice, append, edges_passed, slice_of, take_sized, take_varint
 
 
 @cython.final

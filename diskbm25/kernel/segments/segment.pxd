@@ -6,6 +6,7 @@ from ..base.streams cimport Pages, cell
 from ..codec.lexicon cimport Entry, Lexicon
 from ..codec.postings cimport Cursor, Lists
 from ..codec.rows cimport Rows
+from ..codec.sketches cimport SKETCHED_KEYS
 
 cdef enum:
     LONG = 255
@@ -21,6 +22,7 @@ cdef struct Parts:
     Pages* lengths
     Pages* short_lengths  # a byte each, at most LONG; or NULL
     Pages* field_lengths  # NULL unless it has positions and several fields
+    Pages* sketches[SKETCHED_KEYS]  # NULL for a filter that has none
     Pages* tombstones
     Pages* recent
 

@@ -3,6 +3,8 @@ from typing import Protocol
 
 from ..base.streams import Stream
 
+SKETCHES: dict[str, int]
+
 class _Shape(Protocol):
     @property
     def documents(self) -> int: ...

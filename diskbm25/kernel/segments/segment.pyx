@@ -12,6 +12,9 @@ from ..codec.blocks cimport BLOCK, bit_width
 from ..codec.lexicon cimport Entry, Lexicon
 from ..codec.postings cimport END, Cursor, Lists, Skip, frequency_in, load_documents, next_block, open_list
 from ..codec.rows cimport Rows
+from ..codec.sketches cimport SKETCHED_KEYS
+
+SKETCHES = {f"sketch.{key}": key for key in range(SKETCHED_KEYS)}
 
 cdef enum:
     MOST_DEAD_COUNTS = 1 << 16
@@ -57,6 +60,8 @@ cdef class Segment:
         parts.numbers = Lexicon(pages(streams, "numbers"), pages(streams, "numbers.index"), block, False)
         parts.ids = Rows(pages(streams, "ids"), pages(streams, "ids.index"))
         parts.filters = Rows(pages(streams, "filters"), pages(streams, "filters.index"))
+        for name in streams.keys() & SKETCHES:
+            parts.sketches[<uint32_t>SKETCHES[name]] = pages(streams, name)
         parts.lengths = pages(streams, "lengths")
         if "lengths.short" in streams or parts.length_shift == 0:
             parts.short_lengths = pages(streams, "lengths.short") if parts.length_shift else parts.lengths

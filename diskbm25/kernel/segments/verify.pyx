@@ -2,6 +2,7 @@
 """Checks that a segment's parts agree with each other, by reading every one of them."""
 
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdlib cimport free
 from libc.string cimport memchr, memset
 
 from ..base.buffers cimport Slice, append, compare, corrupt, load32, load64, take, take_sized, take_varint, whole
@@ -13,6 +14,7 @@ from ..codec.lexicon cimport (
 from ..codec.positions cimport Extent, place_bits, read_positions
 from ..codec.postings cimport END, Cursor, frequency_in, load_block, next_block, open_list, pack_damping
 from ..codec.rows cimport read_row
+from ..codec.sketches cimport NO_VALUE, SEVERAL, SKETCHED_KEYS, Sketch, code_at, code_of, open_sketch
 from .reader cimport Renumbering, SegmentReader
 from .segment cimport Parts, Segment, field_length, gather_lengths, is_dead, length_at
 
@@ -65,6 +67,8 @@ def verify(Segment segment not None, bint has_filters, bytes weights not None):
             corrupt("a field's length is not the number of its positions")
         if by_lists != by_lengths:
             corrupt("a document's length is not the sum of its terms' frequencies")
+    for key in range(SKETCHED_KEYS):
+        verify_sketch(reader, key)
     return terms, postings, live_length
 
 
@@ -209,6 +213,39 @@ cdef int count_values(SegmentReader reader, uint32_t document) except -1 nogil:
         take_sized(&row, &value)
         count += 1
     return count
+
+
+cdef int verify_sketch(SegmentReader reader, uint32_t key) except -1:
+    cdef Sketch sketch
+    cdef uint32_t i
+    memset(&sketch, 0, sizeof(Sketch))
+    try:
+        with nogil:
+            open_sketch(&sketch, reader.parts.sketches[key], reader.parts.documents)
+            for i in range(1, sketch.ranges):
+                if compare(sketch.edges[i - 1], sketch.edges[i]) >= 0:
+                    corrupt("a sketch's ranges are out of order")
+            for i in range(reader.parts.documents if sketch.stream else 0):
+                if code_at(&sketch, i) != right_code(reader, &sketch, key, i):
+                    corrupt("a sketch does not agree with a document's filter values")
+    finally:
+        free(sketch.spill.data)
+    return 0
+
+
+cdef int right_code(SegmentReader reader, Sketch* sketch, uint32_t key, uint32_t document) except -1 nogil:
+    cdef Slice row, value
+    cdef uint32_t own, code = NO_VALUE
+    read_row(&reader.parts.filters, document, &row, &reader.spill)
+    while row.size:
+        found = take_varint(&row)
+        take_sized(&row, &value)
+        if found == key:
+            own = code_of(sketch, value)
+            if own == NO_VALUE or (sketch.is_exact[own - 1] and compare(sketch.edges[own - 1], value)):
+                corrupt("a sketch has no range for a filter's value")
+            code = own if code == NO_VALUE else SEVERAL
+    return code
 
 
 cdef int verify_list(SegmentReader reader, uint64_t* weighted_sum) except -1 nogil:

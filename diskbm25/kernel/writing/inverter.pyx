@@ -481,7 +481,7 @@ cdef void keep_inner_dots(Slice text, uint8_t* folded) noexcept nogil:
         dot = <const uint8_t*>memchr(dot + 1, c".", text.data + text.size - 2 - dot)
         if dot == NULL:
             return
-        if may_be_letter(dot[-1]) and may_be_letter(dot[1]):
+        if may_be_letter((dot - 1)[0]) and may_be_letter(dot[1]):
             folded[dot - text.data] = c"."
 
 

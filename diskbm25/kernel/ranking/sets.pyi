@@ -1,0 +1,1 @@
+# For other kernel modules only: see phrase.pxd.

@@ -1,0 +1,111 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
+"""Searches of a bag of terms in which matching comes before scoring: intersections, and unions that prune nothing."""
+
+from libc.stdint cimport uint8_t, uint32_t
+from libc.string cimport memcpy, memset
+
+from ..codec.blocks cimport rank_of
+from ..codec.postings cimport END, Cursor, load_documents, next_block, park, resume, skip_to
+from .admission cimport Admission
+from .query cimport Query, Scope, keep, threshold_of
+from .window cimport (
+    BOTH, REQUIRED, SCORED, WINDOW, Term, Window, drop_below, list_postings, probe, sort_candidates,
+)
+
+
+cdef int intersect(Window* window, Term** terms, Admission admission, Query query, Scope* scope) except -1 nogil:
+    """Searches a segment that has all the `terms`, rarest first. Each block of the first makes candidates."""
+    cdef Term* lead = terms[0]
+    cdef double needed, others = 0
+    cdef uint32_t j
+    for j in range(1, query.term_count):
+        others += terms[j].bound
+    while lead.cursor.base != END and terms[1].cursor.base != END:
+        window.start, window.end = lead.cursor.base, lead.cursor.block.last + 1
+        needed = threshold_of(query) - others
+        if needed > 0:
+            list_postings(window, lead, needed)
+        else:
+            list_block(window, &lead.cursor)
+        require_others(window, terms, query, needed)
+        if needed <= 0 and window.count and not query.counting:  # The lead has been spared scoring until now.
+            probe(window, lead, SCORED)
+        admission.collect(query, scope, window)
+        skip_to(&lead.cursor, window.end)
+    return 0
+
+
+cdef int list_block(Window* window, Cursor* cursor) except -1 nogil:
+    load_documents(cursor)
+    window.count = cursor.count
+    memcpy(window.documents, cursor.documents, 4 * cursor.count)
+    memset(window.scores, 0, 8 * cursor.count)
+    return 0
+
+
+cdef int require_others(Window* window, Term** terms, Query query, double needed) except -1 nogil:
+    """If a positive score is `needed`, the candidates have the lead's, and those that fall behind are dropped."""
+    cdef bint prunes = needed > 0
+    cdef uint32_t j
+    for j in range(1, query.term_count):
+        if window.count == 0:
+            break
+        probe(window, terms[j], REQUIRED if query.counting else BOTH)
+        needed += terms[j].bound
+        if prunes:
+            drop_below(window, needed)
+    return 0
+
+
+cdef int unite(
+    Window* window, Term** terms, uint32_t count, Admission admission, Query query, Scope* scope
+) except -1 nogil:
+    """Gives the query every document of the window that has a term. Only those that its collector wants are scored."""
+    cdef uint32_t j
+    window.count, window.stamp = 0, window.stamp + 1
+    if window.stamp == 0:
+        memset(window.stamps, 0, WINDOW)
+        window.stamp = 1
+    for j in range(count):
+        skip_to(&terms[j].cursor, window.start)
+        park(&terms[j].cursor, &terms[j].start)
+        list_unseen(window, &terms[j].cursor)
+    admission.screen(query, window)
+    if not query.counting:
+        window.count = query.collector.sift(scope, window.documents, window.scores, window.count)
+        score_candidates(window, terms, count)
+    return keep(query, scope, window.documents, window.scores, window.count)
+
+
+cdef int list_unseen(Window* window, Cursor* cursor) except -1 nogil:
+    """Adds a list's documents to the candidates, unless an earlier list has. No branch depends on a document."""
+    cdef uint8_t* stamps = window.stamps
+    cdef uint8_t stamp = window.stamp
+    cdef size_t i, first, end, document, start = window.start, kept = window.count
+    while cursor.base < window.end:
+        load_documents(cursor)
+        first = rank_of(cursor.documents, cursor.count, start) if cursor.base < start else 0
+        end = rank_of(cursor.documents, cursor.count, window.end) if cursor.block.last >= window.end else cursor.count
+        for i in range(first, end):
+            document = cursor.documents[i]
+            window.documents[kept] = document
+            kept += stamps[document - start] != stamp
+            stamps[document - start] = stamp
+        if cursor.block.last >= window.end:
+            break
+        next_block(cursor)
+    window.count = kept
+    return 0
+
+
+cdef int score_candidates(Window* window, Term** terms, uint32_t count) except -1 nogil:
+    cdef uint32_t j
+    if window.count == 0:
+        return 0
+    memset(window.scores, 0, 8 * window.count)
+    sort_candidates(window)
+    for j in range(count):
+        if terms[j].cursor.base != terms[j].start.base:
+            resume(&terms[j].cursor, &window.segment.lists, &terms[j].start)
+        probe(window, terms[j], SCORED)
+    return 0

@@ -1,0 +1,4 @@
+from ..base.streams import Sink
+from ..segments.reader import SegmentReader
+
+def write_sketches(reader: SegmentReader, sinks: dict[int, Sink]) -> None: ...
