@@ -17,6 +17,7 @@ small_sizes = st.fixed_dictionaries(
         "block_postings": st.sampled_from([1, 2, 5, 8, 17, 128]),
         "page_bytes": st.sampled_from([16, 48, 256, 16320]),
         "window_documents": st.sampled_from([1, 3, 16, 100, 16320]),
+        "sketched_documents": st.sampled_from([1, 1, 1024]),
         "merge_ratio": st.sampled_from([2, 4, 1000]),
         "recent_deletes": st.sampled_from([1, 4, 1024]),
     }

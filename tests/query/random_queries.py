@@ -23,6 +23,7 @@ def sizes(rng):
         "block_postings": rng.choice([1, 2, 5, 8, 128]),
         "page_bytes": rng.choice([16, 48, 256, 16320]),
         "window_documents": rng.choice([1, 3, 16, 100, 16320]),
+        "sketched_documents": rng.choice([1, 1, 1024]),
         "merge_ratio": rng.choice([2, 4, 1000]),
         "recent_deletes": rng.choice([1, 4, 1024]),
     }
