@@ -82,7 +82,7 @@ class Handle:
 
     def _collect_one(self, query: Query, request: Request | None, collector: Collector[_Item]) -> _Item:
         def call(plain: Plan) -> _Item:
-            plan = plain if request is None else Plan(plain.schema, request)
+            plan = plain.with_options(request)
             prepared = plan.prepare_to_collect(query, self._has_filter)
             with self._reading() as view:
                 return plan.collect(view, [prepared], collector)[0]
@@ -96,7 +96,7 @@ class Handle:
         size = max(1, min(_QUERIES_A_CALL, len(queries) // (8 * threads)))
 
         def call(plain: Plan) -> list[list[_Item]]:
-            plan = Plan(plain.schema, request)
+            plan = plain.with_options(request)
             pending = [plan.prepare_to_collect(query, self._has_filter) for query in queries]
 
             def answer(pin: Pin, start: int) -> list[_Item]:
@@ -112,7 +112,7 @@ class Handle:
         """Analyses a query, and then answers it in one read."""
 
         def call(plain: Plan) -> _Item:
-            plan = plain if request is None else Plan(plain.schema, request)
+            plan = plain.with_options(request)
             prepared = plan.prepare(query, self._has_filter)
             with self._reading() as view:
                 plan.require_current(view)
@@ -124,7 +124,7 @@ class Handle:
         """One plan serves the batch, since the statistics in its request may be as large as the batch is."""
 
         def call(plain: Plan) -> list[Statistics]:
-            plan = Plan(plain.schema, request)
+            plan = plain.with_options(request)
             pending = [plan.prepare(query, self._has_filter) for query in queries]
 
             def gather(prepared: Prepared) -> Statistics:

@@ -125,7 +125,7 @@ class Reader(Handle):
 
     def count(self, query: Query, **options: Unpack[Counting]) -> int:
         """How many hits the query has in all, or with `group_by` how many groups. `search` describes the options."""
-        request = Request.of(options, Counting)
+        request = Request.of(options, Counting) if options else None
         return self._collect_one(query, request, count_for(request))
 
     def facets(
@@ -146,7 +146,7 @@ class Reader(Handle):
         from .search.facets import Facets
 
         facets = Facets(keys, limit)
-        return facets.named(self._collect_one(query, Request.of(options, Narrowing), facets))
+        return facets.named(self._collect_one(query, Request.of(options, Narrowing) if options else None, facets))
 
     def score(self, query: Query, ids: Iterable[Id], **options: Unpack[Ranking]) -> list[float]:
         """The scores of the given documents, in the order given, whether or not they match."""

@@ -1,6 +1,6 @@
 """A search's options. Every front end takes its own from here."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypedDict
 
@@ -86,25 +86,13 @@ class Request(NamedTuple):
         `allowed` may be a narrower group of them. Raises `TypeError` for any other option, and
         `InvalidArgument` for a wrong value.
         """
-        names = (allowed or Options).__annotations__
-        if unknown := options.keys() - names.keys():
-            raise TypeError(f"there is no option {min(unknown)!r} here; use {', '.join(names)}")
-        request = cls(**options)
-        if request.statistics is not None and not isinstance(request.statistics, Statistics):
-            raise InvalidArgument(f"statistics must come from statistics(query), not {request.statistics!r:.80}")
-        if not isinstance(request.match, str):
-            request = request._replace(match=whole_number("match", request.match, 1))
-        elif request.match not in ("any", "all"):
-            raise InvalidArgument(f'match must be "any", "all" or a least number of terms, not {request.match!r:.80}')
-        if request.fields is not None:
-            request = request._replace(fields=_field_weights(request.fields))
-        if request.synonyms is not None and not isinstance(request.synonyms, _Synonyms):
-            request = request._replace(synonyms=_synonyms(request.synonyms))
-        if request.sort is not None:
-            request = request._replace(sort=_sort_keys(request.sort))
-        if not isinstance(request.group_by, str | None):
-            raise InvalidArgument(f'group_by takes one filter key, such as "path", not {brief(request.group_by)}')
-        return request if request.ids is None else among(request, request.ids)
+        names, checked = (allowed or Options).__annotations__, list(_DEFAULTS)
+        for name, value in options.items():
+            if name not in names:
+                raise TypeError(f"there is no option {name!r} here; use {', '.join(names)}")
+            place = _PLACES[name]
+            checked[place] = _CHECKS[name](value) if name in _CHECKS and value is not checked[place] else value
+        return tuple.__new__(cls, checked)
 
     def options(self, allowed: type | None = None) -> dict[str, Any]:
         """Those of the `allowed` options that are not at their defaults, as keyword arguments."""
@@ -117,8 +105,35 @@ def is_literal(request: Request) -> bool:
     return not (request.syntax or request.typos or request.prefix or request.fields or request.synonyms)
 
 
+def is_reranked(request: Request) -> bool:
+    """Whether it may have another formula than the index's own."""
+    return request[_FORMULA] != _DEFAULTS[_FORMULA]
+
+
+def _statistics(statistics: Any) -> Statistics:
+    if not isinstance(statistics, Statistics):
+        raise InvalidArgument(f"statistics must come from statistics(query), not {statistics!r:.80}")
+    return statistics
+
+
+def _match(match: Any) -> str | int:
+    if not isinstance(match, str):
+        return whole_number("match", match, 1)
+    if match not in ("any", "all"):
+        raise InvalidArgument(f'match must be "any", "all" or a least number of terms, not {match!r:.80}')
+    return match
+
+
+def _group_key(key: Any) -> str:
+    if not isinstance(key, str):
+        raise InvalidArgument(f'group_by takes one filter key, such as "path", not {brief(key)}')
+    return key
+
+
 def _sort_keys(sort: Any) -> tuple[str, ...] | None:
-    is_one = isinstance(sort, str | Mapping | Set) or not isinstance(sort, Iterable)
+    if isinstance(sort, str):
+        return (sort,)
+    is_one = isinstance(sort, Mapping | Set) or not isinstance(sort, Iterable)
     keys = (sort,) if is_one else tuple(islice(sort, limits.SORT_KEYS + 1))
     if not all(isinstance(key, str) for key in keys):
         raise InvalidArgument(f'sort takes filter keys in order, such as ["-year", "price"], not {brief(sort)}')
@@ -148,6 +163,8 @@ class _Synonyms(FrozenDict[str, tuple[str, ...]]):
 
 
 def _synonyms(given: Any) -> _Synonyms:
+    if isinstance(given, _Synonyms):
+        return given
     try:
         table = {key: (texts,) if isinstance(texts, str) else tuple(texts) for key, texts in given.items()}
         texts = [*table, *chain.from_iterable(table.values())]
@@ -161,6 +178,24 @@ def _synonyms(given: Any) -> _Synonyms:
     return _Synonyms(table)
 
 
+def _ids(ids: Id | Iterable[Id]) -> tuple[str, ...]:
+    return tuple(map(decode, encode_ids(ids)))
+
+
 def among(request: Request, ids: Id | Iterable[Id]) -> Request:
     """The same request, for these documents alone."""
-    return request._replace(ids=tuple(map(decode, encode_ids(ids))))
+    return request._replace(ids=_ids(ids))
+
+
+_DEFAULTS = Request()
+_PLACES = {name: place for place, name in enumerate(Request._fields)}
+_FORMULA = slice(_PLACES["variant"], _PLACES["delta"] + 1)
+_CHECKS: dict[str, Callable[[Any], Any]] = {
+    "fields": _field_weights,
+    "group_by": _group_key,
+    "ids": _ids,
+    "match": _match,
+    "sort": _sort_keys,
+    "statistics": _statistics,
+    "synonyms": _synonyms,
+}

@@ -1,5 +1,6 @@
 """The values that documents have under one name, as ranges of the bytes that a filter stores."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, time
 from itertools import pairwise
@@ -57,18 +58,27 @@ class Column:
         return Span(head + encoded[:1], head + encoded, [head + bytes([encoded[0] + 1])])
 
     def edges(self, given: Sequence[Any]) -> list[bytes]:
-        """Gives the edges of ranges without the head, as a rising run for each kind of value that they compare with."""
+        """Gives the edges of ranges without the head, as a rising run for each kind of value that they compare with.
+
+        A last edge of None or infinity is past every value.
+        """
+        is_open = given[-1] is None or given[-1] == math.inf
         runs = [
             [span.value.removeprefix(self.head) for span in spans]
-            for spans in zip(*map(self.spans, given), strict=False)
+            for spans in zip(*map(self.spans, given[:-1] if is_open else given), strict=False)
         ]
         is_mixed = self.kind is ANY and len({edge[0] for edge in runs[0]}) > 1
-        if is_mixed or any(lower >= upper for run in runs for lower, upper in pairwise(run)):
+        runs = [run for run in runs if all(lower < upper for lower, upper in pairwise(run))]
+        if is_mixed or not runs:
             raise InvalidArgument(f"the edges of {self.name!r} must rise, and be of one kind, unlike {brief(given)}")
+        for run in runs if is_open else ():
+            run.append(bytes([run[0][0] + 1]) if self.kind is ANY else _PAST * 9)
         return [edge for run in sorted(runs) for edge in run]
 
     def decode(self, encoded: Iterable[bytes]) -> list[Any]:
         """Gives the values that are stored so, after the head. Under `any`, times that are all midnight are dates."""
+        if self.kind is str:
+            return [value.decode("utf-8", "surrogatepass") for value in encoded]
         if self.kind is not ANY:
             return [decode_value(self.kind, value) for value in encoded]
         values = list(map(decode_untyped, encoded))

@@ -70,7 +70,7 @@ class Schema:
 
     def column(self, name: str, option: str, operands: object = None) -> Column:
         """The values under a name. The option that asks, and what it compares them with, are for the error."""
-        return find_column(self._keys, name, partial(undeclared, self.path, self.settings, name, operands, option))
+        return find_column(self._keys, name, lambda: undeclared(self.path, self.settings, name, operands, option))
 
     def predicate(self, where: Where | None) -> Predicate | None:
         """None stands for a filter that every document passes."""

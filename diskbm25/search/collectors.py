@@ -78,8 +78,8 @@ def hits_for(request: Request | None, k: int, offset: int, documents: bool, with
     return Ordered(k, offset, documents, request.sort or (), request.group_by, without)
 
 
-def count_for(request: Request) -> Collector[int]:
-    if request.group_by is None:
+def count_for(request: Request | None) -> Collector[int]:
+    if request is None or request.group_by is None:
         return Count()
     from .facets import GroupCount
 

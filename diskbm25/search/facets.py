@@ -125,8 +125,9 @@ def _commonest_first(item: tuple[bytes, int]) -> tuple[int, bytes]:
 
 def _edges_by_key(keys: Any) -> dict[str, tuple[Any, ...]]:
     """A key whose values are counted has no edges."""
-    is_one = isinstance(keys, str) or not isinstance(keys, Iterable)
-    names = [keys] if is_one else list(islice(keys, limits.FACETS + 1))
+    if isinstance(keys, str):
+        return {keys: ()}
+    names = list(islice(keys, limits.FACETS + 1)) if isinstance(keys, Iterable) else [keys]
     if not all(isinstance(name, str) for name in names):
         raise InvalidArgument(
             'facets takes filter keys, such as ["tags", "year"], or a mapping from each to None or to the edges of '

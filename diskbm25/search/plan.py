@@ -12,7 +12,7 @@ from ..analysis import Match
 from ..errors import Error, InvalidArgument
 from ..kernel.ranking.query import Query as KernelQuery
 from ..query.clauses import Phrase
-from ..query.request import Request, is_literal
+from ..query.request import Request, is_literal, is_reranked
 from ..query.statistics import Statistics  # The first release had it here, and its pickles say so.
 from ..query.terms import Query, Weights, has_pairs, is_bag, query_terms
 from ..schema.ids import encode_ids
@@ -43,16 +43,18 @@ class LonePhrase(NamedTuple):
 class Plan:
     """A bag of terms goes straight to MaxScore, and any other query becomes a tree."""
 
-    def __init__(self, schema: Schema, request: Request) -> None:
+    def __init__(self, schema: Schema, request: Request, plain: Plan | None = None) -> None:
+        """`plain` is the schema's plan for a search with no options, which saves working out what they share."""
         settings, analyzer = schema.settings, schema.analyzer
         self.schema, self.statistics, self._request = schema, request.statistics, request
-        self.formula = formula_for(settings, request)
+        self.formula = formula_for(settings, request) if plain is None or is_reranked(request) else plain.formula
         self._ids = None if request.ids is None else encode_ids(request.ids)
         self._where = schema.predicate(request.where)
         self._excluded = {} if request.exclude is None else query_terms(analyzer, request.exclude)
         self._least_terms = {"any": 1, "all": None}[request.match] if isinstance(request.match, str) else request.match
-        self._is_plain = is_literal(request) and not (request.exclude and has_pairs(analyzer, request.exclude))
-        self._takes_lone_phrase = settings.positions and is_literal(request) and request.match == "any"
+        literal = is_literal(request)
+        self._is_plain = literal and not (request.exclude and has_pairs(analyzer, request.exclude))
+        self._takes_lone_phrase = settings.positions and literal and request.match == "any"
         self._takes_lone_phrase &= request.exclude is None and request.statistics is None
         self._trees: TreePlan | None = None
 
@@ -63,6 +65,10 @@ class Plan:
 
             self._trees = TreePlan(self.schema, self._request, self.formula)
         return self._trees
+
+    def with_options(self, request: Request | None) -> Plan:
+        """For the plan of a search with no options to call."""
+        return self if request is None else Plan(self.schema, request, self)
 
     def require_current(self, view: View) -> None:
         if view.settings is not self.schema.settings:

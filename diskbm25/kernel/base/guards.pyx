@@ -14,9 +14,11 @@ from cpython.exc cimport PyErr_SetFromErrnoWithFilenameObject
 from posix.fcntl cimport O_CLOEXEC, open as open_file
 from posix.unistd cimport close as close_file
 
+import sys
 from functools import wraps
 from os import fsencode
-from sys import is_finalizing
+
+cdef object is_finalizing = sys.is_finalizing  # A guard may outlive this module's globals.
 
 cdef enum:
     TRIES = 4  # This outlasts an impatient user, and still ends if the step itself is what fails.

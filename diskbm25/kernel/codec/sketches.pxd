@@ -45,6 +45,15 @@ cdef inline uint8_t code_of(Sketch* sketch, Slice value) noexcept nogil:
     return edges_passed(sketch.edges, sketch.ranges, value)
 
 
-cdef inline int code_at(Sketch* sketch, uint32_t document) except -1 nogil:
-    cdef uint64_t number = page_number(sketch.stream, document)
-    return page(sketch.stream, number)[document - number * sketch.stream.page_size]
+cdef inline int gather_codes(Sketch* sketch, const uint32_t* documents, size_t count, uint8_t* codes) except -1 nogil:
+    """The documents may be in any order, though most are on the same page as the one before."""
+    cdef const uint8_t* data = NULL
+    cdef uint64_t start = 0, size = 0
+    cdef size_t i
+    for i in range(count):
+        if documents[i] - start >= size:
+            size = sketch.stream.page_size
+            start = page_number(sketch.stream, documents[i])
+            data, start = page(sketch.stream, start), start * size
+        codes[i] = data[documents[i] - start]
+    return 0

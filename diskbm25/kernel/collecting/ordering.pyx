@@ -10,18 +10,18 @@ back with any later match that passes the bar, and its earlier ones could never 
 cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free, malloc, qsort
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from ..base.bits cimport swap_bytes
 from ..base.buffers cimport Buffer, Slice, append, compare, extend, load64, prefix_of, reserve, whole
 from ..base.strings cimport Strings
-from ..codec.sketches cimport NO_VALUE, SEVERAL, code_at, code_of
+from ..codec.sketches cimport NO_VALUE, RANGES, SEVERAL, code_of
 from ..ranking.query cimport Scope
 from ..ranking.topk cimport TopK, document_of
 from .values cimport Column, RowCollector, column_of, extreme_value
 
 cdef enum:
-    SPARE = 16  # matches past k, so that a small k is not selected again at every match
+    SPARE = 4  # matches past k, so that a small k is not selected again at every match
     PRESENT = 0  # These start a value's bytes, so that having none sorts last both ways.
     ABSENT = 1
 
@@ -63,21 +63,18 @@ cdef class Ordering(RowCollector):
         free(self.bar.data)
 
     cdef int sift(self, Scope* scope, uint32_t* documents, double* scores, uint32_t count) except -1 nogil:
-        """Keeps the matches whose code for the first key is not past the bar's."""
-        cdef SortKey* key = <SortKey*>self.keys.data
-        cdef uint32_t i, code, least, most, kept = 0
-        if self.keys.size == 0 or self.bar.size == 0 or self.bar.data[8] == ABSENT:
+        """Drops the matches whose code for the first key comes after the bar's, or after those of k others here."""
+        cdef uint32_t i, kept = 0
+        if self.keys.size and scope != self.scope:
+            self.enter(scope, &(<SortKey*>self.keys.data).column)
+        if self.sketch.stream == NULL or count == 0:
             return count
-        if scope != self.scope:
-            self.enter(scope, &key.column)
-        if self.sketch.stream == NULL:
-            return count
-        code = code_of(&self.sketch, first_value(self))
-        least, most = max(code if key.descends else 0, NO_VALUE + 1), SEVERAL if key.descends else code
+        cdef uint8_t* codes = self.codes_of(documents, count)
+        cdef uint8_t flip = flip_of(<SortKey*>self.keys.data), last = last_wanted(self, codes, count)
         for i in range(count):
-            code = code_at(&self.sketch, documents[i])
-            documents[kept], scores[kept] = documents[i], scores[i]
-            kept += (least <= code) & (code <= most) | (code == SEVERAL)
+            if turn_of(codes[i], flip) <= last or codes[i] == SEVERAL:
+                documents[kept], scores[kept] = documents[i], scores[i]
+                kept += 1
         return kept
 
     cdef int see(self, Slice row, uint64_t hit) except -1 nogil:
@@ -87,7 +84,7 @@ cdef class Ordering(RowCollector):
         if self.bar.size and compare(whole(&self.place), whole(&self.bar)) > 0:
             return 0
         hold(self, row, hit)
-        return select(self) if held(self) > 2 * self.k + SPARE else 0
+        return select(self) if held(self) > (2 * self.k + SPARE if self.bar.size else self.k) else 0
 
     cdef uint64_t least(self) noexcept nogil:
         """With no sort keys, the bar is a score, and the search can prune by it."""
@@ -111,6 +108,34 @@ cdef class Ordering(RowCollector):
         return found
 
 
+cdef inline uint8_t flip_of(SortKey* key) noexcept nogil:
+    return 0xFF if key.descends else 0
+
+
+cdef inline uint8_t turn_of(uint8_t code, uint8_t flip) noexcept nogil:
+    """A code as a number that rises in the order of the sort. The ranges take those below RANGES."""
+    return (code ^ flip) - 1
+
+
+cdef uint8_t last_wanted(Ordering self, uint8_t* codes, uint32_t count) noexcept nogil:
+    """The last turn that a hit among these could have. Only without groups can any k matches rule out the rest."""
+    cdef uint8_t flip = flip_of(<SortKey*>self.keys.data)
+    cdef uint32_t i, ahead = 0
+    cdef uint32_t by_turn[256]
+    if self.bar.size and self.bar.data[8] == PRESENT:
+        i = code_of(&self.sketch, first_value(self))
+        return turn_of(max(i, <uint32_t>NO_VALUE + 1), flip)
+    if self.groups is None and count > self.k:
+        memset(by_turn, 0, sizeof(by_turn))
+        for i in range(count):
+            by_turn[turn_of(codes[i], flip)] += 1
+        for i in range(RANGES):
+            ahead += by_turn[i]
+            if ahead > self.k:  # One of them may be the document that is left out.
+                return i
+    return 0xFF
+
+
 cdef inline uint64_t first_prefix(Ordering self, Slice row) except? 0 nogil:
     """A number that never sorts two matches against the order of their places."""
     cdef SortKey* key = <SortKey*>self.keys.data
@@ -131,7 +156,7 @@ cdef int spell_place(Ordering self, Slice row, uint64_t hit) except -1 nogil:
     for i in range(self.keys.size // sizeof(SortKey)):
         if extreme_value(row, &keys[i].column, keys[i].descends, &value):
             extend(&self.place, 1)[0] = PRESENT
-            append_value(&self.place, value, 0xFF if keys[i].descends else 0)
+            append_value(&self.place, value, flip_of(&keys[i]))
         else:
             extend(&self.place, 1)[0] = ABSENT
     return append_ascending(&self.place, ~hit)
@@ -151,7 +176,7 @@ cdef int append_value(Buffer* out, Slice value, uint8_t flip) except -1 nogil:
 
 cdef Slice first_value(Ordering self) noexcept nogil:
     """Undoes `append_value` for the bar's first value, into `place`, which once held all of the bar."""
-    cdef uint8_t flip = 0xFF if (<SortKey*>self.keys.data).descends else 0
+    cdef uint8_t flip = flip_of(<SortKey*>self.keys.data)
     cdef const uint8_t* at = self.bar.data + 9
     self.place.size = 0
     while at[0] != flip or at[1] != flip:

@@ -9,7 +9,7 @@ from libc.string cimport memcpy, memset
 from ..base.buffers cimport Buffer, Slice, append, edges_passed, extend, grow_zeroed, slice_of
 from ..base.sorting cimport arrange
 from ..base.strings cimport Strings
-from ..codec.sketches cimport NO_VALUE, code_at
+from ..codec.sketches cimport NO_VALUE
 from ..ranking.query cimport Collector, Scope
 from ..ranking.topk cimport TopK, document_of
 from .values cimport Column, RowCollector, column_of, extreme_value, next_value
@@ -55,18 +55,19 @@ cdef class Facet(RowCollector):
 
     cdef int sift(self, Scope* scope, uint32_t* documents, double* scores, uint32_t count) except -1 nogil:
         """Counts the matches by their codes, and leaves those whose code does not say which bucket they are in."""
-        cdef uint32_t i, code, kept = 0
+        cdef uint32_t i, kept = 0
         if scope != self.scope:
             self.settle()
             self.enter(scope, &self.column)
             self.classify_codes()
         if self.sketch.stream == NULL:
             return count
+        codes = self.codes_of(documents, count)
         for i in range(count):
-            code = code_at(&self.sketch, documents[i])
-            self.by_code[code] += 1
-            documents[kept] = documents[i]
-            kept += self.needs_row[code]
+            self.by_code[codes[i]] += 1
+            if self.needs_row[codes[i]]:
+                documents[kept] = documents[i]
+                kept += 1
         return kept
 
     cdef void classify_codes(self) noexcept nogil:

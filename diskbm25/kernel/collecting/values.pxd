@@ -1,4 +1,4 @@
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp
 
 from ..base.buffers cimport Buffer, Slice, compare, slice_of, take_sized, take_varint
@@ -12,11 +12,12 @@ cdef struct Column:
 
 
 cdef class RowCollector(Collector):
-    cdef Buffer spill
+    cdef Buffer spill, codes
     cdef Scope* scope  # the last that matches came from
     cdef Sketch sketch  # of one column there
 
     cdef int enter(self, Scope* scope, Column* column) except -1 nogil
+    cdef uint8_t* codes_of(self, const uint32_t* documents, uint32_t count) except NULL nogil
     cdef int see(self, Slice row, uint64_t hit) except -1 nogil
     cdef uint64_t least(self) noexcept nogil
 

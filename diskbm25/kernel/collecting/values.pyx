@@ -1,13 +1,13 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """Reads the filter values of a query's matches from sketches and rows, and so never a stored document."""
 
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
-from ..base.buffers cimport Slice
+from ..base.buffers cimport Slice, reserve
 from ..base.streams cimport Pages
 from ..codec.rows cimport find_rows, read_row
-from ..codec.sketches cimport SKETCHED_KEYS, open_sketch
+from ..codec.sketches cimport SKETCHED_KEYS, gather_codes, open_sketch
 from ..ranking.query cimport Scope
 from ..ranking.topk cimport TopK, key_of
 
@@ -20,12 +20,18 @@ cdef class RowCollector(Collector):
 
     def __dealloc__(self):
         free(self.spill.data)
+        free(self.codes.data)
         free(self.sketch.spill.data)
 
     cdef int enter(self, Scope* scope, Column* column) except -1 nogil:
         cdef Pages* stream = scope.segment.sketches[column.key] if column.key < SKETCHED_KEYS else NULL
         self.scope = scope
         return open_sketch(&self.sketch, NULL if column.head.size else stream, scope.segment.documents)
+
+    cdef uint8_t* codes_of(self, const uint32_t* documents, uint32_t count) except NULL nogil:
+        reserve(&self.codes, count)
+        gather_codes(&self.sketch, documents, count, self.codes.data)
+        return self.codes.data
 
     cdef int collect(
         self, TopK* top, Scope* scope, uint32_t* documents, double* scores, uint32_t count

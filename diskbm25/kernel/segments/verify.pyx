@@ -14,7 +14,7 @@ from ..codec.lexicon cimport (
 from ..codec.positions cimport Extent, place_bits, read_positions
 from ..codec.postings cimport END, Cursor, frequency_in, load_block, next_block, open_list, pack_damping
 from ..codec.rows cimport read_row
-from ..codec.sketches cimport NO_VALUE, SEVERAL, SKETCHED_KEYS, Sketch, code_at, code_of, open_sketch
+from ..codec.sketches cimport NO_VALUE, SEVERAL, SKETCHED_KEYS, Sketch, code_of, gather_codes, open_sketch
 from .reader cimport Renumbering, SegmentReader
 from .segment cimport Parts, Segment, field_length, gather_lengths, is_dead, length_at
 
@@ -217,6 +217,7 @@ cdef int count_values(SegmentReader reader, uint32_t document) except -1 nogil:
 
 cdef int verify_sketch(SegmentReader reader, uint32_t key) except -1:
     cdef Sketch sketch
+    cdef uint8_t code
     cdef uint32_t i
     memset(&sketch, 0, sizeof(Sketch))
     try:
@@ -226,7 +227,8 @@ cdef int verify_sketch(SegmentReader reader, uint32_t key) except -1:
                 if compare(sketch.edges[i - 1], sketch.edges[i]) >= 0:
                     corrupt("a sketch's ranges are out of order")
             for i in range(reader.parts.documents if sketch.stream else 0):
-                if code_at(&sketch, i) != right_code(reader, &sketch, key, i):
+                gather_codes(&sketch, &i, 1, &code)
+                if code != right_code(reader, &sketch, key, i):
                     corrupt("a sketch does not agree with a document's filter values")
     finally:
         free(sketch.spill.data)
