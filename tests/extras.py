@@ -9,6 +9,7 @@ NEEDS = {
     "docs/inputs.md": ["pandas", "pyarrow"],
     "docs/langchain.md": ["langchain_classic"],
     "docs/llama-index.md": ["llama_index"],
+    "docs/migrating.md": ["bm25s"],
     "docs/server.md": ["starlette", "uvicorn"],
     "docs/shards.md": ["distributed"],
     "tests/citations": ["gensim", "sentence_transformers"],
@@ -22,6 +23,7 @@ NEEDS = {
     "tests/integrations/test_langchain_scope.py": ["langchain_classic", "langchain_tests"],
     "tests/integrations/test_llama_index.py": ["llama_index"],
     "tests/server": ["httpx", "psutil", "starlette", "uvicorn", "watchfiles"],
+    "tests/server/test_generated.py": ["schemathesis"],
     "tests/server/test_page.py": ["playwright"],
 }
 

@@ -1,19 +1,17 @@
 """All that the command line prints goes through here, so that users' text stays text."""
 
-import base64
 import json
-import math
 import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import date, timedelta
 from typing import IO, Any
 
 import click
 
 from .. import InvalidArgument
+from ..frontend.helpers import for_json
 
 # C0, DEL and C1; line and paragraph separators; bidi embeddings, overrides and isolates; lone surrogates.
 _HARMFUL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -39,7 +37,7 @@ def counted(number: int, noun: str) -> str:
 
 def spell_value(value: object) -> str:
     """A string or a date as it stands, a list's items between commas, no value as nothing, and the rest as in JSON."""
-    value = plain(value)
+    value = for_json(value)
     if isinstance(value, list):
         return ",".join(map(spell_value, value))
     return "" if value is None else value if isinstance(value, str) else json_text(value)
@@ -59,19 +57,19 @@ def say_table(rows: Sequence[Sequence[object]]) -> None:
 
 def say_json(value: object, indent: int | None = None) -> None:
     """Strict JSON in UTF-8, whatever the locale."""
-    click.echo(json_text(plain(value), indent).encode())
+    click.echo(json_text(for_json(value), indent).encode())
 
 
 def say_json_list(facts: Mapping[str, object], name: str, items: Iterable[object]) -> None:
     """What `say_json` prints for the facts and then a list under `name`, holding only one item at a time."""
-    click.echo(json_text(plain({**facts, name: []})).removesuffix("]}").encode(), nl=False)
+    click.echo(json_text(for_json({**facts, name: []})).removesuffix("]}").encode(), nl=False)
     for position, item in enumerate(items):
-        click.echo(f"{', ' if position else ''}{json_text(plain(item))}".encode(), nl=False)
+        click.echo(f"{', ' if position else ''}{json_text(for_json(item))}".encode(), nl=False)
     click.echo(b"]}")
 
 
 def json_text(value: object, indent: int | None = None) -> str:
-    """Of a value that is `plain`."""
+    """Of a value that has been through `for_json`."""
     lines = json.dumps(value, ensure_ascii=False, indent=indent).split("\n")
     return "\n".join(_HARMFUL.sub(lambda found: f"\\u{ord(found[0]):04x}", line) for line in lines)
 
@@ -102,23 +100,3 @@ def new_file(name: str) -> Iterator[IO[bytes]]:
     except BaseException:
         os.remove(name)
         raise
-
-
-def plain(value: Any) -> Any:
-    """Python programs can store more than JSON can say."""
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if value is None or isinstance(value, str | int):
-        return value
-    if isinstance(value, Mapping):
-        keys = [key if isinstance(key, str) else str(plain(key)) for key in value]
-        return dict(zip(keys, map(plain, value.values()), strict=True))
-    if isinstance(value, list | tuple | frozenset):
-        return list(map(plain, value))
-    if isinstance(value, bytes):
-        return base64.b64encode(value).decode()
-    if isinstance(value, timedelta):
-        import msgspec
-
-        return msgspec.to_builtins(value)  # It writes an ISO 8601 duration, as the server does.
-    return value.isoformat() if isinstance(value, date) else str(value)

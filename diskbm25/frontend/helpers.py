@@ -6,11 +6,13 @@ from ..frozen import FrozenDict
 from ..nesting import value_at, values_at
 from ..schema.ids import encode_id
 from ..spelling import reindex_command, spell_fields, spell_filters, spell_items, without_path
+from ..values import for_json
 
 __all__ = [
     "FrozenDict",
     "Path",
     "encode_id",
+    "for_json",
     "needs",
     "reindex_command",
     "spell_fields",

@@ -16,7 +16,7 @@ from .app import make_app
 from .connections import Connection
 from .guard import Guard, in_url
 from .lanes import Lanes
-from .shards import Served, shard_set
+from .shards import Served, ShardSet
 from .stopping import stopping_by
 from .watching import Warn, catch_up, watching
 from .workers import forked
@@ -65,7 +65,7 @@ def serve(
         if isinstance(index, Shards):
             if writable or watch is not None:
                 raise InvalidArgument("shards are only read; leave out --writable and --watch, or serve one index")
-            served, following = exits.enter_context(shard_set(index)), None
+            served, following = ShardSet(index.indexes), None
         else:
             served, following = index, None if watch is None else watching(index, watch, warn)
             if watch is not None:

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import TypeVar
 
-from .. import Index, Settings, Shards, Snapshot, Stats
+from .. import Index, Settings, Snapshot, Stats
 from ..frontend.counting import count_many
 from ..frontend.settings import require_analysis
 from ..query import Request
@@ -54,9 +54,11 @@ class ShardSnapshots(Sharded):
 
 
 class ShardSet:
-    """Read-only handles on shards whose settings have been found to agree."""
+    """Shards whose settings have been found to agree."""
 
     def __init__(self, indexes: Sequence[Index]) -> None:
+        for index in indexes:
+            require_analysis(index)
         self.indexes = indexes
         self._agreed = [index.settings for index in indexes]
 
@@ -67,15 +69,6 @@ class ShardSet:
     def snapshot(self) -> Iterator[ShardSnapshots]:
         with ExitStack() as held:
             yield ShardSnapshots([held.enter_context(index.snapshot()) for index in self.indexes], self._agreed)
-
-
-@contextmanager
-def shard_set(shards: Shards) -> Iterator[ShardSet]:
-    with ExitStack() as opened:
-        indexes = [opened.enter_context(Index.open(path, readonly=True)) for path in shards.paths]
-        for index in indexes:
-            require_analysis(index)
-        yield ShardSet(indexes)
 
 
 Served = Index | ShardSet

@@ -58,6 +58,11 @@ class Shards(Sharded):
         return self._indexes[0].settings
 
     @property
+    def indexes(self) -> list[Index]:
+        """The shards' handles, in order. Those that were opened from paths close with this object."""
+        return list(self._indexes)
+
+    @property
     def paths(self) -> list[str]:
         return [index.path for index in self._indexes]
 

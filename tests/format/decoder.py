@@ -110,6 +110,16 @@ def filter_values(row):
     return found
 
 
+def sketch(shape, streams, key):
+    """Each document's code, and each range's lower edge and whether it is exact."""
+    data, ranges = Bytes(streams[f"sketch.{key}"]), []
+    codes = list(data.read(shape["documents"]))
+    while data.has_more():
+        size, is_exact = divmod(*data.read(1), 2)
+        ranges.append((data.read(size), bool(is_exact)))
+    return codes, ranges
+
+
 def stored_documents(streams):
     frames, found = Bytes(streams["documents"]), []
     for [place] in struct.iter_unpack("<Q", streams["documents.index"]):

@@ -15,9 +15,9 @@ from typing import IO, TYPE_CHECKING, Any
 import click
 
 from ... import Index, InvalidArgument
-from ...frontend.helpers import value_at
+from ...frontend.helpers import for_json, value_at
 from .. import options
-from ..output import counted, json_text, new_file, note, plain, report, say_json, say_table
+from ..output import counted, json_text, new_file, note, report, say_json, say_table
 
 if TYPE_CHECKING:  # each verb imports what it needs, so that other verbs start without NumPy
     from ...citations import Match, Matcher, Paper
@@ -243,7 +243,7 @@ def _show(index: Index, found: Match) -> None:
 
 
 def _json_row(id: str, record: dict[str, Any]) -> str:
-    return json_text(plain({"id": id, **record})) + "\n"
+    return json_text(for_json({"id": id, **record})) + "\n"
 
 
 def _ids_row(k: int, id: str, record: dict[str, Any]) -> str:
