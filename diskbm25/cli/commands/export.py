@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 from ... import Index, Settings, Tokens
-from ...frontend.helpers import spell_filters, spell_items, value_at
+from ...frontend.helpers import for_json, spell_filters, spell_items, value_at
 from ...frontend.settings import has_own_stop_words
 from .. import options
-from ..output import counted, json_text, new_file, note, plain, report
+from ..output import counted, json_text, new_file, note, report
 
 
 @click.command()
@@ -27,7 +27,7 @@ def export(path: str, file: str, where: dict[str, Any] | None, as_json: bool) ->
         settings, documents = index.settings, index.documents(where)
         with new_file(file) as output:
             for document in documents:
-                written = plain(document)
+                written = for_json(document)
                 output.write(json_text(written).encode() + b"\n")
                 exported += 1
                 altered += written != document or _has_tokens(document, settings)
