@@ -108,11 +108,7 @@ def of_module(module_name):
 def of_command(name="cli", command=verbs):
     """A verb's signature has its arguments and its required flags. Each flag has a line of its own besides."""
     flags = [each for each in command.params if isinstance(each, click.Option)]
-    arguments = [
-        f"*{each.name}" if each.nargs == -1 else each.name if each.required else f"{each.name}=None"
-        for each in command.params
-        if isinstance(each, click.Argument)
-    ]
+    arguments = [spelt(each) for each in command.params if isinstance(each, click.Argument)]
     if required := [flag.name for flag in flags if flag.required]:
         arguments += required if any("*" in each for each in arguments) else ["*", *required]
     if name != "cli":
@@ -122,6 +118,12 @@ def of_command(name="cli", command=verbs):
         yield braced(f"{name} {spelling}", traits(flag) - {spelling})
     for verb, inner in sorted(getattr(command, "commands", {}).items()):
         yield from of_command(f"{name} {verb}", inner)
+
+
+def spelt(argument):
+    """A shell sees only an argument's place, so INDEX is `path` here whatever the verb's function calls it."""
+    name = "path" if argument.name == "opened" else argument.name
+    return f"*{name}" if argument.nargs == -1 else name if argument.required else f"{name}=None"
 
 
 def traits(flag):
