@@ -108,7 +108,7 @@ def of_module(module_name):
 def of_command(name="cli", command=verbs):
     """A verb's signature has its arguments and its required flags. Each flag has a line of its own besides."""
     flags = [each for each in command.params if isinstance(each, click.Option)]
-    arguments = [spelt(each) for each in command.params if isinstance(each, click.Argument)]
+    arguments = [placed(each) for each in command.params if isinstance(each, click.Argument)]
     if required := [flag.name for flag in flags if flag.required]:
         arguments += required if any("*" in each for each in arguments) else ["*", *required]
     if name != "cli":
@@ -120,7 +120,7 @@ def of_command(name="cli", command=verbs):
         yield from of_command(f"{name} {verb}", inner)
 
 
-def spelt(argument):
+def placed(argument):
     """A shell sees only an argument's place, so INDEX is `path` here whatever the verb's function calls it."""
     name = "path" if argument.name == "opened" else argument.name
     return f"*{name}" if argument.nargs == -1 else name if argument.required else f"{name}=None"
