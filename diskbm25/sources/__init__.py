@@ -4,6 +4,7 @@ from ..textfiles.streams import BadInput, Progress
 from .corpus import Corpus, read
 from .loading import Loaded, load, sync_folder
 from .options import FORMATS
+from .readers.lines import line_of
 from .readers.words import read_words
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "Corpus",
     "Loaded",
     "Progress",
+    "line_of",
     "load",
     "read",
     "read_words",

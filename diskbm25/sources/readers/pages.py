@@ -2,15 +2,19 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
 from itertools import groupby
+from typing import Any
 
+from ...schema.filters import ANY
 from ...textfiles.streams import RECORD_BYTES, BadLine, marked_encoding, undecodable
 from ..options import Options, Record
 
 HTML = ".html", ".htm", ".xhtml"
 MARKDOWN = ".md", ".markdown", ".mdx"
-FIELDS = "title", "text"
+FIELDS = "title", "name", "text"
+FILTERS: Mapping[str, Any] = {"path": str, "ext": str, "folder": str, "modified": datetime, "page": int, "*": ANY}
 
 _HEAD_BYTES = 8192
 _TITLE_CHARACTERS = 1000  # Every passage repeats the title, so a longer one could take quadratic space.
