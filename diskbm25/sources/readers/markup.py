@@ -1,56 +1,150 @@
 """The text that a reader of an HTML page sees."""
 
-from .tags import tokenize
+import re
+from collections.abc import Mapping
+from typing import Any
 
-_UNSEEN = {"script", "style", "template", "title"}
-_INLINE = {
-    *("a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "del", "dfn", "em", "font", "i", "ins", "kbd", "mark"),
-    *("q", "s", "samp", "small", "span", "strong", "sub", "sup", "time", "tt", "u", "var", "wbr"),
+from .content import Content, Line
+from .text import decode
+
+_UNSEEN = {
+    *("datalist", "desc", "iframe", "metadata", "noembed", "noframes", "noscript", "rp", "rt", "script", "style"),
+    *("template", "title"),
 }
+_INLINE = {
+    *("a", "abbr", "acronym", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em", "font", "i", "ins"),
+    *("kbd", "mark", "nobr", "q", "rb", "ruby", "s", "samp", "small", "span", "strike", "strong", "sub", "time"),
+    *("tspan", "tt", "u", "var", "wbr"),
+}
+_SPACED = {
+    "button",
+    "img",
+    "input",
+    "label",
+    "sup",
+}  # These stay in their line, and are not part of a word beside them.
+_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
+_EMPTY = {"embed", "source", "track", "wbr"}  # libxml2 takes what follows one of these to be inside it.
+_RAW_TEXT = {"iframe", "noembed", "noframes", "plaintext", "script", "style", "textarea", "title", "xmp"}
+_HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+_UP_TO_A_TAG_END = re.compile(rb"[^>]*>|[^>]+")
+_DEEPEST = 256
 
 
-def read_html(source: str) -> tuple[str, list[tuple[int, str]]]:
-    """The title, and the lines of text, each with its line in the source. An empty one ends a paragraph."""
-    page = _Page()
-    handlers = {"text": page.add_text, "start": page.start_element, "end": page.end_element}
-    for kind, content, line in tokenize(source):
-        handlers[kind](content, line)
-    lines = [(number, " ".join("".join(parts).split())) for number, parts in page.lines]
-    return " ".join("".join(page.title).split()), lines
+def read_html(source: bytes | str) -> Content:
+    """Gives a page's title and visible lines, each numbered by the line of the source on which it starts."""
+    from lxml.etree import HTMLParser
+
+    text = source if isinstance(source, str) else decode(source)
+    page, line = _Page(), 1
+    target: Any = page
+    parser = HTMLParser(target=target, encoding="utf-8", huge_tree=True)
+    parser.feed(b"<!doctype html>")  # A parser that has had no input cannot be closed.
+    # The parser does not say where it is, so it is fed a tag at a time.
+    for found in _UP_TO_A_TAG_END.finditer(text.encode("utf-8", "replace")):
+        page.last_tag = None
+        parser.feed(piece := found[0])
+        line += piece.count(b"\n")
+        if page.last_tag is not None:
+            page.line = line
+            # libxml2 looks through all the open elements for each end tag, which would take quadratic time.
+            if len(page.open) > _DEEPEST and page.last_tag not in _RAW_TEXT:
+                parser.close()
+                parser.feed(b"<body>")
+    parser.close()
+    return page.content()
 
 
 class _Page:
+    """Gathers text from the events of lxml's parser, which builds no tree."""
+
     def __init__(self) -> None:
-        self.title: list[str] = []
-        self.lines: list[tuple[int, list[str]]] = []
-        self._unseen: str | None = None
-        self._in_line = self._titled = False
+        self.line = 1
+        self.last_tag: str | None = None
+        self.open: list[tuple[str, bool]] = []  # Each element comes with whether its text is unseen.
+        self._title: list[str] = []
+        self._lines: list[Line] = []
+        self._parts: list[str] = []  # These make up the line that is being gathered.
+        self._start = self._headings = self._drawings = 0
+        self._is_titled = False
 
-    def start_element(self, tag: str, line: int) -> None:
-        if tag in _UNSEEN and self._unseen is None:
-            self._unseen = tag
-        self._part_at(tag, line)
+    def content(self) -> Content:
+        self._end_line()
+        return Content(_collapsed(self._title), self._lines[:-1] if self._after_paragraph else self._lines)
 
-    def end_element(self, tag: str, line: int) -> None:
-        if tag == self._unseen:
-            self._unseen, self._titled = None, self._titled or tag == "title"  # drawings have titles too
-        self._part_at(tag, line)
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        is_unseen = self._is_unseen or tag in _UNSEEN or (bool(attributes) and _hides(tag, attributes))
+        if not is_unseen:
+            self._separate(tag)
+        self.open.append((tag, is_unseen))
+        self._count(tag, 1)
 
-    def add_text(self, data: str, line: int) -> None:
-        if self._unseen == "title" and not self._titled:
-            self.title.append(data)
-        if self._unseen is not None:
-            return
-        for below, text in enumerate(data.split("\n")):
-            if self._in_line and not below:
-                self.lines[-1][1].append(text)
-            else:
-                self._in_line = bool(text.strip())
-                if self._in_line:
-                    self.lines.append((line + below, [text]))
+    def end(self, tag: str) -> None:
+        if self.open and not self.open.pop()[1]:
+            self._separate(tag)
+        self._is_titled |= tag == "title" and bool(self._title)
+        self._count(tag, -1)
 
-    def _part_at(self, tag: str, line: int) -> None:
-        if tag not in _INLINE:
-            self._in_line = False
-            if self.lines and self.lines[-1][1]:
-                self.lines.append((line, []))
+    def data(self, text: str) -> None:
+        if not self._is_unseen:
+            self._add(text)
+        elif self.open[-1][0] == "title" and not (self._is_titled or self._drawings):
+            self._title.append(text)
+        self.line += text.count("\n")
+
+    def comment(self, _text: str) -> None:
+        self.last_tag = "!"
+
+    def doctype(self, *_names: str | None) -> None:
+        self.last_tag = "!"
+
+    def close(self) -> None:
+        self.open.clear()
+
+    @property
+    def _is_unseen(self) -> bool:
+        return bool(self.open) and self.open[-1][1]
+
+    @property
+    def _after_paragraph(self) -> bool:
+        return not self._lines or not self._lines[-1].text
+
+    def _count(self, tag: str, step: int) -> None:
+        self.last_tag = tag
+        if tag in _HEADINGS:
+            self._headings += step
+        elif tag == "svg":
+            self._drawings += step
+
+    def _add(self, text: str) -> None:
+        if text in ("st", "nd", "rd", "th") and self.open[-1:] == [("sup", False)] and self._parts:
+            self._parts.pop()  # An ordinal is one word, so the space before its ending goes.
+        for below, part in enumerate(text.split("\n")):
+            if below:
+                self._end_line()
+            if self._parts:
+                self._parts.append(part)
+            elif part.strip():
+                self._parts, self._start = [part], self.line + below
+
+    def _separate(self, tag: str) -> None:
+        if tag in _SPACED:
+            self._add(" ")
+        elif tag not in _INLINE:
+            self._end_line()
+            if tag != "br" and not self._after_paragraph:
+                self._lines.append(Line("", self._lines[-1].number))
+
+    def _end_line(self) -> None:
+        if self._parts:
+            self._lines.append(Line(_collapsed(self._parts), self._start, self._headings > 0))
+            self._parts = []
+
+
+def _hides(tag: str, attributes: Mapping[str, str]) -> bool:
+    is_hidden = "hidden" in attributes and attributes["hidden"].lower() != "until-found"
+    return tag not in _EMPTY and (is_hidden or bool(_HIDING_STYLE.search(attributes.get("style", ""))))
+
+
+def _collapsed(parts: list[str]) -> str:
+    return " ".join("".join(parts).replace("\N{SOFT HYPHEN}", "").split())
