@@ -7,7 +7,7 @@ from tools.engines.base import Ranking
 
 # bm25s sums in float32, so its own error on a long query is a few parts in a million.
 TOLERANCE = 1e-5
-# tantivy fixes k1 and rounds lengths, PISA has its own idf, and each breaks ties its own way.
+# Lucene and tantivy round lengths, tantivy fixes k1, PISA has its own idf, and each breaks ties its own way.
 LEAST_OVERLAP = 0.7
 
 
@@ -33,7 +33,13 @@ def check_similar(label: str, rankings: Sequence[Ranking], reference: Sequence[R
     found = sum(
         len(dict(ranking).keys() & dict(expected).keys()) for ranking, expected in zip(rankings, reference, strict=True)
     )
-    overlap = found / sum(map(len, reference))
+    overlap = found / expected_hits if (expected_hits := sum(map(len, reference))) else 1.0
     if overlap < LEAST_OVERLAP:
         raise Disagreement(f"{label}: only {overlap:.0%} of the expected hits")
     return overlap
+
+
+def check_counts(label: str, counts: Sequence[int], reference: Sequence[int]) -> None:
+    for number, (count, expected) in enumerate(zip(counts, reference, strict=True), 1):
+        if count != expected:
+            raise Disagreement(f"{label}, query {number}: {count:,} hits, expected {expected:,}")

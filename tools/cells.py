@@ -1,21 +1,26 @@
-"""Time the six cells (three query logs, at k=10 and k=1000) in microseconds a query.
+"""Time the six cells (three query logs, at k=10 and k=1000), or other kinds of query, in microseconds a query.
 
 Every engine gets the same tokens, one thread, a warm cache and one segment, and returns ids and scores.
-Hits are first checked against those of bm25s. Engines then take turns, and each keeps its best round.
+Their hits are first compared; with bm25s among them, diskbm25 must have its scores. Engines then take turns, and each
+keeps its best round.
 """
 
 import statistics
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any
 
-from tools.agreement import check_exact, check_similar
+from tools.agreement import check_counts, check_exact, check_similar
 from tools.corpus import PROSE, Corpus, corpus_name
 from tools.engines import ENGINES, Bm25s, Engine, Ours
+from tools.engines.base import COUNT, KINDS, Queries
 from tools.queries import LOGS, query_tokens
 from tools.table import figure, markdown
-from tools.timing import ROUNDS, best_seconds
+from tools.timing import ROUNDS, interleave
 from tools.workspace import make_parser, note
 
 CELLS = {f"{log}@{k}": (log, k) for k in (10, 1000) for log in LOGS}
+SHORT_CELLS = ("web@10", "questions@10")
 
 # Enough queries for a steady figure, and few enough for a run of a minute or two.
 QUERY_COUNTS = {"web": 301, "questions": 400, "paragraphs": 60}
@@ -26,41 +31,66 @@ Timings = dict[str, dict[str, float]]
 """Microseconds a query, by cell and then by engine."""
 
 
+def open_engines(corpus: Corpus, engine_types: Iterable[type[Engine]]) -> list[Engine]:
+    return [engine(engine.index_path(corpus)) for engine in engine_types]
+
+
+def able(engines: Iterable[Engine], kind: str) -> list[Engine]:
+    return [engine for engine in engines if (engine.can_count if kind == "count" else kind in engine.kinds)]
+
+
 def measure(
     corpus: Corpus,
-    engine_types: Iterable[type[Engine]] = tuple(ENGINES.values()),
-    cells: Iterable[str] = tuple(CELLS),
+    engines: Sequence[Engine],
+    kind: str = "any",
+    cells: Collection[str] = (),
     query_count: int | None = None,
     rounds: int = ROUNDS,
     check: bool = True,
 ) -> Timings:
-    engines = {kind.name: kind(kind.index_path(corpus)) for kind in engine_types}
-    reference = (engines.get(Bm25s.name) or Bm25s(Bm25s.index_path(corpus))) if check else None
+    """Time the engines that have this kind of query, in the kind's usual cells unless others are given."""
+    engines = able(engines, kind)
     large = corpus.jsonl().stat().st_size > LARGE_CORPUS_BYTES
     counts = LARGE_CORPUS_QUERY_COUNTS if large else QUERY_COUNTS
     timings = {}
-    for cell in cells:
+    for cell in cells or (CELLS if kind == "any" else SHORT_CELLS):
         log, k = CELLS[cell]
+        title = cell if kind == "any" else f"{kind}, {log if kind == 'count' else cell}"
         queries = query_tokens(corpus, log, query_count or counts[log])
-        note(f"{cell}: {len(queries)} queries")
-        timings[cell] = time_cell(engines, reference, queries, k, rounds)
+        note(f"{title}: {len(queries)} queries")
+        matching, k = ("any", COUNT) if kind == "count" else (kind, k)
+        calls = {engine: engine.prepare(queries, k, matching) for engine in engines}
+        answers = {engine: call() for engine, call in calls.items()}  # This is also the warm-up.
+        if check and len(engines) > 1:
+            if k != COUNT:
+                compare_hits(answers)
+            if kind != "any":
+                compare_counts(engines, queries, matching)
+        samples = interleave({engine.name: partial(engine.seconds, call) for engine, call in calls.items()}, rounds)
+        timings[title] = {name: min(times) * 1e6 / len(queries) for name, times in samples.items()}
     return timings
 
 
-def time_cell(
-    engines: Mapping[str, Engine], reference: Engine | None, queries: Sequence[list[str]], k: int, rounds: int
-) -> dict[str, float]:
-    calls = {name: engine.prepare(queries, k) for name, engine in engines.items()}
-    rankings = {name: engines[name].rankings(call()) for name, call in calls.items()}  # also the warm-up
-    if reference is not None:
-        expected = rankings.pop(reference.name, None) or reference.rankings(reference.prepare(queries, k)())
-        for name, found in rankings.items():
-            if name == Ours.name:
-                check_exact(name, found, expected)
-                note(f"  {name} has the scores of {reference.name}")
-            else:
-                note(f"  {name} finds {check_similar(name, found, expected):.0%} of {reference.name}'s hits")
-    return {name: best * 1e6 / len(queries) for name, best in best_seconds(calls, rounds).items()}
+def compare_counts(engines: Sequence[Engine], queries: Queries, kind: str) -> None:
+    expected, *others = (engine.matches(queries, kind) for engine in engines)
+    for engine, counts in zip(engines[1:], others, strict=True):
+        check_counts(f"{engine.name} against {engines[0].name}", counts, expected)
+    note(f"  each engine has the same {sum(expected):,} matches")
+
+
+def compare_hits(answers: Mapping[Engine, Any]) -> None:
+    """Hold each engine's answers to those of bm25s, which alone has our formula, or else to the first engine's."""
+    reference = next((engine for engine in answers if isinstance(engine, Bm25s)), next(iter(answers)))
+    others = [engine for engine in answers if engine is not reference]
+    expected = reference.rankings(answers[reference])
+    for engine in others:
+        label, found = f"{engine.name} against {reference.name}", engine.rankings(answers[engine])
+        check_counts(label, list(map(len, found)), list(map(len, expected)))
+        if isinstance(engine, Ours) and isinstance(reference, Bm25s):
+            check_exact(label, found, expected)
+            note(f"  {label}: the same scores")
+        else:
+            note(f"  {label}: as many hits, {check_similar(label, found, expected):.0%} of them the same")
 
 
 def best_peer(cell: Mapping[str, float]) -> str:
@@ -88,18 +118,23 @@ def main() -> None:
     parser = make_parser(__doc__)
     parser.add_argument("corpus", nargs="?", type=corpus_name, default=PROSE, help="prose or zipf-N")
     parser.add_argument("--engines", nargs="+", choices=ENGINES, default=list(ENGINES))
-    parser.add_argument("--cells", nargs="+", choices=CELLS, default=list(CELLS))
+    parser.add_argument("--cells", nargs="+", choices=CELLS, default=[], help="default: six for any, two for the rest")
+    parser.add_argument("--kinds", nargs="+", choices=[*KINDS, "count"], default=["any"])
     parser.add_argument("--queries", type=int, metavar="N", help="queries from the start of each log")
     parser.add_argument("--rounds", type=int, default=ROUNDS, help="report no figure from fewer than 5")
     parser.add_argument("--rebuild", action="store_true", help="build diskbm25's index again")
-    parser.add_argument("--no-check", action="store_true", help="skip the check against bm25s, for profiling")
+    parser.add_argument("--no-check", action="store_true", help="skip the comparison of hits, for profiling")
     options = parser.parse_args()
     corpus = Corpus(options.work, options.corpus)
     if options.rebuild:
         Ours.index_path(corpus, rebuild=True)
-    engines = [ENGINES[name] for name in options.engines]
-    timings = measure(corpus, engines, options.cells, options.queries, options.rounds, not options.no_check)
-    print(table(corpus, timings))
+    engines = open_engines(corpus, (ENGINES[name] for name in options.engines))
+    for kind in options.kinds:
+        if able(engines, kind):
+            timings = measure(
+                corpus, engines, kind, options.cells, options.queries, options.rounds, not options.no_check
+            )
+            print(table(corpus, timings), end="\n\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ from pathlib import Path
 from tools.tokens import tokenize
 from tools.workspace import cached, make_parser
 
-PROSE, ZIPF_5M = "prose", "zipf-5000000"
+PROSE, ZIPF_3M, ZIPF_5M = "prose", "zipf-3000000", "zipf-5000000"
 
 PACKAGES = [
     *("dict-gcide", "dict-wn", "dict-foldoc", "dict-jargon"),
@@ -43,7 +43,16 @@ class Corpus:
         return self.name if self.name == PROSE else f"zipf {self._zipf_size():,} (synthetic)"
 
     def jsonl(self) -> Path:
-        return cached(self.work / f"{self.name}.jsonl", self._write_jsonl)
+        return cached(self.work / f"{self.name}.jsonl", lambda path: write_lines(path, self._records()))
+
+    def gzipped(self) -> Path:
+        """The same lines in under half the room, for a corpus that would crowd the disk."""
+
+        def write(path: Path) -> None:
+            with gzip.open(path, "wt", compresslevel=1, encoding="utf-8") as out:
+                out.writelines(f"{record}\n" for record in self._records())
+
+        return cached(self.work / f"{self.name}.jsonl.gz", write)
 
     def paragraphs(self) -> Path:
         """Long queries: passages that were left out of the prose corpus."""
@@ -54,13 +63,15 @@ class Corpus:
         with self.jsonl().open(encoding="utf-8") as lines:
             yield from (json.loads(line)["text"] for line in lines)
 
-    def token_lines(self) -> Iterator[str]:
-        """Each passage's common tokens, joined by spaces."""
-        path = cached(
+    def tokens(self) -> Path:
+        """A line for each passage: its common tokens, joined by spaces."""
+        return cached(
             self.work / f"{self.name}.tokens",
             lambda path: write_lines(path, (" ".join(tokenize(text)) for text in self.texts())),
         )
-        with path.open(encoding="utf-8") as lines:
+
+    def token_lines(self) -> Iterator[str]:
+        with self.tokens().open(encoding="utf-8") as lines:
             yield from (line.rstrip("\n") for line in lines)
 
     def index_path(self, label: str) -> Path:
@@ -69,15 +80,17 @@ class Corpus:
     def _zipf_size(self) -> int:
         return int(self.name.removeprefix("zipf-"))
 
-    def _write_jsonl(self, path: Path) -> None:
+    def _records(self) -> Iterator[str]:
         texts: Iterable[str]
-        if self.name == PROSE:
+        if self.name != PROSE:
+            texts = zipf(Corpus(self.work, PROSE).texts(), self._zipf_size())
+        elif (self.work / f"{PROSE}.jsonl").exists():
+            texts = self.texts()
+        else:
             texts, left_out = hold_out_queries(list(debian_prose()))
             write_lines(self.work / "paragraphs.txt", left_out)
-        else:
-            texts = zipf(Corpus(self.work, PROSE).texts(), self._zipf_size())
-        records = ({"_id": str(row), "text": text} for row, text in enumerate(texts))
-        write_lines(path, (json.dumps(record, ensure_ascii=False) for record in records))
+        quoted = json.JSONEncoder(ensure_ascii=False).encode  # Encoding each record whole is several times slower.
+        return (f'{{"_id": "{row}", "text": {quoted(text)}}}' for row, text in enumerate(texts))
 
 
 def corpus_name(name: str) -> str:
@@ -138,8 +151,9 @@ def zipf(prose: Iterable[str], count: int) -> Iterator[str]:
         drawn = vocabulary[pool[rng.integers(0, len(pool), ends[-1])]]
         invented = np.flatnonzero(rng.random(len(drawn)) < 0.005)
         drawn[invented] = [f"x{n:x}" for n in rng.integers(0, count, len(invented))]
-        for base, extra in zip(rng.integers(0, len(real), size), np.split(drawn, ends[:-1]), strict=True):
-            yield f"{real[base]} {' '.join(extra)}"
+        words, spans = drawn.tolist(), itertools.pairwise([0, *ends.tolist()])
+        for base, (first, end) in zip(rng.integers(0, len(real), size).tolist(), spans, strict=True):
+            yield f"{real[base]} {' '.join(words[first:end])}"
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ from tools.engines.base import K1, B, Engine, Queries, Ranking
 
 
 class Bm25s(Engine):
-    name = "bm25s"
+    name = label = "bm25s"
 
     def __init__(self, path: Path) -> None:
         import bm25s
@@ -29,7 +29,7 @@ class Bm25s(Engine):
         index.index((passages, dict(vocabulary)), show_progress=False)
         index.save(path, show_progress=False)
 
-    def prepare(self, queries: Queries, k: int) -> Callable[[], Any]:
+    def prepare(self, queries: Queries, k: int, kind: str = "any") -> Callable[[], Any]:
         return partial(self.index.retrieve, list(queries), k=k, show_progress=False, n_threads=0)
 
     def rankings(self, answers: Any) -> list[Ranking]:

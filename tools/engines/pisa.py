@@ -18,6 +18,7 @@ TRIAL_TOKENS = 300  # a trial takes about this many, so more of the queries wher
 
 class Pisa(Engine):
     name = "PISA"
+    label = "pisa"
 
     def __init__(self, path: Path) -> None:
         self.context = _open(path).bm25(k1=K1, b=B, query_weighted=True)._ctxt
@@ -29,7 +30,7 @@ class Pisa(Engine):
             index.index({"docno": str(row), "text": line} for row, line in enumerate(corpus.token_lines()))
             index.bm25(k1=K1, b=B)  # compresses the lists and writes their bounds
 
-    def prepare(self, queries: Queries, k: int) -> Callable[[], Any]:
+    def prepare(self, queries: Queries, k: int, kind: str = "any") -> Callable[[], Any]:
         sample = queries[:: max(1, round(sum(map(len, queries)) / TRIAL_TOKENS))]
         trial = best_seconds({name: self._call(sample, k, name) for name in ALGORITHMS}, rounds=2)
         fastest = min(trial, key=trial.__getitem__)

@@ -1,4 +1,4 @@
-"""tantivy with frequencies but no positions, and no counting of matches.
+"""tantivy with its queries parsed beforehand. It counts matches only when asked to, and then also finds the best.
 
 It is spared the reading of stored ids: in one segment written by one thread, a hit's address is its row.
 """
@@ -9,19 +9,21 @@ from pathlib import Path
 from typing import Any
 
 from tools.corpus import Corpus
-from tools.engines.base import Engine, Queries, Ranking
+from tools.engines.base import COUNT, KINDS, Engine, Queries, Ranking
 
 # The binding cannot force a merge, so one segment takes a heap that never fills.
 ONE_SEGMENT_HEAP = 3_500_000_000
 
 
-def create_index(path: Path | None, tokenizer: str, store: bool = False) -> Any:
+def create_index(path: Path | None, tokenizer: str, store: bool = False, positions: bool = False) -> Any:
     """An empty index of `_id` and `text`, in memory if there is no path."""
     import tantivy
 
     schema = tantivy.SchemaBuilder()
     schema.add_text_field("_id", stored=True, tokenizer_name="raw", index_option="basic")
-    schema.add_text_field("text", stored=store, tokenizer_name=tokenizer, index_option="freq")
+    schema.add_text_field(
+        "text", stored=store, tokenizer_name=tokenizer, index_option="position" if positions else "freq"
+    )
     if path is None:
         return tantivy.Index(schema.build())
     path.mkdir()
@@ -52,18 +54,40 @@ def analyzer(language: str) -> Any:
 
 
 def any_of(schema: Any, tokens: list[str]) -> Any:
-    """A query for any of the tokens, with a repeated one folded into a weight."""
-    from tantivy import Occur, Query
+    from tantivy import Occur
+
+    return _combined(schema, tokens, Occur.Should)
+
+
+def all_of(schema: Any, tokens: list[str]) -> Any:
+    from tantivy import Occur
+
+    return _combined(schema, tokens, Occur.Must)
+
+
+def phrase_of(schema: Any, tokens: list[Any]) -> Any:
+    """tantivy refuses a phrase of one word."""
+    from tantivy import Query
+
+    return Query.phrase_query(schema, "text", tokens) if len(tokens) > 1 else any_of(schema, tokens)
+
+
+def _combined(schema: Any, tokens: list[str], occur: Any) -> Any:
+    """A repeated token is folded into a weight."""
+    from tantivy import Query
 
     clauses = []
     for token, count in Counter(tokens).items():
         term = Query.term_query(schema, "text", token, "freq")
-        clauses.append((Occur.Should, term if count == 1 else Query.boost_query(term, count)))
+        clauses.append((occur, term if count == 1 else Query.boost_query(term, count)))
     return Query.boolean_query(clauses)
 
 
 class Tantivy(Engine):
     name = "tantivy"
+    label = "tantivy-tokens"
+    kinds = KINDS
+    can_count = True
 
     def __init__(self, path: Path) -> None:
         import tantivy
@@ -75,10 +99,13 @@ class Tantivy(Engine):
 
     @staticmethod
     def build(corpus: Corpus, path: Path) -> None:
-        write_one_segment(create_index(path, "whitespace"), enumerate(corpus.token_lines()))
+        write_one_segment(create_index(path, "whitespace", positions=True), enumerate(corpus.token_lines()))
 
-    def prepare(self, queries: Queries, k: int) -> Callable[[], Any]:
-        parsed = [any_of(self.index.schema, tokens) for tokens in queries]
+    def prepare(self, queries: Queries, k: int, kind: str = "any") -> Callable[[], Any]:
+        parse = {"any": any_of, "all": all_of, "phrase": phrase_of}[kind]
+        parsed = [parse(self.index.schema, tokens) for tokens in queries]
+        if k == COUNT:
+            return lambda: [self.searcher.search(query, 1, count=True).count for query in parsed]
         return lambda: [self.searcher.search(query, k, count=False).hits for query in parsed]
 
     def rankings(self, answers: Any) -> list[Ranking]:

@@ -5,7 +5,7 @@ from statistics import geometric_mean
 
 from tools import cells
 from tools.corpus import PROSE, ZIPF_5M, Corpus
-from tools.engines import Ours
+from tools.engines import ENGINES, Ours
 from tools.performance.results import Report, Result
 
 
@@ -18,7 +18,7 @@ def on_zipf(work: Path) -> Report:
 
 
 def _measure(corpus: Corpus, label: str) -> Report:
-    timings = cells.measure(corpus)
+    timings = cells.measure(corpus, cells.open_engines(corpus, ENGINES.values()))
     results = []
     for name, cell in timings.items():
         peer = cells.best_peer(cell)

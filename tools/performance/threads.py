@@ -39,7 +39,7 @@ def measure(work: Path) -> Report:
         queries: list[Any] = [Tokens(tokens) for tokens in query_tokens(corpus, log, count)]
         calls = {}
         for threads in (1, 2):
-            calls["search_many", threads] = ours.prepare(queries, K, threads)
+            calls["search_many", threads] = ours.prepare(queries, K, threads=threads)
             calls["search", threads] = partial(search_from_threads, ours.index, queries, threads)
         if calls["search_many", 1]() != calls["search_many", 2]():
             raise RuntimeError(f"Two threads give other hits than one on {log}")
