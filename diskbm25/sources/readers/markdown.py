@@ -28,8 +28,7 @@ def read_markdown(text: str, with_headings: bool) -> Content:
     tokens = _BLOCKS.parse(source[:_HEADINGS_REACH]) if with_headings else []
     headings = {len(front) + at for token, _ in _headings(tokens) if token.map for at in range(*token.map)}
     lines = [Line(line, at + 1, at in headings) for at, line in enumerate(front + body)]
-    start = next((at for at, line in enumerate(lines) if line.text), 0) if front else 0
-    return Content(title, lines[start:], keys)
+    return Content(title, lines, keys)
 
 
 def _headings(tokens: Sequence[Token]) -> Iterator[tuple[Token, str]]:
