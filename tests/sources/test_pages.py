@@ -67,7 +67,6 @@ def test_a_file_is_found_by_its_name_and_filtered_by_its_keys(read, index, tmp_p
         ("これは日本語のメモです。", "shift_jis"),
         ("oak \x01 elm", "utf-8"),
         ("oak \x00 élm", "utf-8"),
-        ("\x1b[31mred\x1b[0m oak\x07\x08", "utf-8"),
         ("a +AGE- b ~{ab~}", "utf-8"),
         ("GIF89a is a format, café", "utf-8"),
         ("# coding: latin-1\ncafé", "utf-8"),
@@ -78,6 +77,10 @@ def test_encodings(read, text, encoding):
     assert read("a.txt", text.encode(encoding))[0]["text"] == text
 
 
+def test_a_log_is_text_without_its_colours(read):
+    assert read("a.log", "\x1b[1;31mred\x1b[m oak\x07\x08")[0]["text"] == "red oak\x07\x08"
+
+
 def test_a_named_encoding_is_obeyed(read):
     assert read("a.txt", "café", encoding="cp1252")[0]["text"] == "cafÃ©"
     with pytest.raises(BadLine) as raised:
@@ -85,7 +88,9 @@ def test_a_named_encoding_is_obeyed(read):
     assert raised.value.number == 2
 
 
-@pytest.mark.parametrize("content", [b"\x89PNG\0", bytes(range(256)) * 4, bytes(500), b"%PDF-1.4 oak"], ids=len)
+@pytest.mark.parametrize(
+    "content", [b"\x89PNG\0", bytes(range(256)) * 4, bytes(20) + b"oak " * 5000, b"%PDF-1.4 oak"], ids=len
+)
 def test_binary_files_give_nothing(read, content):
     assert read("a.bin", content) is None
 
@@ -192,12 +197,19 @@ def test_keys_give_way_to_the_settings_of_an_existing_index(read, tmp_path):
         ("<?xml version='1.0' encoding='koi8-r'?><title/>café", "café"),
         ('<meta charset="windows-1252">it’s é'.encode("cp1252"), "it’s é"),
         ('<meta charset="koi8-r">дуб'.encode("koi8-r"), "дуб"),
+        ('<meta charset="iso-8859-2">łódź'.encode("iso-8859-2"), "łódź"),
         ("", ""),
     ],
 )
 def test_html_is_what_a_reader_sees(source, text):
     content = read_html(source)
     assert (content.title, "\n".join(line.text for line in content.lines)) == ("", text)
+
+
+@pytest.mark.parametrize("piece", ["<y a='", "<!--", "<script>"])
+def test_html_that_is_left_open_is_scanned_once(piece):
+    """Each ">" is fed to the parser by itself, so scanning again from the start would take minutes."""
+    assert [line.text for line in read_html("<p>oak</p>" + piece + "x>" * 200_000).lines] == ["oak"]
 
 
 def test_a_drawing_does_not_title_a_page():

@@ -10,7 +10,7 @@ from .content import Content, Line
 from .frontmatter import read_front_matter
 
 # The parser is slow beside indexing, so it looks only this far for a title, or for the headings that start passages.
-_TITLE_REACH, _HEADINGS_REACH = 1 << 13, 1 << 22
+_TITLE_REACH, _HEADINGS_REACH = 1 << 13, 1 << 20
 _TITLE_MARKUP = 2000
 _EMBEDDED_FILE = re.compile(r"data:[\w/+.;=-]{0,200};base64,[A-Za-z0-9+/=%]+")
 

@@ -7,7 +7,9 @@ from ...textfiles.streams import RECORD_BYTES, BadLine, marked_encoding, undecod
 
 _HEAD_BYTES = 8192
 _CONTROL = re.compile("[\x00-\x06\x0e-\x19]")  # Bells, backspaces and escapes are left out, since logs have them.
-_NOISE = 0.02  # Up to this share of a text's characters may be controls or undecodable.
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")  # A terminal's colour code would become part of the word after it.
+# The head of a text may have this many stray controls, and this share of characters that are those or undecodable.
+_STRAYS, _NOISE = 8, 0.02
 
 
 def decode(data: bytes) -> str:
@@ -16,7 +18,8 @@ def decode(data: bytes) -> str:
 
     found = chardet.detect(
         data,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        # Short notes would be taken for the code pages of DOS and the old Macintosh, if those were allowed.
+        encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
         exclude_encodings=["hz", "utf-7"],  # Ordinary ASCII can pass for these.
         max_bytes=len(data) + 1,
         prefer_superset=True,
@@ -54,8 +57,9 @@ def _is_text(head: bytes, encoding: str | None) -> bool:
         return True
     text = decode(head) if encoding is None else head.decode(encoding, "replace")
     controls = len(_CONTROL.findall(text))
-    return not controls or controls + text.count("\ufffd") <= max(1, _NOISE * len(text))
+    noise = controls + text.count("\ufffd")
+    return not controls or (controls <= _STRAYS and noise <= max(1, _NOISE * len(text)))
 
 
 def _tidy(text: str) -> str:
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return _COLOUR.sub("", text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
