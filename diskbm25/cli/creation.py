@@ -15,25 +15,40 @@ _SETTINGS = "fields", "language", "filters", "store", "k1", "b", "identifiers"
 
 @contextmanager
 def open_or_create(
-    path: str, wanted: dict[str, Any], choose_fields: Callable[[], list[str]], as_typed: dict[str, Any]
+    path: str,
+    wanted: dict[str, Any],
+    choose_fields: Callable[[], list[str]],
+    as_typed: dict[str, Any],
+    usual_filters: dict[str, Any],
 ) -> Iterator[tuple[Index, bool]]:
     """The index, and whether it is new. A new one is removed again if the body raises.
 
     `as_typed` holds the verb's flags, from which an error makes the command that would settle a conflict.
+    A new index gets `usual_filters` as well as those that are wanted, unless none are.
     """
     with ExitStack() as exits:
         try:
             index, new = Index.open(path), False
         except (IndexNotFound, NotAnIndex):  # an empty folder will do, and `create` refuses any other
             settings = wanted if "fields" in wanted else {**wanted, "fields": choose_fields()}
+            settings = _with_filters(settings, usual_filters)
             try:
                 index, new = exits.enter_context(provisional_index(path, **settings)), True
             except IndexExists:
                 index, new = Index.open(path), False
         if not new:
-            _require_agreement(exits.enter_context(index), wanted, as_typed)
+            exits.enter_context(index)
+            if "filters" in wanted and usual_filters.keys() <= index.settings.filters.keys():
+                wanted, as_typed = _with_filters(wanted, usual_filters), _with_filters(as_typed, usual_filters)
+            _require_agreement(index, wanted, as_typed)
         yield index, new
     index.close()
+
+
+def _with_filters(settings: dict[str, Any], usual: dict[str, Any]) -> dict[str, Any]:
+    if settings.get("filters") == {}:
+        return settings
+    return {**settings, "filters": {key: kind.__name__ for key, kind in usual.items()} | settings.get("filters", {})}
 
 
 def _require_agreement(index: Index, wanted: dict[str, Any], as_typed: dict[str, Any]) -> None:

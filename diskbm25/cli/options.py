@@ -163,6 +163,15 @@ memory_flag = click.option(
 timeout_flag = click.option(
     "--timeout", type=float, default=30, metavar="SECONDS", help="How long to wait for another writer (default 30)."
 )
+folder_flags = together(
+    click.option("--encoding", metavar="NAME", help="Such as cp1252 (default: utf-8, or detected in a folder)."),
+    click.option("--include", metavar="GLOB", multiple=True, help="Only these files of a folder, such as '*.md'."),
+    click.option("--exclude", metavar="GLOB", multiple=True, help="Leave these files or folders out."),
+    click.option(
+        "--gitignore/--no-gitignore", default=None, help="Leave out what .gitignore files name (default: no)."
+    ),
+    click.option("--passages", type=click.IntRange(0), metavar="WORDS", help="Split documents into passages."),
+)
 where_flag = click.option(
     "--where", type=Parsed("json", _where), help="""Only documents that pass a filter: '{"year": {"$gte": 2018}}'."""
 )

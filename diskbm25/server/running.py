@@ -3,14 +3,18 @@
 import re
 import socket
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from functools import partial
+from functools import lru_cache, partial
 from ipaddress import ip_address
+from typing import Any
 
 import uvicorn
+from starlette.types import Receive, Scope, Send
 
 from .. import Index, InvalidArgument, Shards
+from ..frontend.following import Followed
+from ..frontend.watching import Warn, Watcher
 from . import limits
 from .app import make_app
 from .connections import Connection
@@ -18,7 +22,6 @@ from .guard import Guard, in_url
 from .lanes import Lanes
 from .shards import Served, ShardSet
 from .stopping import stopping_by
-from .watching import Warn, catch_up, watching
 from .workers import forked
 
 # A search gives up the GIL several times, and behind a busy thread waits this long to get it back. Python's is 5 ms.
@@ -55,25 +58,31 @@ def serve(
     watch: str | None,
     on_ready: Callable[[], object],
     warn: Warn,
+    reading: Mapping[str, Any] | None = None,
 ) -> None:
     """Until SIGTERM or SIGINT, and then until the requests in flight have been answered. For the main thread.
 
+    `reading` holds the keywords of `sync_folder` by which the folder `watch` is read.
     Shards are only read, so with them `writable` and `watch` raise `InvalidArgument`.
     """
     with ExitStack() as exits:
-        served: Served
+        current: Callable[[], Served]
+        watcher = None
         if isinstance(index, Shards):
             if writable or watch is not None:
                 raise InvalidArgument("shards are only read; leave out --writable and --watch, or serve one index")
-            served, following = ShardSet(index.indexes), None
+            shards = ShardSet(index.indexes)
+            current = lambda: shards  # noqa: E731
         else:
-            served, following = index, None if watch is None else watching(index, watch, warn)
+            followed = Followed(index, readonly=not writable and watch is None)
+            current = followed.current
             if watch is not None:
-                catch_up(index, watch, warn)
-        make_server = partial(_server, served, listener, writable)
+                watcher = Watcher(followed, watch, warn, reading or {})
+                watcher.catch_up()
+        make_server = partial(_server, current, listener, writable)
         run = exits.enter_context(make_server() if workers == 1 else forked(workers, make_server, listener.socket))
-        if following is not None:
-            exits.enter_context(following)  # Its thread must start after any fork.
+        if watcher is not None:
+            exits.enter_context(watcher.running())  # Its thread must start after any fork.
         on_ready()
         run()
 
@@ -85,11 +94,16 @@ class _Server(uvicorn.Server):
 
 
 @contextmanager
-def _server(index: Served, listener: Listener, writable: bool) -> Iterator[Callable[[], object]]:
-    len(index)  # a forked worker connects now, while the path surely names the same index as its parent's
+def _server(current: Callable[[], Served], listener: Listener, writable: bool) -> Iterator[Callable[[], object]]:
+    len(current())  # A forked worker connects now, while the path surely names an index.
     with ExitStack() as exits:
         lanes = Lanes()
-        app = make_app(index, lanes, writable, listener.token is not None)
+        app_for = lru_cache(1)(lambda served: make_app(served, lanes, writable, listener.token is not None))
+        app_for(current())
+
+        async def app(scope: Scope, receive: Receive, send: Send) -> None:
+            await app_for(current())(scope, receive, send)
+
         config = uvicorn.Config(
             Guard(app, listener.names, listener.token),
             http=Connection,

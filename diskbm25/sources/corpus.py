@@ -1,8 +1,10 @@
 """Several inputs as one stream of documents."""
 
 import sys
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from copy import copy
 from itertools import chain
 from typing import Any, NamedTuple
@@ -11,27 +13,39 @@ from ..errors import InvalidArgument
 from ..nesting import values_at
 from ..textfiles.streams import BadInput, BadLine, Progress, is_file
 from .fields import text_names
-from .folders.tree import Folder
+from .folders.ledger import Skipped
+from .folders.pool import Pool
+from .folders.tree import Entry, Folder
+from .folders.worker import Outcome, refused
 from .inputs import Input, classify, open_records
 from .options import Options, Record, Target, make_options
 from .readers import pages
 
 OnError = Callable[[BadInput], object]
+OnSkip = Callable[[Skipped], object]
 
 # Fields are chosen from this many records, or from as many as fill this many bytes of memory.
 _SAMPLE_RECORDS, _SAMPLE_BYTES = 1000, 16 << 20
 
 
-def read(*inputs: Any, on_error: OnError | None = None, progress: Progress | None = None, **options: Any) -> "Corpus":
+def read(
+    *inputs: Any,
+    on_error: OnError | None = None,
+    on_skip: OnSkip | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> "Corpus":
     """Stream the documents in files, folders and tables.
 
     Args:
         *inputs: Paths of files and folders, "-" for standard input, and pandas or Arrow tables.
         on_error: It is called with each bad record's `BadInput`, and the record is then passed over.
-        progress: It is called with each further number of bytes read.
+        on_skip: It is called with a `Skipped` for each file of a folder that is passed over. No such file then raises.
+        progress: It is called with each further number of bytes read, and with 0 while a slow file is awaited.
         **options: `id` names the key of the ids, or `number` counts records from 1, after `number_prefix`. `format`
             and `encoding` say how files are written. `fields`, `filters`, `columns`, `missing`, `decimal` and
-            `date_format` say how tables are read, and `include`, `exclude` and `passages` how folders are.
+            `date_format` say how tables are read, and `include`, `exclude`, `gitignore` and `passages` how
+            folders are.
 
     Returns:
         A `Corpus` of documents that each have an "id". Iterate over it, or give it to `load`.
@@ -40,7 +54,7 @@ def read(*inputs: Any, on_error: OnError | None = None, progress: Progress | Non
         InvalidArgument: An option's value is wrong, or two folders have one name.
         BadInput: An input is of a kind that is not read. Iterating raises it for a bad record, without `on_error`.
     """
-    return Corpus(Reading(inputs, make_options(options), on_error, progress))
+    return Corpus(Reading(inputs, make_options(options), on_error, on_skip, progress))
 
 
 class Corpus:
@@ -63,6 +77,14 @@ class Corpus:
             BadInput: There are no records, or they have no text.
         """
         return self._reading.text_fields()
+
+    def filters(self) -> dict[str, Any]:
+        """Propose the filters of a new index.
+
+        Returns:
+            Those for the keys that a folder's documents have, or none if any input holds records.
+        """
+        return {} if self._reading.inputs else dict(pages.FILTERS)
 
     def for_new_index(self) -> "Corpus":
         """Name a Parquet file's columns in lower case, as a CSV's are, and as `load` does for a new index.
@@ -91,14 +113,21 @@ class Reading:
     """Gives each record an "id", and knows where the last one came from."""
 
     def __init__(
-        self, inputs: Sequence[Any], options: Options, on_error: OnError | None, progress: Progress | None
+        self,
+        inputs: Sequence[Any],
+        options: Options,
+        on_error: OnError | None,
+        on_skip: OnSkip | None,
+        progress: Progress | None,
     ) -> None:
         found = [each for given in inputs for each in classify(given, options)]
         self.inputs = [each for each in found if isinstance(each, Input)]
         self.folders = list({each.given: each for each in found if isinstance(each, Folder)}.values())
-        if twice := [name for name, count in Counter(folder.name for folder in self.folders).items() if count > 1]:
+        self.folder_names = Counter(folder.name for folder in self.folders)
+        if twice := [name for name, count in self.folder_names.items() if count > 1]:
             raise InvalidArgument(f"two folders are named {twice[0]!r}; give one through a link with another name")
-        self.options, self.on_error, self.progress = options, on_error, progress
+        self.options, self.on_error, self.on_skip, self.progress = options, on_error, on_skip, progress
+        self.pool = Pool()
         self.target = Target.UNKNOWN
         self.bytes_read = self.skipped = self.numbered = self.rejected = 0
         self._input, self._line = Input("", "text"), 0
@@ -113,27 +142,33 @@ class Reading:
 
     def pages(self) -> Iterator[Record]:
         """Yields the documents of folders."""
-        for folder in self.folders:
-            if folder.doubt:
-                raise folder.doubt
-            for name, status in folder.walk(folder.name, self.options, self.unreadable):
-                try:
-                    yield from self.page(folder, name, self.options) or ()
-                except BadInput as bad:
-                    self.fail(bad)
-                self.advance(status.st_size)
+        with closing(self.pool):
+            for folder in self.folders:
+                if folder.doubt:
+                    raise folder.doubt
+                walk = folder.walk(
+                    folder.name, self.options, lambda name, why: self.pass_over(name, refused(name, why))
+                )
+                for (name, _), outcome in self.outcomes(folder, list(walk), self.options):
+                    is_lost = outcome.reason is not None and self.pass_over(name, outcome) and outcome.documents is None
+                    if is_lost and self.on_skip is None:  # With no index to keep a record, nothing else would tell.
+                        warnings.warn(f"skipped {name}: {outcome.reason}", stacklevel=2)
+                    yield from outcome.documents or ()
 
-    def page(self, folder: Folder, name: str, options: Options) -> list[Record] | None:
-        self._input, self._line = Input(name, "text"), 1
-        try:
-            return pages.read_page(folder.path_of(name), name, options)
-        except BadLine as bad:
-            self._line = bad.number
-            raise self.blame(bad.cause) from None
-        except FileNotFoundError:  # The file has been removed since it was listed.
-            return []
-        except OSError as error:
-            raise _unreadable(name, error) from None
+    def outcomes(self, folder: Folder, entries: Sequence[Entry], options: Options) -> Iterator[tuple[Entry, Outcome]]:
+        for entry, outcome in self.pool.read(folder, entries, options, lambda: self.advance(0)):
+            self._input, self._line = Input(entry.name, "text"), 1
+            self.advance(entry.status.st_size)
+            yield entry, outcome
+
+    def pass_over(self, name: str, outcome: Outcome) -> bool:
+        """Reports a file that is not read, and returns whether that was as a skipped file and not as bad input."""
+        if outcome.error is not None and (self.on_error is not None or self.on_skip is None):
+            self.fail(BadInput(outcome.error))
+            return False
+        if self.on_skip is not None:
+            self.on_skip(Skipped(name, outcome.reason or ""))
+        return True
 
     def text_fields(self) -> list[str]:
         sample = self._sample()
@@ -207,9 +242,6 @@ class Reading:
         self.skipped += 1
         self.on_error(error)
 
-    def unreadable(self, name: str, error: OSError) -> None:
-        self.fail(_unreadable(name, error))
-
     def advance(self, size: int) -> None:
         self.bytes_read += size
         if self.progress is not None:
@@ -228,11 +260,11 @@ class Reading:
                             yield record
             except BadLine as bad:
                 self._line = bad.number
-                raise self.blame(bad.cause) from None
+                raise self.blame(bad.cause + input.advice) from None
 
     def _reject(self, line: int, cause: str) -> None:
         self._line, self.rejected = line, self.rejected + 1
-        self.fail(self.blame(cause))
+        self.fail(self.blame(cause + self._input.advice))
 
     def _identify(self, record: Record) -> bool:
         options = self.options
@@ -251,10 +283,6 @@ class Reading:
             return False
         record["id"] = id
         return True
-
-
-def _unreadable(name: str, error: OSError) -> BadInput:
-    return BadInput(f"cannot read {name}: {error.strerror}; leave it out with --exclude")
 
 
 def _memory(record: Record) -> int:

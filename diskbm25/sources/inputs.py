@@ -36,8 +36,11 @@ _RECORDS = {
     ".parquet": "parquet",
     ".pq": "parquet",
 }
-_TEXT = ".txt", ".text", ".rst", *pages.MARKDOWN, *pages.HTML
-_UNREAD = ".xlsx", ".xls", ".ods", ".pdf", ".docx", ".zip", ".bz2", ".xz", ".zst", ".tar"
+_DOCUMENTS = ".pdf", ".docx", ".pptx", ".odt", ".odp", ".epub", ".ipynb", ".eml", ".mbox"
+_TEXT = ".txt", ".text", ".rst", *pages.MARKDOWN, *pages.HTML, *_DOCUMENTS
+_SPREADSHEETS = ".xlsx", ".ods"
+_UNREAD = ".xls", ".zip", ".bz2", ".xz", ".zst", ".tar"
+_AS_TEXT = "to index the file as a document, give --format text"
 _BEIR = "corpus.jsonl", "corpus.jsonl.gz"
 _ABOUT_PARTS = re.compile(r"(.*/)?_[^./]*|(readme|licen[cs]e)(\.md|\.txt)?", re.IGNORECASE)  # Spark writes _SUCCESS
 _NOT_LINES = re.compile(r"[\s\ufeff]*(\[|\{[ \t]*[\r\n])")
@@ -49,6 +52,7 @@ class Input(NamedTuple):
     source: Any
     format: str  # This is one of FORMATS, or "table".
     partition: Partition = FrozenDict()  # The folders above a Parquet file give it these columns.
+    advice: str = ""  # This follows an error, if nothing in the file's name said that it holds records.
 
     def place(self, number: int) -> str:
         name = "the table" if self.format == "table" else display_name(self.source)
@@ -76,8 +80,12 @@ def classify(given: Any, options: Options) -> list[Input | Folder]:
         ] or [folder]
     if options.format is None and suffix in _UNREAD:
         raise BadInput(f"{path} is a {suffix} file, which is not read; unpack it, or save it as CSV or text")
+    if options.format is None and suffix in _SPREADSHEETS:
+        raise BadInput(f"{path} is a {suffix} file, whose rows are not read as records; save it as CSV or, {_AS_TEXT}")
     format = options.format or ("text" if path.lower().endswith(_TEXT) else _RECORDS.get(suffix, "json"))
-    return [Folder(path) if format == "text" else Input(path, format)]
+    is_guess = options.format is None and suffix not in (".json", *_RECORDS) and os.path.isfile(path)
+    advice = f". It was taken for JSON; {_AS_TEXT}" if is_guess else ""
+    return [Folder(path) if format == "text" else Input(path, format, advice=advice)]
 
 
 def _suffix(path: str) -> str:

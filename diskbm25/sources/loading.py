@@ -4,19 +4,23 @@ import os
 import warnings
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import InvalidArgument, InvalidDocument
 from ..index import Index
 from ..nesting import places
+from ..reader import Reader
 from ..spelling import reindex_command
-from ..textfiles.streams import total_bytes
+from ..textfiles.streams import Progress, total_bytes
 from .bookmark import Bookmark
-from .corpus import Corpus, OnError, Reading, read
+from .corpus import Corpus, OnError, OnSkip, Reading, read
 from .fields import text_names
+from .folders.history import earlier_selves, remembered
 from .folders.sync import FolderSync
-from .options import Record, Target
+from .folders.tree import Folder
+from .options import Options, Record, Target
 
 if TYPE_CHECKING:
     from ..indexing.writer import Writer
@@ -38,6 +42,8 @@ class Loaded(NamedTuple):
         files_removed: Those that have gone, or are now left out.
         files_binary: Those that are not text.
         absent_keys: The index's fields and filters that no record had.
+        files_skipped: The files, links and sub-folders that were passed over, other than those counted in `skipped`.
+        ignore_file: A .gitignore that was seen, if no run has said whether `gitignore` is wanted.
     """
 
     added: int
@@ -50,6 +56,8 @@ class Loaded(NamedTuple):
     files_removed: int
     files_binary: int
     absent_keys: tuple[str, ...]
+    files_skipped: int = 0
+    ignore_file: str | None = None
 
 
 def load(
@@ -97,38 +105,69 @@ def sync_folder(
     exclude: Sequence[str] | None = None,
     passages: int | None = None,
     encoding: str | None = None,
+    gitignore: bool | None = None,
     on_error: OnError | None = None,
+    on_skip: OnSkip | None = None,
+    progress: Progress | None = None,
     timeout: float | None = 30,
 ) -> Loaded:
     """Read a folder's new and changed files, and remove those that are gone, in one commit.
 
-    If nothing differs, no file is opened and no lock is taken. `include`, `exclude`, `passages` and `encoding` stay as
-    they were last given, if they are left out.
+    If nothing differs, no file is opened and no lock is taken. `include`, `exclude`, `passages`, `encoding` and
+    `gitignore` stay as they were last given, if they are left out.
 
     Args:
         index: The index to keep in step.
-        folder: A folder of text, Markdown and HTML files.
+        folder: A folder of documents.
         changed: The only files and sub-folders to look at. By default all are.
         include: Globs for the only files to read.
         exclude: Globs for files and sub-folders to leave out.
         passages: The most words in a passage, or 0 to keep files whole.
-        encoding: The files' encoding, if it is not UTF-8.
+        encoding: The files' encoding, in place of the one that is detected.
+        gitignore: Whether to leave out what the folder's .gitignore files name.
         on_error: It is called with each bad file's `BadInput`, and the file is then passed over.
+        on_skip: It is called with a `Skipped` for each file that is passed over, now or since an earlier run.
+        progress: It is called with each further number of bytes read, and with 0 while a slow file is awaited.
         timeout: The seconds to wait for another writer, or None to wait for ever.
 
     Returns:
         The run's counts, as a `Loaded`.
 
     Raises:
-        BadInput: The folder is missing or clashes with another of its name, or a file is bad without `on_error`.
+        BadInput: The folder is missing or clashes with another of its name, or a file is bad and neither `on_error`
+            nor `on_skip` is given.
         Busy: Another writer held the index for longer than `timeout`.
     """
-    options = {"include": include, "exclude": exclude, "passages": passages, "encoding": encoding}
-    reading = read(folder, format="text", on_error=on_error, progress=None, **options)._reading
+    options = {
+        "include": include,
+        "exclude": exclude,
+        "passages": passages,
+        "encoding": encoding,
+        "gitignore": gitignore,
+    }
+    reading = read(folder, format="text", on_error=on_error, on_skip=on_skip, progress=progress, **options)._reading
     if isinstance(changed, str | os.PathLike):
         changed = [changed]
     paths = None if changed is None else [os.fspath(path) for path in changed]
     return _Run(index, reading, None, paths).run(timeout=timeout)
+
+
+def folders_to_watch(reader: Reader, folder: Path) -> list[str]:
+    """List the folders in which a change could matter to `sync_folder`, under the options that the index remembers.
+
+    Args:
+        reader: The index that is kept in step.
+        folder: The folder that it follows.
+
+    Returns:
+        The real paths of that folder and of the sub-folders that are read. Those that cannot be listed are left out.
+
+    Raises:
+        BadInput: The folder is missing, or clashes with another of its name.
+    """
+    tree = Folder(os.fspath(folder))
+    selves = earlier_selves(reader, tree, [tree.name], is_vouched_for=False)
+    return list(tree.entered(Options(**remembered(selves, Options()))))
 
 
 class _Run:
@@ -160,17 +199,20 @@ class _Run:
         if on_start is not None:
             size = total_bytes(input.source for input in reading.inputs)
             on_start(None if size is None else size - reading.bytes_read + sum(sync.size for sync in syncs))
-        while records is not None or not all(sync.done for sync in syncs):
-            with index.writer(memory_mb, timeout) as writer:
-                if planned_at not in (None, index.commit):  # Another writer came first.
-                    syncs = self._plan(restart)
-                if records is not None and not self._write(writer, records):
-                    records = None
-                if records is None:  # Folders come after the other inputs.
-                    for sync in syncs:
-                        sync.write(writer, self._batch)
-            planned_at = None
-            counts.update(added=writer.added, replaced=writer.replaced, deleted=writer.deleted)
+        with closing(reading.pool):
+            while records is not None or not all(sync.done for sync in syncs):
+                with index.writer(memory_mb, timeout) as writer:
+                    if planned_at not in (None, index.commit):  # Another writer came first.
+                        syncs = self._plan(restart)
+                    if records is not None and not self._write(writer, records):
+                        records = None
+                    if records is None:  # Folders come after the other inputs.
+                        for sync in syncs:
+                            sync.write(writer, self._batch)
+                planned_at = None
+                counts.update(added=writer.added, replaced=writer.replaced, deleted=writer.deleted)
+        for sync in syncs:
+            sync.report()
         files = sum((sync.files for sync in syncs), Counter[str]())
         absent = sorted(self._absent) if self._position > resumed and not syncs else []
         return Loaded(
@@ -184,6 +226,8 @@ class _Run:
             files_removed=files["removed"],
             files_binary=files["binary"],
             absent_keys=tuple(absent),
+            files_skipped=files["skipped"],
+            ignore_file=next((sync.ignore_file for sync in syncs if sync.ignore_file), None),
         )
 
     def _plan(self, reread: bool) -> list[FolderSync]:

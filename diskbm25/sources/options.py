@@ -43,6 +43,7 @@ class Options(NamedTuple):
     include: Sequence[str] | None = None
     exclude: Sequence[str] | None = None
     passages: int | None = None
+    gitignore: bool | None = None
 
     @property
     def id_keys(self) -> tuple[str, ...]:

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from ...sources import FORMATS, BadInput, Corpus, Loaded, load, read
+from ...frontend.remarks import gitignore_advice, skipped_lines
+from ...sources import FORMATS, BadInput, Corpus, Loaded, Skipped, load, read
 from .. import options
 from ..creation import open_or_create
 from ..output import counted, note, report
@@ -20,14 +21,11 @@ reading_flags = options.together(
     click.option("--number", is_flag=True, help="Give the records the ids 1, 2, 3 and so on."),
     click.option("--number-prefix", metavar="TEXT", help="Put this before each such number."),
     click.option("--format", type=click.Choice(FORMATS, case_sensitive=False), help="Default: by the file's name."),
-    click.option("--encoding", metavar="NAME", help="Such as cp1252 or utf-16 (default utf-8)."),
     click.option("--columns", type=_NAMES, help="The columns of a CSV or TSV file that has no header."),
     click.option("--missing", metavar="TEXT", multiple=True, help="A cell that stands for no value."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark in a table's filter columns."),
     click.option("--date-format", metavar="PATTERN", help="How those columns write dates, such as %d/%m/%Y."),
-    click.option("--include", metavar="GLOB", multiple=True, help="Only these files of a folder, such as '*.md'."),
-    click.option("--exclude", metavar="GLOB", multiple=True, help="Leave these files or folders out."),
-    click.option("--passages", type=click.IntRange(0), metavar="WORDS", help="Split text files into passages."),
+    options.folder_flags,
     click.option("--skip-bad", is_flag=True, help="Pass over bad records, and count them."),
 )
 
@@ -46,28 +44,35 @@ def index_inputs(path: str, inputs: tuple[str, ...], skip_bad: bool, as_json: bo
     """Add or replace documents, creating INDEX if it is missing.
 
     Each INPUT is JSON Lines, a JSON array, CSV or TSV (plain, gzipped, or - for standard input), Parquet, a BEIR
-    folder, or a folder of text, Markdown and HTML files. They land in one commit, or not at all.
+    folder, or a folder of documents. They land in one commit, or not at all.
     """
     writing = {name: flags.pop(name) for name in ("commit_every", "restart", "memory_mb", "timeout")}
     as_typed = options.given(flags)
     wanted = take_settings(flags)
+    skipped: list[Skipped] = []
     gc.set_threshold(100_000)  # a build makes millions of containers and no cycles
     with BuildDisplay("B") as display:
         on_error = display.skip if skip_bad else None
-        filters = wanted.get("filters")
-        corpus = read(*inputs, on_error=on_error, progress=display.advance, filters=filters, **options.given(flags))
-        with open_or_create(path, wanted, lambda: choose_fields(corpus), as_typed) as (index, new):
+        reading = {"filters": wanted.get("filters"), **options.given(flags)}
+        corpus = read(*inputs, on_error=on_error, on_skip=skipped.append, progress=display.advance, **reading)
+        with open_or_create(path, wanted, lambda: choose_fields(corpus), as_typed, corpus.filters()) as (index, new):
             was_empty = len(index) == 0
             loaded = load(index, corpus, on_start=display.start, **writing)
             if new and loaded.skipped and not loaded.added:
                 raise BadInput(f"every record was bad ({loaded.skipped:,} in all), so no index was made; see above")
             total, fields = len(index), list(index.settings.fields)
+    for line in skipped_lines(skipped):
+        note(f"Skipped {line}")
+    if loaded.ignore_file:
+        note(f"Warning: {gitignore_advice(loaded.ignore_file)}")
     for key in loaded.absent_keys if new else ():
         note(f"Warning: no record has the key {key!r}; check its spelling and letter case")
     if was_empty:
         warn_of_repeats(loaded.replaced)
     facts = {"added": loaded.added, "replaced": loaded.replaced, "documents": total, "fields": fields}
     facts.update({name: count for name, count in loaded._asdict().items() if count and isinstance(count, int)})
+    if skipped:
+        facts["skipped_files"] = [each._asdict() for each in skipped]
     replaced = f" ({loaded.replaced:,} replaced one with the same id)" if loaded.replaced else ""
     summary = f"Indexed {counted(loaded.added, 'document')}{replaced}; {path} has {total:,}."
     report(as_json, facts, " ".join([summary, *_remarks(loaded)]))
@@ -95,6 +100,7 @@ def _remarks(loaded: Loaded) -> Iterator[str]:
         "read": loaded.files_read,
         "unchanged": loaded.files_unchanged,
         "removed": loaded.files_removed,
+        "skipped": loaded.files_skipped,
         "binary and passed over": loaded.files_binary,
     }
     if any(files.values()):

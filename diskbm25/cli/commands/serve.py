@@ -2,16 +2,16 @@
 
 import os
 from contextlib import ExitStack, closing
+from typing import Any
 
 import click
 
 from ... import Index, Shards
 from ...frontend.settings import require_analysis
 from ...shards import shard_names
-from ...sources import read
 from .. import options
-from ..creation import open_or_create
-from ..output import note, report
+from ..output import report
+from ..watching import open_for_watching, refuse_without_watch, warn, watch_flags
 
 
 @click.command()
@@ -21,8 +21,8 @@ from ..output import note, report
 @click.option("--token", envvar="DISKBM25_TOKEN", help="What API requests must bear (default: $DISKBM25_TOKEN).")
 @click.option("--allow-host", "names", metavar="NAME", multiple=True, help="Another name that clients know it by.")
 @click.option("--writable", is_flag=True, help="Let requests add, replace and delete documents.")
-@click.option("--watch", type=click.Path(exists=True, file_okay=False), help="Keep INDEX in step with this folder.")
 @click.option("--workers", type=click.IntRange(1, 64), default=1, metavar="N", help="Processes to answer (default 1).")
+@watch_flags
 @options.json_flag
 def serve(
     path: str,
@@ -34,6 +34,7 @@ def serve(
     watch: str | None,
     workers: int,
     as_json: bool,
+    **flags: Any,
 ) -> None:
     """Serve a search page and a JSON API, and print their address.
 
@@ -41,6 +42,9 @@ def serve(
     """
     from ... import server
 
+    if watch is None:
+        refuse_without_watch(flags)
+    reading: dict[str, Any] = {}
     with ExitStack() as exits:
         listener = exits.enter_context(closing(server.Listener(host, port, token, names)))
         index: Index | Shards
@@ -50,7 +54,7 @@ def serve(
             index = exits.enter_context(Index.open(path, readonly=not writable))
             require_analysis(index)
         else:
-            index, _ = exits.enter_context(open_or_create(path, {}, read(watch, format="text").text_fields, {}))
+            index, reading = exits.enter_context(open_for_watching(path, watch, flags))
         server.serve(
             index,
             listener,
@@ -58,7 +62,8 @@ def serve(
             writable=writable,
             watch=watch,
             on_ready=lambda: report(as_json, {"url": listener.url}, listener.url),
-            warn=lambda message: note(f"Warning: {message}"),
+            warn=warn,
+            reading=reading,
         )
 
 

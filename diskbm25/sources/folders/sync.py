@@ -1,71 +1,67 @@
 """Brings an index into step with a folder. Each file has a record, committed with its documents."""
 
 import os
-import time
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from ...errors import InvalidDocument
 from ...index import Index
-from ...textfiles.streams import BadInput
 from ..corpus import Reading
 from ..options import Record
-from ..readers.pages import passage_id
-from .tree import Folder
+from .history import Earlier, earlier_selves, remembered
+from .ledger import FILE, SKIPPED, State, ids_of, states_under, summary_of
+from .patterns import IGNORE_FILE
+from .tree import Entry, Folder
+from .worker import Outcome, refused
 
 if TYPE_CHECKING:
     from ...indexing.writer import Writer
 
-_FOLDER, _FILE = "diskbm25.folder:", "diskbm25.file:"
-_REMEMBERED = "include", "exclude", "passages", "encoding"
-_TICK_NS = 20_000_000  # of the clock that stamps files
+_READERS = 2  # Raise this when more kinds of file can be read, so that those that seemed binary are tried again.
 
 
 class FolderSync:
-    """Lists what differs when it is made, and reads only that.
-
-    A file's record is {"stamp", "passages", "whole"}: what tells that it has changed, and which ids it has.
-    """
+    """Lists what differs when it is made, and reads only that."""
 
     def __init__(
         self, index: Index, reading: Reading, folder: Folder, changed: Iterable[str] | None, reread: bool
     ) -> None:
         self._index, self._reading, self._folder, self._reread = index, reading, folder, reread
         self.files: Counter[str] = Counter()
-        # Each root has a record, so that a merge of indexes whose folders clash keeps the evidence.
-        prefix = f"{_FOLDER}{folder.name}\0"
-        by_root = {name.removeprefix(prefix): options for name, options in index.records(prefix)}
-        if others := [root for root in by_root if root != folder.root and os.path.exists(root)]:
-            raise BadInput(
-                f"the index has another {folder.name!r}, {others[0]}, whose ids would clash; "
-                "give this one through a link with another name"
-            )
-        if folder.doubt and not by_root:
+        selves = earlier_selves(index, folder, reading.folder_names, is_vouched_for=reread)
+        if folder.doubt and not selves:
             raise folder.doubt
-        given = {name: value for name in _REMEMBERED if (value := getattr(reading.options, name)) is not None}
-        kept = {**by_root.get(folder.root, next(iter(by_root.values()), {})), **given}
-        self._options = reading.options._replace(**kept)
+        this = Earlier(folder.name, folder.root, remembered(selves, reading.options))
+        self._options = reading.options._replace(**this.options)
         self._records: dict[str, Any] = {}
-        if by_root != {folder.root: kept}:
-            self._records = {**{prefix + root: None for root in by_root}, prefix + folder.root: kept}
+        if selves != [this]:
+            self._records = {**{earlier.key: None for earlier in selves}, this.key: this.options}
         self._stale: list[str] = []
-        self._pending: deque[tuple[str, os.stat_result]] = deque()
-        self._unlisted: list[tuple[str, OSError]] = []
-        names = {folder.name} if changed is None or self._records else set(filter(None, map(folder.name_of, changed)))
-        for top in sorted(names):
-            if not any(top[:end] in names for end in range(len(top)) if top[end] == "/"):
-                self._compare(top)
-        self.size = sum(status.st_size for _, status in self._pending)
+        self._pending: list[Entry] = []
+        self._known_skips: list[tuple[str, Outcome]] = []
+        for top in [folder.name] if changed is None or self._records else self._tops(changed):
+            self._compare(top)
+        for name in {earlier.name for earlier in selves} - {folder.name}:
+            self._remove(states_under(index, name))
+        self.size = sum(entry.status.st_size for entry in self._pending)
+        self.ignore_file = folder.ignore_file if self._options.gitignore is None else None
+        self._unread = len(self._pending)
+        self._outcomes = reading.outcomes(folder, self._pending, self._options)
 
     @property
     def done(self) -> bool:
-        return not (self._pending or self._records or self._unlisted)
+        return not (self._unread or self._records)
+
+    def report(self) -> None:
+        """Tells of what is passed over without being read. The plan may be made twice, so this is a step apart."""
+        while self._known_skips:
+            self._pass_over(*self._known_skips.pop(0))
 
     def write(self, writer: "Writer", most: int | None) -> None:
         """Writes whole files, and stops once it has written `most` documents."""
-        while self._unlisted:
-            self._reading.unreadable(*self._unlisted.pop())
+        self.report()
         writer.add(self._documents(most), on_error=self._refused)
         if self._stale:
             writer.delete(self._stale)
@@ -73,56 +69,94 @@ class FolderSync:
             writer.set_record(name, value)
         self._stale, self._records = [], {}
 
+    def _tops(self, changed: Iterable[str]) -> list[str]:
+        """Gives the names to look at, none of which is under another. An ignore file stands for its whole folder."""
+        names = set(filter(None, map(self._folder.name_of, changed)))
+        if self._options.gitignore:
+            names = {name.removesuffix(f"/{IGNORE_FILE}") for name in names}
+        return [top for top in sorted(names) if names.isdisjoint(top[:end] for end, c in enumerate(top) if c == "/")]
+
     def _compare(self, top: str) -> None:
-        known = {name.removeprefix(_FILE): state for name, state in self._index.records(f"{_FILE}{top}/")}
-        if state := self._index.record(_FILE + top):
-            known[top] = state
-        for name, status in self._folder.walk(top, self._options, lambda *failure: self._unlisted.append(failure)):
-            state = known.pop(name, None)
-            if state is not None and state["stamp"] == self._stamp(status) and not self._reread:
-                self.files["unchanged" if state["whole"] or state["passages"] is not None else "binary"] += 1
+        known, unlisted = states_under(self._index, top), dict[str, OSError]()
+        for entry in self._folder.walk(top, self._options, unlisted.__setitem__):
+            state = known.pop(entry.name, None)
+            if state is None or self._reread or not self._is_current(state, entry.status):
+                self._pending.append(entry)
+            elif "skipped" in state:
+                self._known_skips.append((entry.name, Outcome(reason=state["skipped"])))
             else:
-                self._pending.append((name, status))
-        perhaps_there = tuple(f"{name}/" for name, _ in self._unlisted)
-        for name, state in known.items():
-            if not f"{name}/".startswith(perhaps_there):
-                self._stale += _ids(name, state)
-                self._records[_FILE + name] = None
-                self.files["removed"] += 1
+                self.files["binary" if "readers" in state else "unchanged"] += 1
+        for name, error in unlisted.items():
+            before, outcome = known.get(name), refused(name, error)
+            self._note(name, before, {"stamp": None, **_kept(before), "skipped": outcome.reason})
+            self._known_skips.append((name, outcome))
+        perhaps_there = tuple(f"{name}/" for name in unlisted)
+        self._remove({name: state for name, state in known.items() if not f"{name}/".startswith(perhaps_there)})
+
+    def _is_current(self, state: State, status: os.stat_result) -> bool:
+        if state["stamp"] != self._stamp(status):
+            return False
+        if "missing" in state:
+            return bool(state["missing"]) and find_spec(state["missing"].partition(".")[0]) is None
+        is_binary = not state["whole"] and state["passages"] is None and "skipped" not in state
+        return not is_binary or state.get("readers") == _READERS
 
     def _stamp(self, status: os.stat_result) -> list[Any]:
         options = self._options
         return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, options.passages or 0, options.encoding]
 
+    def _remove(self, states: dict[str, State]) -> None:
+        for name, state in states.items():
+            self._stale += ids_of(name, state)
+            self._note(name, state, None)
+            self.files["removed"] += bool(state["stamp"] or ids_of(name, state))
+
+    def _note(self, name: str, before: State | None, after: State | None) -> None:
+        """A skipped file has a second record, so that `skipped_files` need not read those of all the files."""
+        if after != before:
+            self._records[FILE + name] = after
+            if "skipped" in (before or ()) or "skipped" in (after or ()):
+                self._records[SKIPPED + name] = (after or {}).get("skipped")
+
     def _documents(self, most: int | None) -> Iterator[Record]:
         count = 0
-        while self._pending and (most is None or count < most):
-            name, status = self._pending.popleft()
-            # A second edit within the clock's tick would leave the stamp as it is, so read only after that.
-            if 0 <= (age := time.time_ns() - status.st_ctime_ns) < _TICK_NS:
-                time.sleep((_TICK_NS - age) / 1e9)
-            self._reading.advance(status.st_size)
-            try:
-                documents = self._reading.page(self._folder, name, self._options)
-            except BadInput as bad:  # The file's documents stay, and the next run tries again.
-                self._reading.fail(bad)
-                continue
-            self.files["binary" if documents is None else "read"] += 1
-            split = bool(self._options.passages)
-            self._state = self._records[_FILE + name] = {
-                "stamp": self._stamp(status),
-                "passages": len(documents) if split and documents is not None else None,
-                "whole": bool(documents) and not split,
-            }
-            if before := self._index.record(_FILE + name):
-                self._stale += set(_ids(name, before)).difference(_ids(name, self._state))
-            yield from documents or ()
-            count += len(documents or ())
+        while self._unread and (most is None or count < most):
+            (name, status), outcome = next(self._outcomes)
+            self._unread -= 1
+            before = self._index.record(FILE + name)
+            state: State = {"stamp": None if outcome.error else self._stamp(status)}
+            if outcome.reason is not None and outcome.documents is None:
+                state |= _kept(before)
+            else:
+                ids = [document["id"] for document in outcome.documents or ()]
+                self._stale += set(ids_of(name, before)).difference(ids)
+                state |= summary_of(name, ids)
+            if outcome.reason is not None:
+                state["skipped"] = outcome.reason
+                if outcome.missing is not None:
+                    state["missing"] = outcome.missing
+                self._pass_over(name, outcome)
+            elif outcome.documents is None:
+                state["readers"] = _READERS
+                self.files["binary"] += 1
+            else:
+                state["passages"] = state["passages"] if outcome.documents else 0  # So it is not taken for binary.
+                self.files["read"] += 1
+            self._note(name, before, state)
+            self._latest = name, state
+            yield from outcome.documents or ()
+            count += len(outcome.documents or ())
 
     def _refused(self, error: InvalidDocument) -> None:
-        self._state["stamp"] = None
-        self._reading.fail(self._reading.blame(error))
+        """The index's settings may change, so the next run tries the file again."""
+        name, state = self._latest
+        self._note(name, None, {**state, "stamp": None, "skipped": str(error)})
+        self._pass_over(name, Outcome(reason=str(error), error=str(self._reading.blame(error))))
+
+    def _pass_over(self, name: str, outcome: Outcome) -> None:
+        self.files["skipped"] += self._reading.pass_over(name, outcome)
 
 
-def _ids(name: str, state: dict[str, Any]) -> list[str]:
-    return [name] if state["whole"] else [passage_id(name, number + 1) for number in range(state["passages"] or 0)]
+def _kept(before: State | None) -> State:
+    """A file that cannot be read keeps the documents that it gave when it could be."""
+    return {"whole": bool(before and before["whole"]), "passages": before and before["passages"]}

@@ -3,16 +3,24 @@
 import os
 import re
 import stat
-from collections.abc import Callable, Iterator, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from ...storage.files import DATA, UNFINISHED
 from ...textfiles.streams import BadInput
 from ..options import Options
+from .patterns import IGNORE_FILE, IgnoreFiles, matches
 
 Unreadable = Callable[[str, OSError], None]  # It is told the name of what could not be listed.
 
 _HIDDEN_OR_BACKUP = re.compile(r"\..*|.*~|#.*#", re.DOTALL)
+
+
+class Entry(NamedTuple):
+    """A file, or a link that is reported and not followed."""
+
+    name: str
+    status: os.stat_result
 
 
 def is_index(folder: str) -> bool:
@@ -28,6 +36,8 @@ class Folder:
         self.name = os.path.basename(self.given) if os.path.isdir(path) else os.path.normpath(path)
         # This error is raised if the folder may hold records and not text, unless the index has read it before.
         self.doubt: BadInput | None = None
+        self.ignore_file: str | None = None  # This is the first that a walk has seen.
+        self._ignore_files = IgnoreFiles(self.root)
 
     def path_of(self, name: str) -> str:
         return self.root + name[len(self.name) :]
@@ -40,10 +50,9 @@ class Folder:
                 return self.name + path[len(root) :]
         return None
 
-    def walk(self, top: str, options: Options, unreadable: Unreadable) -> Iterator[tuple[str, os.stat_result]]:
-        """Yields the wanted files at or under the name `top`, in order. Links are not followed."""
-        if not os.path.exists(self.root):
-            raise BadInput(f"cannot read {self.given}: No such file or directory")
+    def walk(self, top: str, options: Options, unreadable: Unreadable) -> Iterator[Entry]:
+        """Yields the wanted files and links at or under the name `top`, in order."""
+        self._begin()
         parents = [top[:end] for end in range(len(self.name), len(top)) if top[end] == "/"]
         if not all(self.enters(name, options) for name in parents):
             return
@@ -52,46 +61,59 @@ class Folder:
             name = pending.pop()
             if self._is_left_out(name, options):
                 continue
+            path = self.path_of(name)
             try:
-                status = os.lstat(self.path_of(name))
-                if stat.S_ISDIR(status.st_mode) and not is_index(self.path_of(name)):
-                    pending += [f"{name}/{entry}" for entry in sorted(os.listdir(self.path_of(name)), reverse=True)]
+                status = os.lstat(path)
+                if stat.S_ISDIR(status.st_mode) and self.enters(name, options):
+                    children = sorted(os.listdir(path), reverse=True)
+                    pending += [f"{name}/{child}" for child in children]
+                    if self.ignore_file is None and IGNORE_FILE in children:
+                        self.ignore_file = f"{name}/{IGNORE_FILE}"
             except (FileNotFoundError, NotADirectoryError):
                 continue
             except OSError as error:
                 unreadable(name, error)
                 continue
-            if stat.S_ISREG(status.st_mode) and self._is_included(name, options):
-                yield name, status
+            is_link = stat.S_ISLNK(status.st_mode)
+            # A linked folder may hold files that the globs include, whatever its own name is.
+            is_wanted = self._is_included(name, options) or (is_link and os.path.isdir(path))
+            if (is_link or stat.S_ISREG(status.st_mode)) and is_wanted and not self._is_ignored(name, options, False):
+                yield Entry(name, status)
+
+    def entered(self, options: Options) -> Iterator[str]:
+        """Yields the paths of the folders that a walk can list."""
+        self._begin()
+        for parent, children, _ in os.walk(self.root):
+            above = self.name + parent[len(self.root) :]
+            children[:] = [child for child in sorted(children) if self.enters(f"{above}/{child}", options)]
+            yield parent
 
     def enters(self, name: str, options: Options) -> bool:
         """Whether the walk descends into this sub-folder."""
         path = self.path_of(name)
-        return not (self._is_left_out(name, options) or os.path.islink(path) or is_index(path))
+        is_unwanted = self._is_left_out(name, options) or self._is_ignored(name, options, True)
+        return not (is_unwanted or os.path.islink(path) or is_index(path))
 
     def wants(self, name: str, options: Options) -> bool:
         """Whether this file is read, given that the walk enters its folder."""
-        return not self._is_left_out(name, options) and self._is_included(name, options)
+        is_unwanted = self._is_left_out(name, options) or self._is_ignored(name, options, False)
+        return not is_unwanted and self._is_included(name, options)
+
+    def _begin(self) -> None:
+        if not os.path.exists(self.root):
+            raise BadInput(f"cannot read {self.given}: No such file or directory")
+        self._ignore_files = IgnoreFiles(self.root)
 
     def _is_left_out(self, name: str, options: Options) -> bool:
         inside = name[len(self.name) + 1 :]
         unwanted = _HIDDEN_OR_BACKUP.fullmatch(os.path.basename(inside))
-        return bool(inside) and bool(unwanted or _matches(inside, options.exclude or ()))
+        return bool(inside) and bool(unwanted or matches(inside, options.exclude or ()))
+
+    def _is_ignored(self, name: str, options: Options, is_folder: bool) -> bool:
+        return bool(options.gitignore) and self._ignore_files.ignores(name[len(self.name) + 1 :], is_folder)
 
     def _is_included(self, name: str, options: Options) -> bool:
         if not options.include or name == self.name:
             return True
         parts = name[len(self.name) + 1 :].split("/")
-        return any(_matches("/".join(parts[:end]), options.include) for end in range(len(parts), 0, -1))
-
-
-def _matches(inside: str, globs: Sequence[str]) -> bool:
-    """A glob with no slash in it is for a name at any depth, and any other for the path inside the folder."""
-    inside = inside.lower()
-    for glob in globs:
-        glob = glob.lower().rstrip("/")
-        subject = inside if "/" in glob else os.path.basename(inside)
-        glob = glob.removeprefix("./").removeprefix("/")
-        if fnmatchcase(subject, glob) or fnmatchcase(subject, glob.replace("**/", "")):
-            return True
-    return False
+        return any(matches("/".join(parts[:end]), options.include) for end in range(len(parts), 0, -1))
