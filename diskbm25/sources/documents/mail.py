@@ -66,7 +66,8 @@ def _part_lines(part: Message) -> Iterator[Line]:
     if kind == "multipart/alternative" and payload:
         # The last is the richest. The plain one is often only a note that says so.
         for alternative in reversed([each for each in payload if each.get_content_type() != "text/calendar"]):
-            if any(line.text for line in (lines := list(_part_lines(alternative)))):
+            lines = list(_part_lines(alternative))
+            if any(line.text for line in lines):
                 yield from lines
                 break
     elif payload is not None:

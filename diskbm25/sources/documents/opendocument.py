@@ -32,7 +32,8 @@ def read(path: str) -> Iterator[Content]:
 
 
 def refuse_if_locked(archive: Archive) -> None:
-    if _MANIFEST in archive and archive.xml(_MANIFEST).find(".//{*}encryption-data") is not None:
+    # The manifests of older programs are not sound XML.
+    if _MANIFEST in archive and b"encryption-data" in archive.read(_MANIFEST):
         raise Unreadable(LOCKED)
 
 

@@ -6,9 +6,7 @@ from collections.abc import Sequence
 
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 # TeX's bitmap fonts do not name their glyphs, so a ligature comes as its place in the font.
-_TEX_LIGATURES = dict(
-    zip("\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f", "ff fi ffi ffl ff fi fl ffi ffl".split(), strict=True)
-)
+_TEX_LIGATURES = dict(zip("\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f", "ﬀﬁﬃﬄﬀﬁﬂﬃﬄ", strict=True))
 _TEX_LIGATURE = re.compile("[\x0b\x0c\x0e\x0f\x1b-\x1f](?:(?=[a-z])|(?<=[a-z].))")
 # TeX draws an accent and then the letter under it. An acute before a consonant is more likely an apostrophe.
 _ACCENTS = dict(zip("¨´ˆ˜ˇ˚¸", "\u0308\u0301\u0302\u0303\u030c\u030a\u0327", strict=True))
@@ -31,8 +29,8 @@ def as_written(pages: Sequence[str]) -> list[str]:
 
 
 def _letters(text: str) -> str:
-    text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text.replace("\r\n", "\n"))
-    text = _TEX_LIGATURE.sub(lambda found: _TEX_LIGATURES[found[0]], text)
+    text = _TEX_LIGATURE.sub(lambda found: _TEX_LIGATURES[found[0]], text.replace("\r\n", "\n"))
+    text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     text = _ACCENTED.sub(lambda found: _composed(*found[0]), text)
     return _UNPRINTED.sub(" ", text)
 
