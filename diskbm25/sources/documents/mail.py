@@ -40,8 +40,9 @@ def _keys(message: Message) -> dict[str, Any]:
     """People are given by their addresses in lower case, since that is what a filter can match."""
     keys: dict[str, Any] = {}
     for name in _PEOPLE:
-        if addresses := [address.lower() for _, address in getaddresses([_header(message, name)]) if address]:
-            keys[name] = addresses[0] if name == "from" else addresses
+        with suppress(RecursionError):  # An address's comments can nest.
+            if addresses := [address.lower() for _, address in getaddresses([_header(message, name)]) if address]:
+                keys[name] = addresses[0] if name == "from" else addresses
     with suppress(ValueError, OverflowError):
         date = parsedate_to_datetime(_header(message, "date"))
         keys["date"] = date.replace(tzinfo=date.tzinfo or timezone.utc).astimezone(timezone.utc)
@@ -75,7 +76,7 @@ def _part_lines(part: Message) -> Iterator[Line]:
             yield from _message_lines(inner) if kind.startswith("message/") else _part_lines(inner)
     elif kind == "text/html":
         yield from html_lines(_body(part))
-    elif kind == "text/plain":
+    elif kind == "text/plain" or kind.startswith("multipart/"):  # The latter has lost its boundaries.
         yield from plain_lines(_ARMOUR.sub("", _body(part)))
 
 

@@ -10,8 +10,8 @@ from contextlib import suppress
 from ..readers.content import Content, Unreadable
 from .mail import read_message
 
-# Not every program escapes a sentence that starts with "From", so a separator must also have its time.
-_SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From (?:.{0,300}\b\d?\d:\d\d\b.{0,20}\d{4}.{0,30}|-?\s*)\r?$")
+# Not every program escapes a sentence that starts with "From", so a separator must also have its date.
+_SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From (?:.{0,300}\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b.{6,16}\d:\d\d|-?\s*$)")
 _ESCAPE = re.compile(rb"(?m)^>(?=>*From )")
 
 

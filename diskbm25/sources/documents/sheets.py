@@ -1,6 +1,5 @@
 """Excel's and OpenDocument's spreadsheets, a sheet at a time, through calamine."""
 
-import zipfile
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -12,7 +11,9 @@ from .opendocument import refuse_if_locked
 
 
 def read(path: str) -> Iterator[Content]:
-    if zipfile.is_zipfile(path) and not path.lower().endswith(".xls"):
+    with open(path, "rb") as file:
+        is_archive = file.read(2) == b"PK"  # The suffix is often the wrong one of Excel's.
+    if is_archive:
         with open_archive(path, "a spreadsheet") as archive:
             refuse_if_locked(archive)
             archive.admit(name for name in archive if name.endswith((".xml", ".rels", ".bin")))
@@ -25,6 +26,8 @@ def read(path: str) -> Iterator[Content]:
     except PasswordError as error:
         raise Unreadable(LOCKED) from error
     except CalamineError as error:
+        if "limit exceeded" in str(error):
+            raise Unreadable("a sheet's cells are spread over too large a range") from error
         raise Unreadable("it is damaged, or is not a spreadsheet") from error
 
 
