@@ -91,7 +91,7 @@ class Watcher:
             rust_timeout=_IDLE_MS,
             yield_on_timeout=True,
             stop_event=self._stop,
-            ignore_permission_denied=True,
+            ignore_permission_denied=_IS_RECURSIVE,  # It hides every failure to watch, and not only that one.
         )
         with closing(events):
             try:
@@ -99,7 +99,7 @@ class Watcher:
             except FileNotFoundError:  # A sub-folder has gone since it was listed.
                 self.catch_up()
                 return
-            except (OSError, RuntimeError) as error:
+            except (OSError, RuntimeError, UnicodeError) as error:
                 self._poll(error)
                 return
             rescan_at = 0.0  # The first rescan is for what changed before the watch began.
@@ -119,9 +119,7 @@ class Watcher:
     def _poll(self, cause: Exception) -> None:
         """Does without events for a while. The system may have watches to spare after that."""
         advice = " (to have events, raise the sysctl fs.inotify.max_user_watches or max_user_instances)"
-        self._complain(
-            f"polling {self._folder}, which cannot be watched: {cause!s:.80}{advice * (not _IS_RECURSIVE)}"
-        )
+        self._complain(f"polling {self._folder}, which cannot be watched: {cause!s:.80}{advice * (not _IS_RECURSIVE)}")
         until, rest = time.monotonic() + _RESCAN_SECONDS, 0.0
         while not self._stop.wait(rest) and time.monotonic() < until:
             started = time.thread_time()

@@ -19,6 +19,7 @@ from ..textfiles.streams import (
     open_stream,
     text_lines,
 )
+from .documents import reader_for
 from .folders.tree import Folder, is_index
 from .options import Options, Record, Records, Reject, Target
 from .readers import mongodb, pages
@@ -36,10 +37,9 @@ _RECORDS = {
     ".parquet": "parquet",
     ".pq": "parquet",
 }
-_DOCUMENTS = ".pdf", ".docx", ".pptx", ".odt", ".odp", ".epub", ".ipynb", ".eml", ".mbox"
-_TEXT = ".txt", ".text", ".rst", *pages.MARKDOWN, *pages.HTML, *_DOCUMENTS
-_SPREADSHEETS = ".xlsx", ".ods"
-_UNREAD = ".xls", ".zip", ".bz2", ".xz", ".zst", ".tar"
+_TEXT = ".txt", ".text", ".rst", *pages.MARKDOWN, *pages.HTML
+_SPREADSHEETS = ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"
+_UNREAD = ".zip", ".bz2", ".xz", ".zst", ".tar"
 _AS_TEXT = "to index the file as a document, give --format text"
 _BEIR = "corpus.jsonl", "corpus.jsonl.gz"
 _ABOUT_PARTS = re.compile(r"(.*/)?_[^./]*|(readme|licen[cs]e)(\.md|\.txt)?", re.IGNORECASE)  # Spark writes _SUCCESS
@@ -78,11 +78,14 @@ def classify(given: Any, options: Options) -> list[Input | Folder]:
             for name, partition in zip(files, find_partitions(files), strict=True)
             for each in classify(os.path.join(path, name), options)
         ] or [folder]
-    if options.format is None and suffix in _UNREAD:
-        raise BadInput(f"{path} is a {suffix} file, which is not read; unpack it, or save it as CSV or text")
+    if options.format is None and (suffix in _UNREAD or (path.lower().endswith(".gz") and reader_for(suffix))):
+        raise BadInput(
+            f"{path} is a {os.path.splitext(path)[1]} file, which is not read; unpack it, or save it as CSV or text"
+        )
     if options.format is None and suffix in _SPREADSHEETS:
         raise BadInput(f"{path} is a {suffix} file, whose rows are not read as records; save it as CSV or, {_AS_TEXT}")
-    format = options.format or ("text" if path.lower().endswith(_TEXT) else _RECORDS.get(suffix, "json"))
+    is_document = path.lower().endswith(_TEXT) or reader_for(os.path.splitext(path)[1].lower())
+    format = options.format or ("text" if is_document else _RECORDS.get(suffix, "json"))
     is_guess = options.format is None and suffix not in (".json", *_RECORDS) and os.path.isfile(path)
     advice = f". It was taken for JSON; {_AS_TEXT}" if is_guess else ""
     return [Folder(path) if format == "text" else Input(path, format, advice=advice)]

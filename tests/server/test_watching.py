@@ -1,10 +1,17 @@
 """A server that keeps its index in step with a folder."""
 
+import errno
 import shutil
+import subprocess
 
 import pytest
+import watchfiles
 
-from .support import eventually, found, serving
+from diskbm25 import Index
+from diskbm25.frontend.following import Followed
+from diskbm25.frontend.watching import Watcher
+
+from .support import SERVE, eventually, found, ok, search, serving
 
 
 def shows(client, query, *ids):
@@ -41,12 +48,82 @@ def test_it_catches_up_at_start_and_outlasts_bad_files_and_a_new_folder(tmp_path
         assert found(client, "elm") == ["notes/b.md"]
     (notes / "a.md").write_text("ash")
     (notes / "b.md").unlink()
-    (notes / "bad.txt").write_bytes(b"caf\xe9")
+    (notes / "bad.pdf").write_bytes(b"%PDF-1.4\0")
     with serving(tmp_path / "i", "--watch", notes) as client:
         assert (found(client, "ash"), found(client, "oak elm")) == (["notes/a.md"], [])
-        assert "bad.txt" in client.process.stderr.readline()
+        assert "bad.pdf" in client.process.stderr.readline()
         for word in "yew", "fir":
             shutil.rmtree(notes)
             notes.mkdir()
             (notes / f"{word}.md").write_text(word)
             shows(client, "ash yew fir", f"notes/{word}.md")
+
+
+def test_it_takes_the_reading_flags_and_follows_ignore_files_and_folders_beside_links(tmp_path):
+    (sub := (notes := tmp_path / "notes") / "sub").mkdir(parents=True)
+    for name in "a-link", "z-link":
+        (notes / name).symlink_to("sub")
+    for name in "a.md", "b.txt", "sub/c.md":
+        (notes / name).write_text("oak")
+    (notes / ".gitignore").write_text("sub/")
+    flags = "--gitignore", "--exclude", "*.txt", "--passages", "9", "--filters", "year:int"
+    with serving(tmp_path / "i", "--watch", notes, *flags) as client:
+        assert found(client, "oak") == ["notes/a.md#1"]
+        assert len(search(client, "oak", where='{"ext": "md", "year": {"$exists": false}}')["hits"]) == 1
+        (notes / ".gitignore").write_text("a.md")
+        shows(client, "oak", "notes/sub/c.md#1")
+        for word in "elm", "ash":
+            (sub / "c.md").write_text(word)
+            shows(client, word, "notes/sub/c.md#1")
+
+
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_it_follows_an_index_that_is_rebuilt(tmp_path, workers):
+    def everywhere(query, *ids):  # Each new connection may reach another worker.
+        replies = (client.get("/api/search", params={"q": query}, headers={"Connection": "close"}) for _ in range(10))
+        assert all([hit["id"] for hit in ok(reply)["hits"]] == list(ids) for reply in replies)
+
+    with Index.create(path := tmp_path / "i") as index:
+        index.add([{"id": "old", "text": "oak", "body": "elm"}])
+    with serving(path, "--workers", workers) as client:
+        with Index.open(path) as index:
+            index.reindex(fields=["body"])
+        everywhere("elm", "old")
+        for id in "new", "newer":
+            shutil.rmtree(path)
+            assert client.get("/api/search?q=elm").status_code == 200
+            with Index.create(path, fields=["title"]) as index:
+                index.add([{"id": id, "title": "elm"}])
+            everywhere("elm", id)
+
+
+def test_a_rebuilt_index_is_filled_by_the_same_flags(tmp_path):
+    (notes := tmp_path / "notes").mkdir()
+    for name in "a.md", "private.md":
+        (notes / name).write_text("oak")
+    with serving(path := tmp_path / "i", "--watch", notes, "--exclude", "private*", "--workers", "2") as client:
+        shutil.rmtree(path)
+        Index.create(path).close()
+        (notes / "b.md").write_text("oak")
+        shows(client, "oak", "notes/a.md", "notes/b.md")
+
+
+def test_reading_flags_need_a_folder(tmp_path):
+    done = subprocess.run([*SERVE, tmp_path, "--no-gitignore"], capture_output=True, text=True, timeout=60)
+    assert (done.returncode, "--no-gitignore goes with --watch" in done.stderr) == (2, True)
+
+
+def test_with_no_watches_left_it_says_so_and_polls(tmp_path, monkeypatch):
+    def exhausted(*paths, ignore_permission_denied, **options):
+        assert not ignore_permission_denied  # With it, watchfiles would hide this error.
+        raise OSError(errno.ENOSPC, "OS file watch limit reached")
+        yield
+
+    monkeypatch.setattr(watchfiles, "watch", exhausted)
+    (notes := tmp_path / "notes").mkdir()
+    warnings = []
+    with Index.create(tmp_path / "i") as index, Watcher(Followed(index), str(notes), warnings.append, {}).running():
+        for word in "oak", "elm":
+            (notes / "a.md").write_text(word)
+            eventually(lambda word=word: index.count(word) == 1)
+    assert ["watch limit" in warning for warning in warnings] == [True]

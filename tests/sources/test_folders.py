@@ -1,10 +1,12 @@
 import os
+import random
 import shutil
+import subprocess
 
 import pytest
 
 from diskbm25 import Index, InvalidArgument, merge
-from diskbm25.sources import BadInput, load, read, sync_folder
+from diskbm25.sources import BadInput, folders_to_watch, load, read, skipped_files, sync_folder
 from diskbm25.sources.readers import pages
 
 
@@ -26,13 +28,13 @@ def index(notes):
 
 @pytest.fixture
 def opened(monkeypatch):
-    names = []
+    names, read_page = [], pages.read_page
 
-    def noting(path, mode):
+    def noting(path, *arguments):
         names.append(os.path.basename(path))
-        return open(path, mode)
+        return read_page(path, *arguments)
 
-    monkeypatch.setattr(pages, "open", noting, raising=False)
+    monkeypatch.setattr(pages, "read_page", noting)
     return names
 
 
@@ -76,7 +78,7 @@ def test_options_are_remembered_and_passages_follow_their_file(notes, index):
 
 def test_a_bad_file_or_a_missing_folder_loses_nothing(notes, tmp_path):
     with Index.create(tmp_path / "index") as index:
-        load(index, read(notes), commit_every=1)
+        load(index, read(notes, encoding="utf-8"), commit_every=1)
         (notes / "a.txt").write_bytes(b"oak\ncaf\xe9")
         with pytest.raises(BadInput, match=r"notes/a\.txt, line 2: .*--encoding"):
             sync_folder(index, notes)
@@ -103,6 +105,136 @@ def test_a_bad_file_or_a_missing_folder_loses_nothing(notes, tmp_path):
 )
 def test_globs(notes, options, names):
     assert [document["id"] for document in read(notes, **options)] == [f"notes/{name}" for name in names]
+
+
+@pytest.mark.parametrize("path", ["docs/c.md", "a/docs/c.md", "docs/b/c.md", "a/b/docs/a/b/c.md"])
+def test_each_double_star_may_match_nothing(tmp_path, path):
+    write(tmp_path, {path: "oak", "adocs/c.md": "elm", "docs/ac.md": "elm"})
+    assert [page["text"] for page in read(tmp_path, include="**/docs/**/c.md")] == ["oak"]
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
+
+
+def test_ignore_files_are_suggested_remembered_and_followed(notes, index):
+    write(
+        notes,
+        {".gitignore": "\ufeff*.md\r\nbuild/\r\n\\\r\n", "sub/.gitignore": "!b.md", "e.md": "", "build/f.txt": ""},
+    )
+    assert sync_folder(index, notes).ignore_file == "notes/.gitignore"
+    assert sync_folder(index, notes, gitignore=True).deleted == 2
+    assert (sync_folder(index, notes).ignore_file, list(index)) == (None, ["notes/a.txt", "notes/sub/b.md"])
+    assert folders_to_watch(index, notes) == [str(notes), str(notes / "sub")]
+    (notes / "sub" / ".gitignore").unlink()
+    assert sync_folder(index, notes, [notes / "sub" / ".gitignore"]).deleted == 1
+    again = sync_folder(index, notes, gitignore=False)
+    assert (again.added, again.ignore_file) == (3, None)
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_ignore_files_mean_what_they_do_to_git(tmp_path):
+    choose = random.Random(0)
+    folders = ["", "a/", "b/", "a/a/", "a/b/", "b/a/", "a/b/a/"]
+    write(tmp_path, {folder + name: "oak" for folder in folders for name in ("x.log", "y.txt")})
+    patterns = "* */ *.log a a/ /a b/ /b/ a/b a/* a/** **/b a/**/x.log /y.txt b/*.txt **/a/ a/**/ [ab] ** / #a"
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    for _ in range(60):
+        lines = {
+            f"{at}.gitignore": [choose.choice(["", "!"]) + each for each in choose.sample(patterns.split(), 2)]
+            for at in folders[:3]
+        }
+        write(tmp_path, {name: "\n".join(each) for name, each in lines.items()})
+        listed = subprocess.check_output(
+            ["git", "ls-files", "-o", "--exclude-per-directory=.gitignore"], cwd=tmp_path, text=True
+        )
+        kept = {f"{tmp_path.name}/{name}" for name in listed.split() if not name.endswith(".gitignore")}
+        assert {page["id"] for page in read(tmp_path, gitignore=True)} == kept, lines
+
+
+def test_links_are_named_and_not_followed(notes, index):
+    sync_folder(index, notes, include=["*.md", "*.txt"])
+    (notes / "linked").symlink_to("sub")
+    (notes / "other.png").symlink_to("sub/c.png")
+    (notes / "a.txt").unlink()
+    (notes / "a.txt").symlink_to("sub/b.md")
+    assert [sync_folder(index, notes).files_skipped for _ in range(2)] == [2, 2]
+    assert {path: "link" in reason for path, reason in skipped_files(index)} == {
+        "notes/a.txt": True,
+        "notes/linked": True,
+    }
+    assert list(index) == ["notes/sub/b.md"]
+    (notes / "linked").unlink()
+    sync_folder(index, notes)
+    assert [each.path for each in skipped_files(index)] == ["notes/a.txt"]
+
+
+def test_an_unreadable_sub_folder_is_named_and_keeps_its_documents(notes, index, monkeypatch):
+    def refusing(path, listdir=os.listdir):  # Permissions would not stop root.
+        if os.path.basename(path) == "sub":
+            raise PermissionError(13, "Permission denied")
+        return listdir(path)
+
+    sync_folder(index, notes)
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "listdir", refusing)
+        with pytest.raises(BadInput, match="cannot read notes/sub: Permission denied"):
+            sync_folder(index, notes)
+        told = []
+        for _ in range(2):
+            sync_folder(index, notes, on_skip=told.append)
+        assert told == 2 * list(skipped_files(index)) == 2 * [("notes/sub", "it cannot be read: Permission denied")]
+        assert (index.commit, len(index)) == (2, 2)
+    assert (sync_folder(index, notes).files_removed, list(skipped_files(index)), len(index)) == (0, [], 2)
+
+
+@pytest.mark.parametrize("name", ["Notes", "moved/notes", "moved/papers"])
+def test_a_renamed_folder_leaves_no_ghosts_and_keeps_its_options(notes, tmp_path, name):
+    with Index.create(tmp_path / "index") as index:
+        sync_folder(index, notes, passages=50)
+        os.renames(notes, moved := tmp_path / name)
+        (moved / "a.txt").write_text("edited since")
+        sync_folder(index, moved)
+        assert sorted(index) == [f"{moved.name}/a.txt#1", f"{moved.name}/sub/b.md#1"]
+        assert all(moved.name + "/" in key or str(moved) in key for key, _ in index.records())
+
+
+def test_another_folder_never_removes_the_documents_of_one_that_is_away(notes, tmp_path):
+    with Index.create(tmp_path / "index") as index:
+        sync_folder(index, notes)
+        shutil.rmtree(notes)
+        with pytest.raises(BadInput, match=r"would clash.*--restart"):
+            sync_folder(index, namesake := write(tmp_path / "other" / "notes", {"a.txt": "yew", "z.txt": "fir"}))
+        sync_folder(index, write(tmp_path / "papers", {"a.txt": "oak", "sub/b.md": "# Elms\n\nelm"}))
+        assert list(index) == ["notes/a.txt", "notes/sub/b.md", "papers/a.txt", "papers/sub/b.md"]
+        load(index, read(namesake), restart=True)
+        assert sorted(index) == ["notes/a.txt", "notes/z.txt", "papers/a.txt", "papers/sub/b.md"]
+
+
+def test_a_file_that_the_release_took_for_binary_is_tried_once_more(notes, index, opened):
+    sync_folder(index, notes)
+    with index.writer() as writer:
+        for name, state in list(index.records("diskbm25.file:")):
+            writer.set_record(name, {key: state[key] for key in ("stamp", "passages", "whole")})
+    for _ in range(2):
+        sync_folder(index, notes)
+    assert opened[3:] == ["c.png"]
+
+
+def test_a_name_that_is_not_utf_8_stops_nothing(notes, index):
+    write(notes, {os.fsdecode(b"caf\xe9/caf\xe9.txt"): "fir"})
+    assert [sync_folder(index, notes, on_skip=print).added for _ in range(2)] == [3, 0]
+
+
+@pytest.mark.parametrize("source", ["const users = [];\n", "[1, 2].map(print)\n", "{\n  let a\n}\n"])
+def test_a_file_of_code_is_not_json_and_the_error_says_what_to_give(tmp_path, source):
+    write(tmp_path, {"users.js": source})
+    with pytest.raises(BadInput, match=r"users\.js, line \d.*--format text"):
+        list(read(tmp_path / "users.js"))
+    assert [page["text"] for page in read(tmp_path / "users.js", format="text")] == [source]
 
 
 def test_passages_know_their_line(tmp_path):

@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 IGNORE_FILE = ".gitignore"
+# pathspec lets a pattern for a folder match all that is below it, so `!docs` would bring back docs/a.log. Git does not.
+# Patterns and paths therefore end with a mark that no name has. A folder's mark is followed by a second one.
+_END, _FOLDER = "\0", "\1"
 
 
 def matches(inside: str, globs: Sequence[str]) -> bool:
@@ -44,10 +47,16 @@ class IgnoreFiles:
             if above not in self._specs:
                 self._specs[above] = _read_spec(os.path.join(self._root, above, IGNORE_FILE))
             if (spec := self._specs[above]) is not None:
-                verdict = spec.check_file(inside[len(above) :].lstrip("/") + "/" * is_folder).include
+                verdict = spec.check_file(inside[len(above) :].lstrip("/") + _END + _FOLDER * is_folder).include
                 if verdict is not None:
                     return verdict
         return False
+
+
+def _marked(line: str) -> str:
+    pattern = re.sub(r"(?<![\\ ]) *$", "", line.rstrip("\n"))
+    stem = re.sub(r"/\*\*$", "/**/*", pattern.removesuffix("/"))
+    return stem + _END + (_FOLDER if pattern.endswith("/") else "*")
 
 
 def _read_spec(path: str) -> "GitIgnoreSpec | None":
@@ -60,5 +69,5 @@ def _read_spec(path: str) -> "GitIgnoreSpec | None":
     with suppress(FileNotFoundError), open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
         for line in file:
             with suppress(ValueError, re.error):
-                patterns += GitIgnoreSpec.from_lines([line.rstrip("\n")]).patterns
+                patterns += GitIgnoreSpec.from_lines([_marked(line)]).patterns
     return GitIgnoreSpec(patterns)

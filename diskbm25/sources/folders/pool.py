@@ -18,8 +18,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from queue import Empty, SimpleQueue
 
+from ..documents import reader_for
 from ..options import Options
-from ..readers import pages
 from .tree import Entry, Folder
 from .worker import Job, Outcome, read_file
 
@@ -28,7 +28,6 @@ SECONDS, _BYTES_A_SECOND = 60, 1 << 20
 MEMORY, _MEMORY_A_BYTE = 2 << 30, 8
 
 _LINK = Outcome([], "it is a link, which is not followed; to read what it leads to, give that as another input")
-_PLAIN = ".txt", ".text", ".rst", *pages.MARKDOWN, *pages.HTML
 _LOCAL_BYTES = 64 << 10  # So little plain text is read in less time than a process takes to start.
 _AHEAD_FILES, _AHEAD_BYTES = 256, 16 << 20  # Each worker may be so far ahead of the file that is awaited.
 _TICK_NS = 20_000_000  # The clock that stamps files moves in steps of less than this.
@@ -55,7 +54,7 @@ class Pool:
         if any(0 <= time.time_ns() - file.status.st_ctime_ns < _TICK_NS for file in files):
             time.sleep(_TICK_NS / 1e9)
         is_slight = sum(file.status.st_size for file in files) <= _LOCAL_BYTES
-        is_local = is_slight and all(file.name.lower().endswith(_PLAIN) for file in files)
+        is_local = is_slight and not any(reader_for(os.path.splitext(file.name)[1].lower()) for file in files)
         unsent, sent, ahead, cores = deque(files), deque[_Reply](), 0, _cores()
         for entry in entries:
             if stat.S_ISLNK(entry.status.st_mode):
