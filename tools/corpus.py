@@ -1,7 +1,7 @@
 """Make benchmark corpora as JSON Lines (`_id`, `text`). The benchmarks do this on demand.
 
 prose     real English from Debian's dictionaries and manuals; needs dpkg-deb and apt-get (updated)
-zipf-N    N synthetic passages drawn from the prose corpus, such as zipf-5000000
+zipf-N    N synthetic passages drawn from the prose corpus, such as zipf-3000000
 """
 
 import argparse
@@ -20,7 +20,7 @@ from pathlib import Path
 from tools.tokens import tokenize
 from tools.workspace import cached, make_parser
 
-PROSE, ZIPF_3M, ZIPF_5M = "prose", "zipf-3000000", "zipf-5000000"
+PROSE, ZIPF_3M = "prose", "zipf-3000000"
 
 PACKAGES = [
     *("dict-gcide", "dict-wn", "dict-foldoc", "dict-jargon"),
@@ -40,7 +40,11 @@ class Corpus:
 
     @property
     def title(self) -> str:
-        return self.name if self.name == PROSE else f"zipf {self._zipf_size():,} (synthetic)"
+        return self.name if self.name == PROSE else f"zipf {self.zipf_size:,} (synthetic)"
+
+    @property
+    def zipf_size(self) -> int:
+        return int(self.name.removeprefix("zipf-"))
 
     def jsonl(self) -> Path:
         return cached(self.work / f"{self.name}.jsonl", lambda path: write_lines(path, self._records()))
@@ -77,13 +81,10 @@ class Corpus:
     def index_path(self, label: str) -> Path:
         return self.work / "indexes" / f"{self.name}.{label}"
 
-    def _zipf_size(self) -> int:
-        return int(self.name.removeprefix("zipf-"))
-
     def _records(self) -> Iterator[str]:
         texts: Iterable[str]
         if self.name != PROSE:
-            texts = zipf(Corpus(self.work, PROSE).texts(), self._zipf_size())
+            texts = zipf(Corpus(self.work, PROSE).texts(), self.zipf_size)
         elif (self.work / f"{PROSE}.jsonl").exists():
             texts = self.texts()
         else:
@@ -96,7 +97,7 @@ class Corpus:
 def corpus_name(name: str) -> str:
     """The type of a command-line argument that names a corpus."""
     if not re.fullmatch(r"prose|zipf-[1-9]\d*", name):
-        raise argparse.ArgumentTypeError(f"use prose or zipf-N, such as {ZIPF_5M}")
+        raise argparse.ArgumentTypeError(f"use prose or zipf-N, such as {ZIPF_3M}")
     return name
 
 

@@ -1,4 +1,4 @@
-"""Measure phrases, prefixes and typos, and what keeping positions costs. Each part prints one table."""
+"""Measure typos, keystrokes, wide queries, and what positions cost plain ones. Each part prints one table."""
 
 from tools.clauses import heap, speed, typos
 from tools.workspace import make_parser
@@ -6,7 +6,6 @@ from tools.workspace import make_parser
 PARTS = {
     "typos": lambda _: typos.table(),
     "keystrokes": speed.keystrokes,
-    "phrases": speed.phrases,
     "positions": speed.cost_of_positions,
     "heap": heap.table,
 }

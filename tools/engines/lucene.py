@@ -3,6 +3,7 @@
 It is spared the reading of stored ids: in its one segment, a hit's number is its row.
 """
 
+import math
 import os
 import sys
 import time
@@ -15,7 +16,7 @@ from tools.corpus import Corpus
 from tools.engines.base import COUNT, KINDS, Engine, Queries, Ranking
 from tools.resident import Resident
 
-WARM_UP_SECONDS = 5
+WARM_UP_SECONDS, STEADY_SECONDS = 5, 2
 SET_UP = """\
 Lucene needs two environment variables.
   DISKBM25_JAVA        the java program of a JDK, 25 or later: micromamba create -p jdk -c conda-forge openjdk=25
@@ -51,9 +52,7 @@ class Lucene(Engine):
     def prepare(self, queries: Queries, k: int, kind: str = "any") -> Callable[[], Any]:
         """The call returns the batch and its time. Its answers are sent only when they are asked for."""
         batch = {"kind": kind, "k": k, "queries": queries}
-        warm = time.monotonic() + WARM_UP_SECONDS
-        while time.monotonic() < warm:
-            self.peer.ask("time", batch)
+        self._warm_up(batch)
         return lambda: (batch, self.peer.ask("time", batch))
 
     def seconds(self, call: Callable[[], Any]) -> float:
@@ -64,3 +63,10 @@ class Lucene(Engine):
 
     def matches(self, queries: Queries, kind: str) -> list[int]:
         return list(self.peer.ask("answers", {"kind": kind, "k": COUNT, "queries": queries}))
+
+    def _warm_up(self, batch: dict[str, Any]) -> None:
+        """Go on for longer if the compiler is still making passes faster."""
+        best, end = math.inf, time.monotonic() + WARM_UP_SECONDS
+        while time.monotonic() < end:
+            if (seconds := self.peer.ask("time", batch)) < 0.95 * best:
+                best, end = seconds, max(end, time.monotonic() + STEADY_SECONDS)

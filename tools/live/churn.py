@@ -2,7 +2,7 @@
 
 import statistics
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -85,15 +85,22 @@ class Cell:
         return after, warm
 
 
-def measure(sizes: Sizes) -> list[Result]:
-    cells = {name: Cell(sizes, log, k) for name, (log, k) in CELLS.items()}
+@contextmanager
+def churned(sizes: Sizes) -> Iterator[tuple[Churn, Path]]:
+    """The index after its churn, and the path of an optimized copy."""
     with sizes.scratch() as scratch:
         churn = Churn(scratch / "live", sizes)
         with Index.open(churn.path) as index:
             index.backup(scratch / "optimized")
         with Index.open(scratch / "optimized") as index:
             index.optimize()
-        times = {name: cell.beside_optimized(churn.path, scratch / "optimized") for name, cell in cells.items()}
+        yield churn, scratch / "optimized"
+
+
+def measure(sizes: Sizes) -> list[Result]:
+    cells = {name: Cell(sizes, log, k) for name, (log, k) in CELLS.items()}
+    with churned(sizes) as (churn, copy):
+        times = {name: cell.beside_optimized(churn.path, copy) for name, cell in cells.items()}
         commits = {name: cell.after_commits(churn) for name, cell in cells.items()}
     for name in cells:
         figures = {**times[name], "after a commit": commits[name][0], "next": commits[name][1]}

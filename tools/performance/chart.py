@@ -12,7 +12,7 @@ def draw(results: Iterable[Result], path: Path) -> None:
     import matplotlib
     from matplotlib.figure import Figure
 
-    compared = [(result, result.ratio) for result in results if result.ratio is not None]
+    compared = [(result, result.ratio) for result in results if result.ratio and not result.own]
     if not compared:
         return
     figure = Figure(figsize=(10, 1.2 + 0.27 * len(compared)), layout="constrained")

@@ -1,20 +1,19 @@
-"""A cold cache on zipf 5M: evict the index, then open it in a new process and answer some questions.
+"""A cold cache on zipf 3M: evict the index, then open it in a new process and answer some questions.
 
 Imports are left out. Bytes are those that the kernel fetched from storage, read-ahead included. Linux only.
 """
 
 import json
-import os
 from functools import partial
 from pathlib import Path
 
-from tools.corpus import ZIPF_5M, Corpus
+from tools.corpus import ZIPF_3M, Corpus
 from tools.engines import Ours, Tantivy
+from tools.performance.past_memory.cache import evict
 from tools.performance.process import python
 from tools.performance.results import Report, Result
 from tools.queries import query_tokens
 from tools.timing import interleave
-from tools.workspace import files_of
 
 QUERY_COUNT = 20
 
@@ -43,14 +42,6 @@ print(time.perf_counter() - start, bytes_read() - before, hits)
 """
 
 
-def evict(path: Path) -> None:
-    """Drop the index's pages from the cache. Pages that another process has mapped stay."""
-    for file in files_of(path):
-        with file.open("rb") as handle:
-            os.fsync(handle)  # a dirty page cannot be dropped
-            os.posix_fadvise(handle.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-
-
 def run_cold(program: str, path: Path, queries: list[list[str]]) -> tuple[float, float]:
     """Milliseconds taken and megabytes read."""
     evict(path)
@@ -63,7 +54,7 @@ def run_cold(program: str, path: Path, queries: list[list[str]]) -> tuple[float,
 
 
 def measure(work: Path) -> Report:
-    corpus = Corpus(work, ZIPF_5M)
+    corpus = Corpus(work, ZIPF_3M)
     queries = query_tokens(corpus, "questions", QUERY_COUNT)
     samples = interleave(
         {
@@ -73,7 +64,7 @@ def measure(work: Path) -> Report:
     )
     our_time, our_bytes = map(min, *samples[Ours.name])
     their_time, their_bytes = map(min, *samples[Tantivy.name])
-    label = f"Cold cache, {QUERY_COUNT} questions, synthetic zipf 5M"
+    label = f"Cold cache, {QUERY_COUNT} questions, synthetic zipf 3M"
     return Report(
         [
             Result(f"{label}: time", "ms", our_time, Tantivy.name, their_time),

@@ -1,74 +1,49 @@
-"""One query as typed, on prose: analysis, search, and reading the ten best documents."""
+"""A query as typed, on prose with default settings: analysis and search, then ten documents, then their snippets."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
+from diskbm25 import Highlight, Index
 from tools.agreement import check_similar
 from tools.corpus import Corpus
-from tools.engines.ours import write_compact
-from tools.engines.tantivy import analyzer, any_of, create_index, write_one_segment
+from tools.engines.texts import our_fetch, our_index, tantivy_fetch, tantivy_index
 from tools.performance.results import Report, Result
 from tools.queries import query_texts
 from tools.timing import best_seconds
-from tools.workspace import cached
 
 QUERY_COUNTS = {"web": 301, "questions": 500}
 
-Search = Callable[[str], list[tuple[str, float, Any]]]
-"""From a query's text to (id, score, document) for each hit."""
+
+def ids_alone(index: Index, text: str) -> list[str]:
+    return index.search(text, documents=False).ids
 
 
-def open_ours(corpus: Corpus) -> Search:
-    from diskbm25 import Index
-
-    def build(path: Path) -> None:
-        write_compact(
-            path, ({"id": str(row), "text": text} for row, text in enumerate(corpus.texts())), positions=False
-        )
-
-    index = Index.open(cached(corpus.index_path("diskbm25-stored"), build), readonly=True)
-    return lambda text: [(hit.id, hit.score, hit.document) for hit in index.search(text, k=10)]
+def snippets(index: Index, text: str) -> list[Highlight]:
+    return [index.highlight(hit.document["text"], text) for hit in index.search(text) if hit.document]
 
 
-def open_tantivy(corpus: Corpus) -> Search:
-    import tantivy
-
-    english = analyzer("english")
-
-    def build(path: Path) -> None:
-        index = create_index(path, "english", store=True)
-        index.register_tokenizer("english", english)
-        write_one_segment(index, enumerate(corpus.texts()))
-
-    index = tantivy.Index.open(str(cached(corpus.index_path("tantivy-stored"), build)))
-    schema, searcher = index.schema, index.searcher()
-
-    def search(text: str) -> list[tuple[str, float, Any]]:
-        hits = searcher.search(any_of(schema, english.analyze(text)), 10, count=False).hits
-        found = [(score, searcher.doc(address).to_dict()) for score, address in hits]
-        return [(document["_id"][0], score, document) for score, document in found]
-
-    return search
-
-
-def search_all(search: Search, texts: list[str]) -> None:
+def search_all(search: Callable[[str], object], texts: list[str]) -> None:
     for text in texts:
         search(text)
 
 
 def measure(work: Path) -> Report:
-    corpus = Corpus(work)
-    searches = {"diskbm25": open_ours(corpus), "tantivy": open_tantivy(corpus)}
-    results = []
+    corpus, results = Corpus(work), []
+    path = our_index(corpus)
+    index, fetches = Index.open(path, readonly=True), (our_fetch(path), tantivy_fetch(tantivy_index(corpus, "english")))
+    searches: list[Callable[[str], object]] = [*fetches, partial(ids_alone, index), partial(snippets, index)]
     for log, count in QUERY_COUNTS.items():
         texts = query_texts(corpus, log, count)
-        rankings = [
-            [[(int(row), score) for row, score, _ in search(text)] for text in texts] for search in searches.values()
-        ]
+        rankings = [[[(int(row), score) for row, score, _ in fetch(text)] for text in texts] for fetch in fetches]
         check_similar("diskbm25 against tantivy", *rankings)
-        best = best_seconds({name: partial(search_all, search, texts) for name, search in searches.items()})
-        ours, theirs = (best[name] * 1e6 / len(texts) for name in searches)
-        results.append(Result(f"search(text) with ten documents, {log}", "µs", ours, "tantivy", theirs))
+        for text in texts:
+            if sum(bool(snippet.snippet_spans) for snippet in snippets(index, text)) != len(ids_alone(index, text)):
+                raise RuntimeError(f"A hit for {text!r} has no snippet that shows a match")
+        best = best_seconds({search: partial(search_all, search, texts) for search in searches})
+        ours, theirs, ids, highlighted = (seconds * 1e6 / len(texts) for seconds in best.values())
+        results += [
+            Result(f"search(text) with ten documents, {log}", "µs", ours, "tantivy", theirs),
+            Result(f"The same with their snippets, {log}", "µs", highlighted, "ids alone", ids, own=True),
+        ]
     return Report(results)

@@ -17,11 +17,13 @@ class Result:
     ours: float
     baseline: str | None = None
     theirs: float | None = None
+    own: bool = False
+    """Whether the baseline is diskbm25 with less to do, so that the cost is better read as a multiple of it."""
 
     @property
     def ratio(self) -> float | None:
         """Their cost over ours: above 1, diskbm25 is ahead."""
-        return None if self.theirs is None else self.theirs / self.ours
+        return None if self.theirs is None or not self.ours else self.theirs / self.ours
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,14 @@ def table(results: Iterable[Result]) -> str:
             f"{figure(result.ours)} {result.unit}",
             result.baseline or "",
             "" if result.theirs is None else f"{figure(result.theirs)} {result.unit}",
-            "" if result.ratio is None else f"{result.ratio:.2f}x",
+            _comparison(result),
         ]
         for result in results
     ]
     return markdown(["Measure", "diskbm25", "Against", "Theirs", "Theirs / ours"], rows)
+
+
+def _comparison(result: Result) -> str:
+    if result.ratio is None:
+        return ""
+    return f"1 / {1 / result.ratio:.2f}" if result.own else f"{result.ratio:.2f}x"

@@ -1,4 +1,4 @@
-"""Time a facet, a sorted top 10 and a grouped top 10 for the web log, in microseconds a query on the prose corpus.
+"""A facet, a sorted top 10 and a grouped top 10 for the web log, on prose.
 
 Each passage gets one of 50 tags and a number of its own, both at random. The engines get the same tokens, one thread, a
 warm cache and one segment, and their answers are compared before anything is timed. tantivy reads fast fields, has its
@@ -17,10 +17,10 @@ from tools.cells import QUERY_COUNTS
 from tools.corpus import Corpus
 from tools.engines.ours import write_compact
 from tools.engines.tantivy import ONE_SEGMENT_HEAP, Tantivy, any_of
+from tools.performance.results import Report, Result
 from tools.queries import query_tokens
-from tools.table import figure, markdown
-from tools.timing import ROUNDS, best_seconds
-from tools.workspace import cached, make_parser, note
+from tools.timing import best_seconds
+from tools.workspace import cached, note
 
 TAGS = [f"tag{number:02}" for number in range(50)]
 K = 10
@@ -41,14 +41,14 @@ def build_ours(corpus: Corpus, path: Path) -> None:
         {"id": row, "text": Tokens(line.split()), "tag": tag, "number": number}
         for row, (line, tag, number) in enumerate(passages(corpus))
     )
-    write_compact(path, documents, store=False, positions=False, filters={"tag": str, "number": int})
+    write_compact(path, documents, store=False, filters={"tag": str, "number": int})
 
 
 def build_tantivy(corpus: Corpus, path: Path) -> None:
     import tantivy
 
     schema = tantivy.SchemaBuilder()
-    schema.add_text_field("text", tokenizer_name="whitespace", index_option="freq")
+    schema.add_text_field("text", tokenizer_name="whitespace", index_option="position")
     schema.add_text_field("tag", fast=True, tokenizer_name="raw", index_option="basic")
     schema.add_unsigned_field("number", fast=True)
     path.mkdir()
@@ -97,31 +97,16 @@ def check(log: list[list[str]], ours: Calls, theirs: Calls) -> None:
     note(f"The engines agree on all {len(log)} queries.")
 
 
-def table(ours: Calls, theirs: Calls, queries: int, rounds: int) -> str:
-    rows = []
-    for task, call in ours.items():
-        calls = {"ours": call, "theirs": theirs[task]} if task in theirs else {"ours": call}
-        times = [1e6 * seconds / queries for seconds in best_seconds(calls, rounds).values()]
-        beside = [figure(times[1]), f"{times[1] / times[0]:.2f}x"] if task in theirs else ["", ""]
-        rows.append([task, figure(times[0]), *beside])
-    return markdown(["The web log, µs a query", "diskbm25", "tantivy", "Ratio"], rows)
-
-
-def main() -> None:
-    parser = make_parser(__doc__)
-    parser.add_argument("--queries", type=int, default=QUERY_COUNTS["web"], help="how many, from the log's start")
-    parser.add_argument("--rounds", type=int, default=ROUNDS)
-    parser.add_argument("--rebuild", action="store_true", help="build the indexes again")
-    options = parser.parse_args()
-    corpus = Corpus(options.work)
-    peer = Tantivy(cached(corpus.index_path("tantivy-results"), partial(build_tantivy, corpus), options.rebuild))
-    path = cached(corpus.index_path("results"), partial(build_ours, corpus), options.rebuild)
-    log = query_tokens(corpus, "web", options.queries)
-    with Index.open(path, readonly=True) as index:
+def measure(work: Path) -> Report:
+    corpus, results = Corpus(work), []
+    peer = Tantivy(cached(corpus.index_path("tantivy-filters"), partial(build_tantivy, corpus)))
+    log = query_tokens(corpus, "web", QUERY_COUNTS["web"])
+    with Index.open(cached(corpus.index_path("diskbm25-filters"), partial(build_ours, corpus)), readonly=True) as index:
         ours, theirs = our_calls(index, log), tantivy_calls(peer, log)
         check(log, ours, theirs)
-        print(table(ours, theirs, len(log), options.rounds))
-
-
-if __name__ == "__main__":
-    main()
+        for task, call in ours.items():
+            calls = {"diskbm25": call, "tantivy": theirs[task]} if task in theirs else {"diskbm25": call}
+            best = {name: 1e6 * seconds / len(log) for name, seconds in best_seconds(calls).items()}
+            against = "tantivy" if task in theirs else None
+            results.append(Result(f"{task}, web", "µs", best["diskbm25"], against, best.get("tantivy")))
+    return Report(results)
