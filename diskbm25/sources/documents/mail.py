@@ -32,8 +32,8 @@ def read_message(data: bytes) -> Content:
         if not any(name in message for name in (*_PEOPLE, "subject", "date", "content-type")):
             raise Unreadable("it is not a mail message")
         return Content(_text(_header(message, "subject")), list(_message_lines(message)), _keys(message))
-    except RecursionError as error:
-        raise Unreadable("its parts are nested too deeply") from error
+    except (RecursionError, ValueError) as error:
+        raise Unreadable("it is damaged") from error
 
 
 def _keys(message: Message) -> dict[str, Any]:

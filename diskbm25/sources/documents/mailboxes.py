@@ -16,8 +16,8 @@ _ESCAPE = re.compile(rb"(?m)^>(?=>*From )")
 
 
 def read(path: str) -> Iterator[Content]:
-    with open(path, "rb") as file:
-        for number, (line, data) in enumerate(_messages(file), 1):
+    with open(path, encoding="latin-1") as file:  # This splits at any line ending, and keeps the other bytes.
+        for number, (line, data) in enumerate(_messages(text.encode("latin-1") for text in file), 1):
             with suppress(Unreadable):  # One damaged message does not cost the others.
                 title, lines, keys = read_message(_ESCAPE.sub(b"", data))
                 yield Content(title, [each._replace(number=line) for each in lines], {**keys, "message": number})

@@ -1,11 +1,15 @@
 """Small files of each kind, and what the readers make of them."""
 
+import sys
 import zipfile
 from pathlib import Path
+
+import pytest
 
 from diskbm25.sources.documents import reader_for
 
 SAMPLES = Path(__file__).parent / "samples"
+NEW_CALAMINE = pytest.mark.skipif(sys.version_info < (3, 11), reason="the calamine for Python 3.10 aborts at this")
 
 _ODF = {name: name for name in ("office", "text", "table", "style", "presentation")}
 _ODF |= {"draw": "drawing", "number": "datastyle", "svg": "svg-compatible", "fo": "xsl-fo-compatible"}

@@ -12,9 +12,11 @@ from diskbm25 import MissingExtra
 from diskbm25.sources.documents import reader_for
 from diskbm25.sources.readers.content import Unreadable
 
-from .files import SAMPLES, read, unzipped, write_zip
+from .files import NEW_CALAMINE, SAMPLES, read, unzipped, write_zip
 
-NAMES = sorted(path.name for path in SAMPLES.iterdir())
+NAMES = [
+    pytest.param(path.name, marks=[NEW_CALAMINE] if path.suffix == ".xls" else []) for path in sorted(SAMPLES.iterdir())
+]
 
 
 def refusal(path):

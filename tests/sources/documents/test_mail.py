@@ -83,7 +83,7 @@ def test_a_message_with_only_a_subject_is_read(tmp_path):
     assert read_mail(tmp_path, b"Subject: Oak\n\n").title == "Oak"
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_a_mailbox_gives_each_message_with_its_line(tmp_path, newline):
     (path := tmp_path / "a.mbox").write_text(
         "From ada@example.org Fri May 31 09:30:00 2024\nSubject: One\n\n>From here\n\nFrom there at 9:30 in 2024\n\n"

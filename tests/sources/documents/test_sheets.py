@@ -2,7 +2,7 @@ import pytest
 
 from diskbm25.sources.readers.content import Unreadable
 
-from .files import SAMPLES, read, texts, unzipped, write_zip
+from .files import NEW_CALAMINE, SAMPLES, read, texts, unzipped, write_zip
 
 pytest.importorskip("python_calamine")
 
@@ -29,6 +29,7 @@ def test_a_zip_bomb_is_refused(tmp_path, name):
         read(write_zip(tmp_path / name, members))
 
 
+@NEW_CALAMINE
 def test_a_cell_in_the_far_corner_is_refused_in_plain_words(tmp_path):
     members, name = unzipped(SAMPLES / "stock.xlsx"), "xl/worksheets/sheet1.xml"
     members[name] = members[name].replace(b'r="G1"', b'r="XFD1048576"')
