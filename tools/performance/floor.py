@@ -4,6 +4,7 @@ from pathlib import Path
 
 from tools.corpus import Corpus
 from tools.engines import Ours
+from tools.engines.texts import our_index
 from tools.performance.results import Report, Result
 from tools.timing import best_seconds
 
@@ -14,8 +15,8 @@ def measure(work: Path) -> Report:
     from diskbm25 import tuning
     from diskbm25.kernel.segments.verify import decode_all
 
-    corpus = Corpus(work)
-    index = Ours(Ours.index_path(corpus)).index
+    # With positions there are also lists of words as written, which `terms` leaves out of its counts.
+    index = Ours(our_index(Corpus(work), store=False, positions=False)).index
 
     def decode() -> int:
         with index._reading() as view:
