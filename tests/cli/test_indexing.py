@@ -40,7 +40,7 @@ def test_a_later_table_is_read_by_the_indexes_settings(cli, notes):
 
 def test_a_folder_that_holds_its_index(cli):
     Path("a.md").write_text("oak")
-    Path("b.bin").write_bytes(b"\0")
+    Path("b.bin").write_bytes(bytes(range(256)))
     assert cli("index", "new", ".").out.endswith("has 1. Files: 1 read, 1 binary and passed over.\n")
     os.remove("b.bin")
     assert cli("index", "new", ".").out == "Indexed 0 documents; new has 1. Files: 1 unchanged, 1 removed.\n"

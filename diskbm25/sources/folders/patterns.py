@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+    from pathspec import GitIgnoreSpec, Pattern
 
 IGNORE_FILE = ".gitignore"
 # pathspec lets a pattern for a folder match all that is below it, so `!docs` would bring back docs/a.log. Git does not.
@@ -65,7 +65,7 @@ def _read_spec(path: str) -> "GitIgnoreSpec | None":
         return None
     from pathspec import GitIgnoreSpec
 
-    patterns = []
+    patterns: list[Pattern] = []
     with suppress(FileNotFoundError), open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
         for line in file:
             with suppress(ValueError, re.error):

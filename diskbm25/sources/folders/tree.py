@@ -11,7 +11,7 @@ from ...textfiles.streams import BadInput
 from ..options import Options
 from .patterns import IGNORE_FILE, IgnoreFiles, matches
 
-Unreadable = Callable[[str, OSError], None]  # It is told the name of what could not be listed.
+Unreadable = Callable[[str, OSError], object]  # It is told the name of what could not be listed.
 
 _HIDDEN_OR_BACKUP = re.compile(r"\..*|.*~|#.*#", re.DOTALL)
 
