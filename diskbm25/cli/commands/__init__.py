@@ -17,6 +17,7 @@ from .facets import facets
 from .frequency import frequency
 from .get import get
 from .index import index_inputs
+from .mcp import mcp
 from .merge import merge_indexes
 from .optimize import optimize
 from .reindex import reindex
@@ -38,5 +39,5 @@ VERBS = (
     *(index_inputs, delete, reindex),
     *_READING,
     *(stats, optimize, check, backup, compact, merge_indexes, export),
-    *(shards, serve, cite, completion),
+    *(shards, serve, mcp, cite, completion),
 )
