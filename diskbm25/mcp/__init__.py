@@ -3,7 +3,6 @@
 from ..frontend.helpers import needs
 
 with needs("mcp"):
-    from .running import serve
-    from .tools import Tools
+    from .serving import serve, serve_folder
 
-__all__ = ["Tools", "serve"]
+__all__ = ["serve", "serve_folder"]

@@ -9,7 +9,7 @@ from .replies import cut
 from .searching import Searchable
 
 _SEARCH = """\
-Keyword (BM25) search of {count:,} documents. It matches words and their inflections, not meanings, so use the words \
+Keyword (BM25) search of the user's documents. It matches words and their inflections, not meanings, so use the words \
 that the documents would, and try synonyms if little is found. A hit needs only one of the words, and those with more \
 and rarer ones come first."""
 _HITS = """\
@@ -39,7 +39,7 @@ def of_search(reader: Searchable) -> str:
     filters = _filters(reader)
     return "\n\n".join(
         [
-            _SEARCH.format(count=len(reader)),
+            _SEARCH,
             _HITS if settings.store else _IDS_ONLY,
             f"Searched fields: {_listed(settings.fields)}. Language: {settings.language}.",
             f"Query syntax: {_LOGIC}" + (f", {_POSITIONAL}." if settings.positions else f". {WITHOUT_POSITIONS}"),
@@ -67,7 +67,7 @@ def _filters(reader: Searchable) -> str:
     if stems:
         scope = "Every other stored key" if "" in stems else f"Every key that starts with {_listed(stems, ' or ')}"
         seen = {name: None for name in _sampled_names(reader) if name.startswith(stems) and _is_open(settings, name)}
-        sentences.append(f"{scope} is a filter of any type" + (f", such as {_listed(seen)}." if seen else "."))
+        sentences.append(f"{scope} is a filter of any type" + (f", such as {_listed(seen)}." if seen else ", as in hits' values."))
     return " ".join(sentences)
 
 

@@ -55,7 +55,7 @@ class Tools(NamedTuple):
 
     def call(self, name: str, sent: Mapping[str, Any]) -> types.CallToolResult:
         """A failure is a result too, since clients show the model those and not the protocol's errors."""
-        notes = [cut(notice, limits.VALUE * 2)] if (notice := self.notice()) else []
+        notes = [notice] if (notice := self.notice()) else []
         try:
             reply = self._answer(name, sent, notes)
         except (Error, OSError) as error:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from typing import Any
 
 import click
 
@@ -10,21 +11,32 @@ from ... import Index
 from ...frontend.settings import require_analysis
 from .. import options
 from ..places import Searchable
+from ..watching import open_for_watching, refuse_without_watch, warn, watch_flags
 from .serve import _shards_at
 
 
 @click.command()
 @options.index_argument
-def mcp(path: str) -> None:
+@watch_flags
+def mcp(path: str, watch: str | None, **flags: Any) -> None:
     """Offer an assistant the tools search, get and facets, by MCP over standard input and output.
 
     INDEX may also be shards: the folder of a build, or indexes separated by commas.
     """
-    from ...mcp import Tools, serve
+    from ...mcp import serve, serve_folder
 
-    with _opened(path):
-        pass
-    serve(Tools(partial(_opened, path), lambda: None))
+    opened = partial(_opened, path)
+    if watch is None:
+        refuse_without_watch(flags)
+        with opened():  # A wrong path is reported now, and not to the model.
+            pass
+        serve(opened)
+    elif (shards := _shards_at(path)) is not None:
+        shards.close()
+        raise click.UsageError("shards are only read, so --watch needs one index")
+    else:
+        with open_for_watching(path, watch, flags) as (index, reading):
+            serve_folder(opened, index, watch, reading, warn)
 
 
 @contextmanager
