@@ -65,3 +65,12 @@ def test_any_stored_key_can_be_read_whole(serving):
     assert assistant("get", id=7)["values"] == {"log": "x" * 200 + "…", "meta": {"sizes": [1, 2]}}
     assert "".join(part["text"] for part in read_on(assistant, id=7, field="log")) == "x" * 20_000
     assert assistant("get", id=7, field="meta.sizes")["text"] == "[1,2]"
+
+
+def test_a_page_is_found_among_its_files_documents(serving):
+    pages = [1, 2, 2, 5]  # The second page has two passages, and the next two have no text.
+    documents = [{"id": f"a.pdf#{n}", "path": "a.pdf", "page": p, "text": f"oak{n}"} for n, p in enumerate(pages, 1)]
+    assistant = serving(documents, fields=["text"])
+    assert assistant("search", query="oak3")["hits"][0]["page"] == 2
+    assert [assistant("get", id="a.pdf#3", page=page)["text"] for page in (1, 2, 5)] == ["oak1", "oak2", "oak4"]
+    assert all("try page 5" in assistant.error("get", id="a.pdf", page=page) for page in (3, 9))
