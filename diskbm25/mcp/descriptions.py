@@ -67,7 +67,9 @@ def _filters(reader: Searchable) -> str:
     if stems:
         scope = "Every other stored key" if "" in stems else f"Every key that starts with {_listed(stems, ' or ')}"
         seen = {name: None for name in _sampled_names(reader) if name.startswith(stems) and _is_open(settings, name)}
-        sentences.append(f"{scope} is a filter of any type" + (f", such as {_listed(seen)}." if seen else ", as in hits' values."))
+        sentences.append(
+            f"{scope} is a filter of any type" + (f", such as {_listed(seen)}." if seen else ", as in hits' values.")
+        )
     return " ".join(sentences)
 
 
