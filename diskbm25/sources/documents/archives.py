@@ -99,4 +99,4 @@ def local_name(element: Element) -> str:
 def attribute(element: Element | None, name: str) -> str:
     """The value of an attribute in any namespace, or nothing if it or the element is absent."""
     items = () if element is None else element.items()
-    return next((value for key, value in items if key.rpartition("}")[2] == name), "")
+    return next((str(value) for key, value in items if str(key).rpartition("}")[2] == name), "")

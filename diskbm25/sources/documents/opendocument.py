@@ -18,6 +18,8 @@ _UNSEEN = {
 def read(path: str) -> Iterator[Content]:
     with open_archive(path, "an OpenDocument file") as archive:
         refuse_if_locked(archive)
+        if "content.xml" not in archive and "styles.xml" in archive:  # A template may hold only styles.
+            return
         flow, body = _OpenDocument(), archive.xml("content.xml").findall("{*}body/*")
         title = stated_title(archive.xml("meta.xml").findtext("{*}meta/{*}title")) if "meta.xml" in archive else ""
         pages = [page for part in body for page in part.iterfind("{*}page")]

@@ -13,7 +13,7 @@ def read(path: str) -> Iterator[Content]:
         slides = links(archive, main)
         for number, entry in enumerate(archive.xml(main).iterfind("{*}sldIdLst/{*}sldId"), 1):
             # An entry has two ids, and the one with a namespace is the link's.
-            key = next((value for name, value in entry.items() if name.endswith("}id")), "")
+            key = next((str(value) for name, value in entry.items() if str(name).endswith("}id")), "")
             if key in slides:
                 slide = slides[key].part
                 parts = [slide, *linked(archive, slide, "diagramData", "chart", "notesSlide")]

@@ -90,6 +90,11 @@ def test_a_manifest_need_not_be_sound_but_tells_of_a_lock(tmp_path):
         read(write_zip(tmp_path / "a.odt", members))
 
 
+def test_a_template_of_styles_alone_is_empty_and_not_damaged(tmp_path):
+    with pytest.raises(Unreadable, match="no text"):
+        read(write_zip(tmp_path / "a.ott", {"styles.xml": "<document-styles/>"}))
+
+
 def test_an_encrypted_office_file_is_said_to_be_locked(tmp_path):
     (path := tmp_path / "a.docx").write_bytes(bytes.fromhex("d0cf11e0a1b11ae1").ljust(512, b"\0"))
     with pytest.raises(Unreadable, match="locked"):
