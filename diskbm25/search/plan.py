@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits
-from ..analysis import Match
+from ..analysis import Match, Tokens
 from ..errors import Error, InvalidArgument
 from ..kernel.ranking.query import Query as KernelQuery
 from ..query.clauses import Phrase
@@ -47,7 +47,7 @@ class Plan:
         """`plain` is the schema's plan for a search with no options, which saves working out what they share."""
         settings, analyzer = schema.settings, schema.analyzer
         self.schema, self.statistics, self._request = schema, request.statistics, request
-        self.formula = formula_for(settings, request) if plain is None or is_reranked(request) else plain.formula
+        self.formula: Formula = plain.formula if plain and not is_reranked(request) else formula_for(settings, request)
         self._ids = None if request.ids is None else encode_ids(request.ids)
         self._where = schema.predicate(request.where)
         self._excluded = {} if request.exclude is None else query_terms(analyzer, request.exclude)
@@ -86,8 +86,8 @@ class Plan:
         """As `prepare`. A phrase with nothing beside it takes less time to search than a tree takes to build."""
         if type(query) is Phrase and self._takes_lone_phrase:
             text, slop = query._arguments
-            if type(text) is str and len(text) <= limits.PHRASE_WORDS:
-                terms = self.schema.analyzer.phrase_terms(text)
+            if type(text) in (str, Tokens) and len(text) <= limits.PHRASE_WORDS:
+                terms = self.schema.analyzer.phrase_terms(text) if type(text) is str else list(text)
                 if 1 < len(terms) <= limits.PHRASE_WORDS:
                     return LonePhrase(terms, slop)
         return self.prepare(query, has_filter)

@@ -8,7 +8,7 @@ import pytest
 
 from diskbm25 import CorruptIndex
 from diskbm25.kernel.base.streams import Sink
-from diskbm25.kernel.codec.blocks import use_vectors
+from diskbm25.kernel.codec.blocks import LOOPS, use_loops
 from diskbm25.kernel.codec.rows import RowWriter
 from diskbm25.kernel.segments.reader import SegmentReader
 from diskbm25.kernel.writing.encoder import Encoder
@@ -17,15 +17,15 @@ from diskbm25.kernel.writing.merger import Merger
 from .support import PAGE, segment_of
 
 MOST_DOCUMENTS = 2**31 - 1
-COUNTS = (2, 7, 8, 9, 16, 63, 127, 128)  # around the vectors' eight lanes
+COUNTS = (2, 7, 8, 9, 16, 17, 63, 127, 128)  # around the vectors' eight and sixteen lanes
 
 
-@pytest.fixture(autouse=True, params=["vector", "portable"])
+@pytest.fixture(autouse=True, params=LOOPS)
 def loops(request):
-    if use_vectors(request.param == "vector") != (request.param == "vector"):
-        pytest.skip("this CPU has no vector loops")
+    if not use_loops(request.param):
+        pytest.skip("this CPU lacks these loops")
     yield
-    use_vectors(True)
+    use_loops()
 
 
 def packed(numbers, width):

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from diskbm25 import VARIANTS, Tokens
-from diskbm25.kernel.codec.blocks import use_vectors
+from diskbm25.kernel.codec.blocks import use_loops
 
 from ..oracle import Oracle
 from ..support import VOCABULARY, numbered, random_terms, scratch_index, small_sizes, tuned
@@ -82,16 +82,21 @@ def test_every_k_gives_a_prefix_of_the_exhaustive_ranking(large):
             assert index.search(query, k) == exhaustive[:k]
 
 
-def test_vector_and_portable_loops_give_the_same_bits(large):
+@pytest.mark.parametrize("loops", ["avx2", "avx512"])
+def test_vector_and_portable_loops_give_the_same_bits(large, loops):
     index, _, queries = large
-    if not use_vectors(True):
-        pytest.skip("this CPU has only the portable loops")
-    expected = [index.search_many(queries, k) for k in (10, 1000)]
+
+    def answers():
+        return [index.search_many(queries, k, match=match) for k in (10, 1000) for match in ("any", "all")]
+
     try:
-        assert not use_vectors(False)
-        assert [index.search_many(queries, k) for k in (10, 1000)] == expected
+        assert use_loops("portable")
+        expected = answers()
+        if not use_loops(loops):
+            pytest.skip("this CPU lacks these loops")
+        assert answers() == expected
     finally:
-        use_vectors(True)
+        use_loops()
 
 
 def test_bounds_hold_when_the_average_length_moves(make_index):

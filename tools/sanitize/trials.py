@@ -14,7 +14,7 @@ from typing import Any
 from unittest import mock
 
 from diskbm25 import Error, Index, tuning
-from diskbm25.kernel.codec.blocks import use_vectors
+from diskbm25.kernel.codec.blocks import LOOPS, use_loops
 from diskbm25.query import And, AnyOf, Clause, Field, Fuzzy, Not, Or, Phrase, Prefix
 from tools.sanitize.damage import damage_index
 
@@ -140,7 +140,7 @@ def trial(seed: int, originals: list[Path], announce: Callable[[str], object]) -
     path = original.with_name("damaged")
     shutil.copytree(original, path)
     try:
-        loops = "vector" if use_vectors(seed % 2 == 0) else "portable"
+        loops = next(filter(use_loops, LOOPS[seed % len(LOOPS) :]))
         announce(f"seed {seed}: {damage_index(rng, path)}, {loops} loops")
         if is_refused(lambda: Index.open(path).close()):
             return True
@@ -150,7 +150,7 @@ def trial(seed: int, originals: list[Path], announce: Callable[[str], object]) -
                 is_refused(operation)
         return seen
     finally:
-        use_vectors(True)
+        use_loops()
         shutil.rmtree(path)
 
 

@@ -71,6 +71,14 @@ cdef inline int append(Buffer* buffer, const void* data, size_t size) except -1 
     return 0
 
 
+cdef inline int append_short(Buffer* buffer, Slice part) except -1 nogil:
+    """For a part of a page or a buffer. A fixed size compiles to one move, and both sides have SLACK."""
+    if part.size > 16:
+        return append(buffer, part.data, part.size)
+    memcpy(extend(buffer, part.size), part.data, 16)
+    return 0
+
+
 cdef inline int append_varint(Buffer* buffer, uint64_t value) except -1 nogil:
     reserve(buffer, 10)
     while value >= 128:

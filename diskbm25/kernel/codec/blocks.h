@@ -1,7 +1,7 @@
-/* The innermost loops, in portable C. blocks_avx2.h has a twin of each that gives the same bits.
+/* The innermost loops, in portable C. Their twins in the headers beside this one give the same bits.
  *
  * Numbers are packed one after another, `bits` wide, least significant bit first. Every input has
- * 32 readable bytes past its end, and every array has room for its count rounded up to 8, plus 8. */
+ * 32 readable bytes past its end, and every array has room for its count rounded up to 16, plus 16. */
 #pragma once
 #include <stdint.h>
 #include <string.h>
@@ -28,13 +28,22 @@ typedef struct {
     uint32_t count, frequency_bits;
 } Block;
 
+/* Lengths of a byte each, from the document `first` on. The byte 255 stands for that length or any greater. */
+typedef struct {
+    const uint8_t *bytes;
+    uint32_t first;
+} ShortLengths;
+
 typedef struct {
     void (*unpack_documents)(const uint8_t *in, uint32_t bits, uint32_t count, uint32_t base, uint32_t *out);
     void (*unpack_frequencies)(const uint8_t *in, uint32_t bits, uint32_t count, uint32_t *out);
     void (*score)(const uint32_t *frequencies, const uint32_t *lengths, uint32_t count, Formula formula, float *out);
+    int (*score_short)(const uint32_t *documents, const uint32_t *frequencies, uint32_t count, ShortLengths lengths,
+                       Formula formula, float *out);
     uint32_t (*locate)(Block block, const uint32_t *candidates, uint32_t next, Found *found);
     uint32_t (*harvest)(double *sums, uint32_t count, double cutoff, uint32_t start,
                         uint32_t *documents, double *scores);
+    uint32_t (*list_marks)(uint64_t *marks, uint32_t words, uint32_t *places);
 } Loops;
 
 static inline uint32_t packed_at(const uint8_t *in, uint32_t bits, uint32_t i) {
@@ -89,6 +98,25 @@ static void score(const uint32_t *frequencies, const uint32_t *lengths, uint32_t
     }
 }
 
+/* Returns whether any length may be too long for its byte. */
+static inline int gather_short(const uint32_t *documents, uint32_t count, ShortLengths lengths, uint32_t *out) {
+    uint32_t over = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        out[i] = lengths.bytes[documents[i] - lengths.first];
+        over |= out[i] + 1;
+    }
+    return over >> 8;
+}
+
+/* Scores up to 128 postings. Returns whether any length may be too long for its byte, and so its score be wrong. */
+static int score_short(const uint32_t *documents, const uint32_t *frequencies, uint32_t count, ShortLengths lengths,
+                       Formula formula, float *out) {
+    uint32_t gathered[128 + 8];
+    int is_long = gather_short(documents, count, lengths, gathered);
+    score(frequencies, gathered, count, formula, out);
+    return is_long;
+}
+
 static inline void note_if_found(Block block, uint32_t rank, uint32_t document, uint32_t place, Found *found) {
     found->places[found->count] = place;
     found->frequencies[found->count] = packed_at(block.frequencies, block.frequency_bits, rank) + 1;
@@ -118,4 +146,26 @@ static uint32_t harvest(double *sums, uint32_t count, double cutoff, uint32_t st
     return kept;
 }
 
-static const Loops portable_loops = {unpack_documents, unpack_frequencies, score, locate, harvest};
+/* List the set bits of a bitmap, whose number of words is a multiple of 64, and clear them. */
+static uint32_t list_marks(uint64_t *marks, uint32_t words, uint32_t *places) {
+    uint32_t kept = 0;
+    for (uint32_t group = 0; group < words; group += 64) {
+        uint64_t marked = 0;
+        for (uint32_t i = 0; i < 64; i++) marked |= (uint64_t)(marks[group + i] != 0) << i;
+        for (; marked; marked &= marked - 1) {
+            uint32_t word = group + __builtin_ctzll(marked);
+            for (uint64_t bits = marks[word]; bits;)
+                for (int i = 0; i < 4; i++) { /* Writing four, if there are or not, costs less than a wrong guess. */
+                    places[kept] = 64 * word + __builtin_ctzll(bits | 1ull << 63);
+                    kept += bits != 0;
+                    bits &= bits - 1;
+                }
+            marks[word] = 0;
+        }
+    }
+    return kept;
+}
+
+static const Loops portable_loops = {
+    unpack_documents, unpack_frequencies, score, score_short, locate, harvest, list_marks,
+};

@@ -17,12 +17,18 @@ cdef extern from "blocks.h" nogil:
         const uint8_t* frequencies
         uint32_t count, frequency_bits
 
+    ctypedef struct ShortLengths:
+        const uint8_t* bytes
+        uint32_t first
+
     ctypedef struct Loops:
         void (*unpack_documents)(const uint8_t*, uint32_t, uint32_t, uint32_t, uint32_t*) noexcept nogil
         void (*unpack_frequencies)(const uint8_t*, uint32_t, uint32_t, uint32_t*) noexcept nogil
         void (*score)(const uint32_t*, const uint32_t*, uint32_t, Formula, float*) noexcept nogil
+        bint (*score_short)(const uint32_t*, const uint32_t*, uint32_t, ShortLengths, Formula, float*) noexcept nogil
         uint32_t (*locate)(Block, const uint32_t*, uint32_t, Found*) noexcept nogil
         uint32_t (*harvest)(double*, uint32_t, double, uint32_t, uint32_t*, double*) noexcept nogil
+        uint32_t (*list_marks)(uint64_t*, uint32_t, uint32_t*) noexcept nogil
 
     uint32_t packed_at(const uint8_t* packed, uint32_t bits, uint32_t i)
     void pack(const uint32_t* numbers, uint32_t bits, uint32_t count, uint8_t* out)
@@ -30,7 +36,7 @@ cdef extern from "blocks.h" nogil:
 
 cdef enum:
     BLOCK = 128  # postings, at most
-    BLOCK_ROOM = BLOCK + 8
+    BLOCK_ROOM = BLOCK + 16
 
 cdef Loops loops
 

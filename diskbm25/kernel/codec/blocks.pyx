@@ -1,15 +1,23 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """Chooses the innermost loops for this CPU."""
 
-cdef extern from "blocks_avx2.h":
+cdef extern from "blocks_avx512.h":
     const Loops portable_loops
-    Loops fastest_loops()
+    bint avx2_loops(Loops* loops)
+    bint avx512_loops(Loops* loops)
 
-loops = fastest_loops()
+LOOPS = "avx512", "avx2", "portable"  # the fastest first
 
 
-def use_vectors(bint wanted):
-    """Switch between the vector and the portable loops. Returns whether vectors are now in use."""
+def use_loops(str name=None):
+    """Switches to the named loops, or to the fastest. Returns whether this CPU has them."""
     global loops
-    loops = fastest_loops() if wanted else portable_loops
-    return loops.score != portable_loops.score
+    if name is None:
+        return any(map(use_loops, LOOPS))
+    if name == "portable":
+        loops = portable_loops
+        return True
+    return avx512_loops(&loops) if name == "avx512" else avx2_loops(&loops)
+
+
+use_loops()

@@ -4,7 +4,7 @@
 #include "blocks.h"
 
 #ifndef __x86_64__
-static Loops fastest_loops(void) { return portable_loops; }
+static int avx2_loops(Loops *loops) { return 0; }
 #else
 #include <immintrin.h>
 #define AVX2 __attribute__((target("avx2,popcnt")))
@@ -79,6 +79,14 @@ AVX2 static void score_avx2(const uint32_t *frequencies, const uint32_t *lengths
     }
 }
 
+AVX2 static int score_short_avx2(const uint32_t *documents, const uint32_t *frequencies, uint32_t count,
+                                 ShortLengths lengths, Formula formula, float *out) {
+    uint32_t gathered[128 + 8];
+    int is_long = gather_short(documents, count, lengths, gathered);
+    score_avx2(frequencies, gathered, count, formula, out);
+    return is_long;
+}
+
 AVX2 static inline uint32_t lanes_below(__m256i documents, __m256i target) {
     return __builtin_popcount(_mm256_movemask_ps((__m256)_mm256_cmpgt_epi32(target, documents)));
 }
@@ -121,9 +129,14 @@ AVX2 static uint32_t harvest_avx2(double *sums, uint32_t count, double cutoff, u
     return kept;
 }
 
-static Loops fastest_loops(void) {
-    if (!__builtin_cpu_supports("avx2")) return portable_loops;
+/* Returns whether this CPU has them. */
+static int avx2_loops(Loops *loops) {
+    if (!__builtin_cpu_supports("avx2")) return 0;
     fill_tables();
-    return (Loops){unpack_documents_avx2, unpack_frequencies_avx2, score_avx2, locate_avx2, harvest_avx2};
+    *loops = (Loops){
+        unpack_documents_avx2, unpack_frequencies_avx2, score_avx2, score_short_avx2, locate_avx2, harvest_avx2,
+        list_marks,
+    };
+    return 1;
 }
 #endif

@@ -1,8 +1,10 @@
 cimport cython
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint32_t, uint64_t
 
-from ..base.buffers cimport Buffer, Slice
-from ..base.streams cimport Pages, Sink
+from ..base.bits cimport prefetch
+from ..base.buffers cimport Buffer, Slice, corrupt, load64
+from ..base.streams cimport Pages, Sink, cell, page, page_number
+from .blocks cimport packed_at, packed_size
 
 cdef enum:
     GROUP = 16  # rows an index entry
@@ -22,6 +24,29 @@ cdef class RowWriter:
     cdef int add(self, Slice row) except -1 nogil
 
 
-cdef int read_group(Rows* rows, uint32_t number, Slice* group, Buffer* spill) except -1 nogil
-cdef int find_rows(Rows* rows, const uint32_t* numbers, uint32_t count, Slice* found) except -1 nogil
 cdef int read_row(Rows* rows, uint32_t number, Slice* row, Buffer* spill) except -1 nogil
+
+
+# Many rows are found in two passes, each of which asks for what the next will read, so that their cache misses overlap.
+
+cdef inline int find_group(Rows* rows, uint32_t number, Slice* found) except -1 nogil:
+    """Gives what lies between the start of a row's group and the end of that page."""
+    cdef Pages* data = rows.data
+    cdef uint64_t offset = load64(cell(rows.index, number // GROUP, 8)), at = page_number(data, offset)
+    if offset >= data.size:
+        corrupt("a group of rows lies outside its stream")
+    found.data = page(data, at) + (offset - at * data.page_size)
+    found.size = min((at + 1) * data.page_size, data.size) - offset
+    prefetch(found.data)
+    return 0
+
+
+cdef inline void find_in_group(uint32_t number, Slice* found) noexcept nogil:
+    """Narrows that to the row, or to NULL if it is not all on the page, and so needs `read_row`."""
+    cdef uint32_t at = number % GROUP, bits = found.data[0] & 31
+    cdef uint32_t head = 1 + packed_size(bits, GROUP), start = 1, end = 0
+    if head <= found.size:
+        start, end = packed_at(found.data + 1, bits, at - (at > 0)) * (at > 0), packed_at(found.data + 1, bits, at)
+    found.data = found.data + head + start if start <= end <= found.size - head else NULL
+    found.size = end - start
+    prefetch(found.data)

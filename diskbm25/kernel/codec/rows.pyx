@@ -8,9 +8,8 @@ cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
-from ..base.bits cimport prefetch
 from ..base.buffers cimport Buffer, Slice, append, corrupt, extend, load64, slice_of, take
-from ..base.streams cimport Pages, Sink, cell, page, page_number, view
+from ..base.streams cimport Sink, cell, view
 from .blocks cimport bit_width, pack, packed_at, packed_size
 
 cdef enum:
@@ -63,42 +62,6 @@ cdef inline uint64_t locate_group(Rows* rows, uint32_t number, uint64_t* size) e
         corrupt("a group of rows lies outside its stream")
     size[0] = end - start
     return start
-
-
-cdef int read_group(Rows* rows, uint32_t number, Slice* group, Buffer* spill) except -1 nogil:
-    """The group that has a row or, if it is large, its start."""
-    cdef uint64_t size, offset = locate_group(rows, number, &size)
-    group.size = min(size, <uint64_t>VIEW)
-    group.data = view(rows.data, offset, group.size, spill)
-    return 0
-
-
-cdef int find_rows(Rows* rows, const uint32_t* numbers, uint32_t count, Slice* found) except -1 nogil:
-    """Finds rows in place, in two passes so that their cache misses overlap. One that crosses a page is left NULL."""
-    cdef Pages* data = rows.data
-    cdef uint64_t offset, number
-    cdef uint32_t i, at, bits, head, start, end
-    for i in range(count):
-        if i and numbers[i] // GROUP == numbers[i - 1] // GROUP:
-            found[i] = found[i - 1]
-            continue
-        offset = load64(cell(rows.index, numbers[i] // GROUP, 8))
-        if offset >= data.size:
-            corrupt("a group of rows lies outside its stream")
-        number = page_number(data, offset)
-        found[i].data = page(data, number) + (offset - number * data.page_size)
-        found[i].size = min((number + 1) * data.page_size, data.size) - offset
-        prefetch(found[i].data)
-    for i in range(count):
-        at, bits = numbers[i] % GROUP, found[i].data[0] & 31
-        head, start, end = 1 + packed_size(bits, GROUP), 1, 0
-        if head <= found[i].size:
-            start = packed_at(found[i].data + 1, bits, at - (at > 0)) * (at > 0)
-            end = packed_at(found[i].data + 1, bits, at)
-        found[i].data = found[i].data + head + start if start <= end <= found[i].size - head else NULL
-        found[i].size = end - start
-        prefetch(found[i].data)
-    return 0
 
 
 cdef int read_row(Rows* rows, uint32_t number, Slice* row, Buffer* spill) except -1 nogil:

@@ -6,7 +6,7 @@ from libc.stdlib cimport free
 
 from ..base.buffers cimport Slice, reserve
 from ..base.streams cimport Pages
-from ..codec.rows cimport find_rows, read_row
+from ..codec.rows cimport find_group, find_in_group, read_row
 from ..codec.sketches cimport SKETCHED_KEYS, gather_codes, open_sketch
 from ..ranking.query cimport Scope
 from ..ranking.topk cimport TopK, key_of
@@ -40,7 +40,10 @@ cdef class RowCollector(Collector):
         cdef uint32_t i, size
         count = self.sift(scope, documents, scores, count)
         while size := min(count, <uint32_t>AT_ONCE):
-            find_rows(&scope.segment.filters, documents, size, rows)
+            for i in range(size):
+                find_group(&scope.segment.filters, documents[i], &rows[i])
+            for i in range(size):
+                find_in_group(documents[i], &rows[i])
             for i in range(size):
                 if rows[i].data == NULL:
                     read_row(&scope.segment.filters, documents[i], &rows[i], &self.spill)

@@ -11,13 +11,13 @@ from libc.stdint cimport int64_t, uint32_t
 from libc.stdlib cimport free
 
 from ..base.buffers cimport Slice, append, grow_zeroed
-from ..codec.blocks cimport BLOCK_ROOM, Formula, loops, packed_at, rank_of
+from ..codec.blocks cimport BLOCK_ROOM, Formula, packed_at, rank_of
 from ..codec.lexicon cimport find_term, free_terms
 from ..codec.positions cimport free_positions, place_bits, read_positions
 from ..codec.postings cimport (
     END, Survey, frequency_in, load_documents, open_list, park, resume, skip_to, survey,
 )
-from ..segments.segment cimport field_length, gather_lengths, length_at
+from ..segments.segment cimport field_length, length_at, score_postings
 from .bitmaps cimport fill, has, insert, next_in
 from .query cimport MARGIN
 from .tree cimport Alternative, alternatives_of, words_of
@@ -231,7 +231,7 @@ cdef int64_t next_candidates(
 cdef int read_term(LeafReader self, Word* word, float weight) except -1 nogil:
     """A term with its stored frequencies, a block at a time."""
     cdef Cursor* cursor = &(<Hand*>self.hands.data).cursor
-    cdef uint32_t[BLOCK_ROOM] postings, documents, frequencies, lengths
+    cdef uint32_t[BLOCK_ROOM] postings, documents, frequencies
     cdef float scores[BLOCK_ROOM]
     cdef uint32_t i, count, place, after = max(self.start, word.next)
     resume(cursor, &self.segment.lists, &word.parked)
@@ -242,8 +242,7 @@ cdef int read_term(LeafReader self, Word* word, float weight) except -1 nogil:
         if is_scoring(self):
             for i in range(count):
                 frequencies[i] = packed_at(cursor.packed_frequencies, cursor.block.frequency_bits, postings[i]) + 1
-            gather_lengths(self.segment, documents, count, lengths)
-            loops.score(frequencies, lengths, count, Formula(weight, self.a, self.b), scores)
+            score_postings(self.segment, documents, frequencies, count, Formula(weight, self.a, self.b), scores)
             for i in range(count):
                 place = documents[i] - self.start
                 self.best[place] = max(self.best[place], scores[i])

@@ -19,7 +19,7 @@ from ..segments.segment cimport Parts
 from .admission cimport Admission, tests_terms
 from .matcher cimport Matcher
 from .query cimport MARGIN, Query, Scope, needs_all_terms, threshold_of
-from .sets cimport intersect, unite
+from .sets cimport count_union, intersect, unite
 from .shortlist cimport Shortlist, most_shortlisted
 from .topk cimport NOTHING, finish, key_of
 from .window cimport (
@@ -47,7 +47,7 @@ cdef class Searcher:
     cdef Buffer term_memory, order_memory, spill
 
     # Of the segment being searched:
-    cdef Term** terms  # those that it has, least promising first or, if all are needed, rarest first
+    cdef Term** terms  # those that it has, least promising first or, to intersect or to count, rarest first
     cdef uint32_t term_count
     # Of the window:
     cdef Term** optional  # the non-essential terms
@@ -114,7 +114,7 @@ cdef class Searcher:
         return 0 if query.counting else query.read_ids(&self.spill)
 
     cdef int search_terms(self, Query query) except -1 nogil:
-        if is_document_frequency(query):
+        if only_counts(query) and query.term_count == 1 and not query.counted:
             query.matches = query.live[0]
             return 0
         query.weigh()
@@ -176,6 +176,9 @@ cdef class Searcher:
                 self.search_among(query, scope, self.shortlist.documents, self.shortlist.count)
             elif needs_all_terms(query):
                 intersect(self.window, self.terms, self.admission, query, scope)
+            elif only_counts(query) and not scope.segment.dead:
+                query.matches += postings_in(query, scope)
+                count_union(self.window, self.terms, self.term_count, query)
             else:
                 self.search_segment(query, scope)
         return 0
@@ -185,6 +188,7 @@ cdef class Searcher:
         cdef Term* term = <Term*>self.term_memory.data
         cdef Entry* entry
         cdef uint32_t j
+        cdef bint goes_by_count = needs_all_terms(query) or only_counts(query)
         self.term_count = 0
         for j in range(query.term_count):
             entry = &scope.entries[j]
@@ -194,7 +198,7 @@ cdef class Searcher:
                 term.ceiling = query.weights[j] * (1 + MARGIN)
                 term.scale = min(query.a / segment.a, query.b / segment.b)
                 term.bound = bound_at(term, entry.ranked[0])
-                term.priority = entry.count if needs_all_terms(query) else term.bound / entry.count
+                term.priority = entry.count if goes_by_count else term.bound / entry.count
                 self.terms[self.term_count] = term
                 self.term_count += 1
                 term += 1
@@ -302,19 +306,23 @@ cdef class Searcher:
 
 
 
-cdef bint is_document_frequency(Query query) noexcept nogil:
-    """Whether it only counts the documents of one term, which looking the term up has done."""
+cdef bint only_counts(Query query) noexcept nogil:
+    """Whether all that is asked is how many live documents have any of the terms."""
     cdef bint is_narrowed = query.where is not None or query.confined or query.excluded_count or query.least_terms > 1
-    return query.counting and query.collector is None and query.term_count == 1 and not (is_narrowed or query.counted)
+    return query.counting and query.collector is None and not is_narrowed
 
 
-cdef uint64_t few(Query query, Scope* scope) noexcept nogil:
-    """The longest shortlist that is worth its probes."""
+cdef uint64_t postings_in(Query query, Scope* scope) noexcept nogil:
     cdef uint64_t postings = 0
     cdef uint32_t j
     for j in range(query.term_count):
         postings += scope.entries[j].count
-    return min(TEST_COST * postings, most_shortlisted(scope.segment))
+    return postings
+
+
+cdef uint64_t few(Query query, Scope* scope) noexcept nogil:
+    """The longest shortlist that is worth its probes."""
+    return min(TEST_COST * postings_in(query, scope), most_shortlisted(scope.segment))
 
 
 cdef int by_priority(const void* first, const void* second) noexcept nogil:

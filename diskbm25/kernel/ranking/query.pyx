@@ -9,18 +9,18 @@ from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
 from ..base.bits cimport prefetch
-from ..base.buffers cimport Buffer, Slice, append, extend, slice_of
+from ..base.buffers cimport Buffer, Slice, append_short, extend, slice_of
 from ..base.streams cimport cell
 from ..codec.lexicon cimport Entry, TermCursor, find_term, free_terms
 from ..codec.postings cimport Cursor
-from ..codec.rows cimport GROUP, read_group, read_row
+from ..codec.rows cimport GROUP, Rows, find_group, find_in_group, read_row
 from ..segments.predicate cimport Predicate
 from ..segments.segment cimport Segment
 from .topk cimport PRESENT, TopK, document_of, score_of
 from .tree cimport Alternative, Tree
 
 cdef enum:
-    LOOKAHEAD = 16  # hits
+    AT_ONCE = 32  # hits whose cache misses overlap
 
 
 cdef class Collector:
@@ -160,24 +160,25 @@ cdef class Query:
         return True
 
     cdef int read_ids(self, Buffer* spill) except -1 nogil:
-        """The hits are far apart, so each one's index entry and then its group are asked for well ahead."""
-        cdef size_t rank
-        cdef uint32_t number
-        cdef Slice found
-        for rank in range(self.offset, self.matches + LOOKAHEAD):
-            if rank + LOOKAHEAD < self.matches:
-                scope = place_of(self, rank + LOOKAHEAD, &number)
-                prefetch(cell(scope.segment.ids.index, number // GROUP, 8))
-            if rank < self.matches:
-                scope = place_of(self, rank, &number)
-                read_group(&scope.segment.ids, number, &found, spill)
-                prefetch(found.data)
-                prefetch(found.data + found.size * (number % GROUP) // GROUP + 8)
-            if rank >= self.offset + LOOKAHEAD:
-                scope = place_of(self, rank - LOOKAHEAD, &number)
-                read_row(&scope.segment.ids, number, &found, spill)
-                append(&self.ids, found.data, found.size)
+        """The hits are far apart, so a batch's rows are all asked for before any is read."""
+        cdef Slice rows[AT_ONCE]
+        cdef Rows* tables[AT_ONCE]
+        cdef uint32_t numbers[AT_ONCE]
+        cdef size_t i, count, rank = self.offset
+        while count := min(self.matches - min(rank, self.matches), <size_t>AT_ONCE):
+            for i in range(count):
+                tables[i] = &place_of(self, rank + i, &numbers[i]).segment.ids
+                prefetch(cell(tables[i].index, numbers[i] // GROUP, 8))
+            for i in range(count):
+                find_group(tables[i], numbers[i], &rows[i])
+            for i in range(count):
+                find_in_group(numbers[i], &rows[i])
+            for i in range(count):
+                if rows[i].data == NULL:
+                    read_row(tables[i], numbers[i], &rows[i], spill)
+                append_short(&self.ids, rows[i])
                 extend(&self.ids, 1)[0] = 0
+            rank += count
         return 0
 
     def hits(self):

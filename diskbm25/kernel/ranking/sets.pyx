@@ -9,7 +9,7 @@ from ..codec.postings cimport END, Cursor, load_documents, next_block, park, res
 from .admission cimport Admission
 from .query cimport Query, Scope, keep, threshold_of
 from .window cimport (
-    BOTH, REQUIRED, SCORED, WINDOW, Term, Window, drop_below, list_postings, probe, sort_candidates,
+    BOTH, REQUIRED, SCORED, STAMPS, Term, Window, drop_below, list_postings, probe, sort_candidates,
 )
 
 
@@ -62,10 +62,8 @@ cdef int unite(
 ) except -1 nogil:
     """Gives the query every document of the window that has a term. Only those that its collector wants are scored."""
     cdef uint32_t j
-    window.count, window.stamp = 0, window.stamp + 1
-    if window.stamp == 0:
-        memset(window.stamps, 0, WINDOW)
-        window.stamp = 1
+    window.count = 0
+    restamp(window)
     for j in range(count):
         skip_to(&terms[j].cursor, window.start)
         park(&terms[j].cursor, &terms[j].start)
@@ -81,21 +79,81 @@ cdef int list_unseen(Window* window, Cursor* cursor) except -1 nogil:
     """Adds a list's documents to the candidates, unless an earlier list has. No branch depends on a document."""
     cdef uint8_t* stamps = window.stamps
     cdef uint8_t stamp = window.stamp
-    cdef size_t i, first, end, document, start = window.start, kept = window.count
-    while cursor.base < window.end:
-        load_documents(cursor)
-        first = rank_of(cursor.documents, cursor.count, start) if cursor.base < start else 0
-        end = rank_of(cursor.documents, cursor.count, window.end) if cursor.block.last >= window.end else cursor.count
-        for i in range(first, end):
-            document = cursor.documents[i]
+    cdef size_t i, count, document, start = window.start, kept = window.count
+    while count := next_run(window, cursor):
+        documents = &cursor.documents[cursor.at - count]
+        for i in range(count):
+            document = documents[i]
             window.documents[kept] = document
             kept += stamps[document - start] != stamp
             stamps[document - start] = stamp
+    window.count = kept
+    return 0
+
+
+cdef int count_union(Window* window, Term** terms, uint32_t count, Query query) except -1 nogil:
+    """Takes from the query's count, which is of all its postings, those whose document a rarer term has too.
+
+    The commonest term is thus read only where the others are, and never stamps.
+    """
+    cdef uint32_t j, start
+    window.start = 0
+    while (start := first_among(terms, count - 1, window.start)) != END:
+        window.start, window.end = start, start + STAMPS
+        restamp(window)
+        for j in range(count):
+            query.matches -= count_seen(window, &terms[j].cursor, j > 0, j + 1 < count)
+        window.start = window.end
+    return 0
+
+
+cdef uint32_t first_among(Term** terms, uint32_t count, uint32_t start) noexcept nogil:
+    """No posting that these terms have left is before this."""
+    cdef uint32_t j, first = END
+    for j in range(count):
+        first = min(first, terms[j].cursor.base)
+    return max(first, start)
+
+
+cdef int count_seen(Window* window, Cursor* cursor, bint tests, bint marks) except -1 nogil:
+    cdef uint8_t* stamps = window.stamps
+    cdef uint8_t stamp = window.stamp
+    cdef size_t i, count, start = window.start, seen = 0
+    skip_to(cursor, start)
+    while count := next_run(window, cursor):
+        documents = &cursor.documents[cursor.at - count]
+        for i in range(count if tests else 0):
+            seen += stamps[documents[i] - start] == stamp
+        for i in range(count if marks else 0):
+            stamps[documents[i] - start] = stamp
+    return seen
+
+
+cdef inline int next_run(Window* window, Cursor* cursor) except -1 nogil:
+    """Moves past the list's next postings in the window, within one block. Returns how many; 0 at the end."""
+    cdef uint32_t first
+    while cursor.base < window.end:
+        if cursor.at < cursor.count:
+            load_documents(cursor)
+            first = cursor.at
+            if cursor.documents[first] < window.start:
+                first = rank_of(cursor.documents, cursor.count, window.start)
+            cursor.at = cursor.count
+            if cursor.block.last >= window.end:
+                cursor.at = rank_of(cursor.documents, cursor.count, window.end)
+            if first < cursor.at:
+                return cursor.at - first
         if cursor.block.last >= window.end:
             break
         next_block(cursor)
-    window.count = kept
     return 0
+
+
+cdef inline void restamp(Window* window) noexcept nogil:
+    window.stamp += 1
+    if window.stamp == 0:
+        memset(window.stamps, 0, STAMPS)
+        window.stamp = 1
 
 
 cdef int score_candidates(Window* window, Term** terms, uint32_t count) except -1 nogil:

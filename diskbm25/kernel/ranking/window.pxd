@@ -7,6 +7,7 @@ from ..segments.segment cimport Parts
 cdef enum:
     WINDOW = 16384  # documents, at most
     WINDOW_ROOM = WINDOW + 32
+    STAMPS = 2 * WINDOW  # Counting needs nothing else of a window, so it takes a larger one.
     MARK_WORDS = 256  # a bit a document
 
 # What a probe does to the candidates.
@@ -35,7 +36,7 @@ cdef struct Window:
     uint32_t touched[WINDOW_ROOM]
     uint64_t marks[MARK_WORDS]
     uint8_t stamp  # A document has been listed in this window if it has this stamp.
-    uint8_t stamps[WINDOW]
+    uint8_t stamps[STAMPS]
 
     uint32_t count  # of candidates
     uint32_t documents[WINDOW_ROOM]

@@ -8,22 +8,12 @@ in which terms are added cannot change a bit.
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from ..base.bits cimport trailing_zeros
 from ..codec.blocks cimport BLOCK, BLOCK_ROOM, Block, Found, loops, rank_of
 from ..codec.postings cimport END, Cursor, load_block, load_documents, next_block, skip_to
-from ..segments.segment cimport gather_lengths, prefetch_lengths
+from ..segments.segment cimport prefetch_lengths, score_postings
 
 cdef enum:
     SAMPLE_STEP = 61  # prime, so that it falls in with no pattern of documents
-
-
-cdef inline int score_postings(
-    Window* window, Term* term, uint32_t* documents, uint32_t* frequencies, uint32_t count, float* scores
-) except -1 nogil:
-    cdef uint32_t lengths[BLOCK_ROOM]
-    gather_lengths(window.segment, documents, count, lengths)
-    loops.score(frequencies, lengths, count, term.formula, scores)
-    return 0
 
 
 cdef inline int score_run(Window* window, Term* term, double needed, float* scores) except -1 nogil:
@@ -48,7 +38,9 @@ cdef inline int score_run(Window* window, Term* term, double needed, float* scor
                 if fresh:  # a sparse list has too few postings a window for their cache misses to overlap
                     prefetch_lengths(window.segment, &cursor.documents[cursor.at], cursor.count - cursor.at)
             if count := cursor.at - min(first, cursor.at):
-                score_postings(window, term, &cursor.documents[first], &cursor.frequencies[first], count, scores)
+                score_postings(
+                    window.segment, &cursor.documents[first], &cursor.frequencies[first], count, term.formula, scores
+                )
                 return count
         if cursor.block.last >= window.end:
             break
@@ -114,25 +106,13 @@ cdef void harvest(Window* window, double cutoff, bint sparse, bint ordered) noex
 
 
 cdef void sort_candidates(Window* window) noexcept nogil:
-    """Through a bitmap of the window, whose words have a bitmap in turn."""
-    cdef size_t i, place, group, word, kept = 0, start = window.start
-    cdef uint64_t[4] marked_words = [0, 0, 0, 0]
-    cdef uint64_t bits
+    """Through a bitmap of the window."""
+    cdef size_t i, place, start = window.start
     for i in range(window.count):
         place = window.documents[i] - start
         window.sums[place] = window.scores[i]
         window.marks[place // 64] |= <uint64_t>1 << place % 64
-        marked_words[place // 4096] |= <uint64_t>1 << place // 64 % 64
-    for group in range(4):
-        while marked_words[group]:
-            word = 64 * group + trailing_zeros(marked_words[group])
-            marked_words[group] &= marked_words[group] - 1
-            bits, window.marks[word] = window.marks[word], 0
-            while bits:
-                for _ in range(4):  # whether or not there are four, which costs less than a wrong guess
-                    window.documents[kept] = 64 * word + trailing_zeros(bits | <uint64_t>1 << 63)
-                    kept += bits != 0
-                    bits &= bits - 1
+    cdef size_t kept = loops.list_marks(window.marks, MARK_WORDS, window.documents)
     for i in range(kept):
         place = window.documents[i]
         window.documents[i], window.scores[i], window.sums[place] = start + place, window.sums[place], 0
@@ -181,7 +161,7 @@ cdef int add_found(Window* window, Term* term, Found found) except -1 nogil:
     while count := min(found.count - done, <uint32_t>BLOCK):
         for i in range(count):
             documents[i] = window.documents[found.places[done + i]]
-        score_postings(window, term, documents, found.frequencies + done, count, scores)
+        score_postings(window.segment, documents, found.frequencies + done, count, term.formula, scores)
         for i in range(count):
             window.scores[found.places[done + i]] += scores[i]
         done += count

@@ -2,7 +2,8 @@ cimport cython
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from ..base.buffers cimport load32
-from ..base.streams cimport Pages, cell
+from ..base.streams cimport Pages, cell, page, page_number
+from ..codec.blocks cimport BLOCK_ROOM, Formula, ShortLengths, loops
 from ..codec.lexicon cimport Entry, Lexicon
 from ..codec.postings cimport Cursor, Lists
 from ..codec.rows cimport Rows
@@ -50,6 +51,24 @@ cdef class Segment:
 
 cdef int gather_lengths(Parts* segment, const uint32_t* documents, uint32_t count, uint32_t* lengths) except -1 nogil
 cdef void prefetch_lengths(Parts* segment, const uint32_t* documents, uint32_t count) noexcept nogil
+
+
+cdef inline int score_postings(
+    Parts* segment, const uint32_t* documents, const uint32_t* frequencies, uint32_t count, Formula formula, float* out
+) except -1 nogil:
+    """Scores from one up to a block of ascending postings. Their lengths are usually short, and on one page."""
+    cdef uint32_t lengths[BLOCK_ROOM]
+    cdef Pages* table = segment.short_lengths
+    cdef uint64_t number
+    if table != NULL:
+        number = page_number(table, documents[0])
+        if documents[count - 1] < (number + 1) * table.page_size:
+            short_lengths = ShortLengths(page(table, number), number * table.page_size)
+            if not loops.score_short(documents, frequencies, count, short_lengths, formula, out):
+                return 0
+    gather_lengths(segment, documents, count, lengths)
+    loops.score(frequencies, lengths, count, formula, out)
+    return 0
 
 
 cdef inline bint is_dead(Parts* segment, uint32_t document) except -1 nogil:
