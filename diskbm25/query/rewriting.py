@@ -1,16 +1,16 @@
-"""Rewrites a tree against the index's words, and weighs its alternatives.
+"""Rewrites a tree against the index's words.
 
 Every choice here goes by live counts over the whole index, so neither segments nor deleted documents can show in it.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple, Protocol
 
 from .. import limits
 from ..errors import InvalidArgument
-from ..scoring import Formula
-from .tree import Branch, Expansion, Leaf, Term, Words, leaves, with_leaves
+from ..schema.ids import decode
+from .tree import Branch, Expansion, Leaf, Term, encoded, leaves, with_leaves
 
 COMPLETION_WEIGHT = EDIT_WEIGHT = 0.5
 
@@ -35,16 +35,11 @@ class Facts(Protocol):
     def completions(self, prefix: str, best: int | None) -> Mapping[Word, int]:
         """The words that start so, with their live documents. It may leave out all but the `best` commonest."""
 
+    def completed_terms(self, prefix: str) -> dict[bytes, float]:
+        """The terms of all words that start so, as `weighed_terms` gives them."""
+
     def neighbours(self, word: str, edits: int) -> Mapping[Word, int]:
         """The words within so many edits, with their live documents."""
-
-
-class Weighed(NamedTuple):
-    """An alternative that the index has."""
-
-    words: Words
-    weight: float  # in the query
-    idf: float
 
 
 def too_many_words(sought: str) -> InvalidArgument:
@@ -60,62 +55,57 @@ def commonest(words: Mapping[Word, int], count: int | None) -> list[str]:
 
 
 def expanded(root: Branch, facts: Facts) -> Branch:
-    """The tree with each expansion replaced by the alternatives that it stands for."""
-    open_leaves = [leaf for leaf, _ in leaves(root) if leaf.expansion is not None]
+    """The tree with the terms that each expansion finds."""
+    open_leaves = [(leaf.typed, leaf.expansion) for leaf, _ in leaves(root) if leaf.expansion is not None]
     if not open_leaves:
         return root
-    frequencies = facts.frequencies(term for leaf in open_leaves if leaf.typed for term in leaf.typed.terms)
+    doubted = [term for typed, expansion in open_leaves if typed and expansion.is_fallback for term in typed.terms]
+    frequencies = facts.frequencies(doubted) if doubted else {}
     total = 0
 
     def expand(leaf: Leaf) -> Leaf:
         nonlocal total
-        if leaf.expansion is None:
+        alternatives, typed, expansion, field, boost, _ = leaf
+        if expansion is None:
             return leaf
-        alternatives = dict(leaf.alternatives)
-        is_known = leaf.typed is None or all(frequencies[term] for term in leaf.typed.terms)
-        for term, weight in _found(leaf.expansion, is_known, facts):
-            words = Words((*leaf.expansion.lead, term))
-            alternatives[words] = max(weight, alternatives.get(words, 0))
-        total += len(alternatives) * (1 + len(leaf.expansion.lead))
+        is_known = expansion.is_fallback and (typed is None or all(frequencies[term] for term in typed.terms))
+        found = _found(expansion, is_known, facts)
+        for terms, _ in alternatives:  # These have the full weight, which nothing that is found can pass.
+            if terms[:-1] == expansion.lead:
+                found.pop(encoded(terms[-1]), None)
+        total += (len(alternatives) + len(found)) * (1 + len(expansion.lead))
         if total > limits.QUERY_EXPANSIONS:
-            raise too_many_words(leaf.expansion.word)
-        return leaf._replace(alternatives=alternatives, expansion=None)
+            raise too_many_words(expansion.word)
+        return Leaf(alternatives, typed, expansion, field, boost, found)
 
     return with_leaves(root, expand)
 
 
-def _found(expansion: Expansion, is_known: bool, facts: Facts) -> list[tuple[str, float]]:
-    """Each term that an expansion reaches, with a weight. A term that several words have comes once for each."""
+def _found(expansion: Expansion, is_known: bool, facts: Facts) -> dict[bytes, float]:
+    """Each term that an expansion reaches, with the greatest weight of any of its words."""
     sought, most = expansion.word, expansion.completions
-    words = {} if most == 0 else facts.completions(sought, most and most + 1)
+    found = facts.completed_terms(sought) if most is None else {}
     if most:
+        words = facts.completions(sought, most + 1)
         kept = {*commonest({word: count for word, count in words.items() if word.word != sought}, most), sought}
-        words = {word: count for word, count in words.items() if word.word in kept}
-    found = [(term, 1 if word == sought else COMPLETION_WEIGHT) for word, term, _ in words]
+        found = weighed_terms(sought, [word for word in words if word.word in kept])
     if expansion.edits and not (expansion.is_fallback and (is_known or found)):
-        found += [(term, EDIT_WEIGHT**edits) for _, term, edits in facts.neighbours(sought, expansion.edits)]
+        for _, term, edits in facts.neighbours(sought, expansion.edits):
+            key = encoded(term)
+            found[key] = max(EDIT_WEIGHT**edits, found.get(key, 0))
     return found
+
+
+def weighed_terms(prefix: str, completions: Collection[Word]) -> dict[bytes, float]:
+    """The terms of a prefix's completions, encoded. Those of the word itself weigh more than the others."""
+    found = {encoded(term): COMPLETION_WEIGHT for _, term, _ in completions}
+    return found | {encoded(term): 1 for word, term, _ in completions if word == prefix}
 
 
 def terms_in(root: Branch) -> set[Term]:
     """Those whose frequencies an expanded tree is weighed by."""
-    found = [words for leaf, _ in leaves(root) for words in (*leaf.alternatives, leaf.typed) if words is not None]
-    return {term for words in found for term in words.terms}
-
-
-def weighed(leaf: Leaf, formula: Formula, documents: int, frequencies: Mapping[Term, int]) -> list[Weighed]:
-    """None gets a higher idf than the word that was typed or, if the index lacks that, than the commonest of them.
-
-    So a rare misspelling never wins by its rarity.
-    """
-
-    def idf_of(words: Words | None) -> float | None:
-        if words is None or not all(frequencies[term] for term in words.terms):
-            return None
-        return sum(formula.idf(documents, frequencies[term]) for term in words.terms)
-
-    present = {words: idf for words in leaf.alternatives if (idf := idf_of(words)) is not None}
-    cap = idf_of(leaf.typed)
-    if cap is None:
-        cap = min(present.values(), default=0)
-    return [Weighed(words, leaf.boost * leaf.alternatives[words], min(idf, cap)) for words, idf in present.items()]
+    terms: set[Term] = set()
+    for leaf, _ in leaves(root):
+        terms.update(*(words.terms for words in (*leaf.alternatives, leaf.typed) if words is not None))
+        terms.update(leaf.lead, map(decode, leaf.found))
+    return terms

@@ -1,11 +1,17 @@
 """A query once its text is analysed: leaves of alternatives, under branches that say which a match needs."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
+from ..schema.ids import decode
 from ..schema.where import Where
 
 Term = str | bytes  # Bytes are a stop word's key in the lexicon, which no term of the text can be.
+
+
+def encoded(term: Term) -> bytes:
+    return term if isinstance(term, bytes) else term.encode("utf-8", "surrogatepass")
 
 
 class Words(NamedTuple):
@@ -41,6 +47,16 @@ class Leaf(NamedTuple):
     expansion: Expansion | None = None
     field: int = -1  # by position, or -1 for all
     boost: float = 1
+    found: Mapping[bytes, float] = MappingProxyType({})  # The terms that the expansion reached, encoded, and weights.
+
+    @property
+    def lead(self) -> tuple[Term, ...]:
+        return () if self.expansion is None else self.expansion.lead
+
+    def spelled_out(self) -> "Leaf":
+        """With the terms that were found as alternatives like the others. A search does without these many objects."""
+        found = {Words((*self.lead, decode(term))): weight for term, weight in self.found.items()}
+        return Leaf({**self.alternatives, **found}, self.typed, None, self.field, self.boost)
 
 
 class Test(NamedTuple):

@@ -5,11 +5,12 @@ Someone who is typing asks for the same earlier words again at each keystroke, a
 
 from collections import Counter, OrderedDict
 from collections.abc import Mapping
+from operator import itemgetter
 from weakref import WeakKeyDictionary
 
 from .. import limits
 from ..kernel.segments.words import WordFinder
-from ..query.rewriting import Word, commonest, too_many_words
+from ..query.rewriting import COMPLETION_WEIGHT, Word, commonest, too_many_words
 from ..schema.ids import decode
 from ..storage.segment import View
 from .running import encode_term
@@ -34,6 +35,20 @@ def find_words(view: View, sought: str, edits: int | None, best: int = 0) -> Map
     while len(known) > _KEPT_SEARCHES:
         known.popitem(last=False)
     return words
+
+
+def find_terms(view: View, prefix: str) -> dict[bytes, float]:
+    """As `weighed_terms` of all the prefix's completions, with no object made for each word."""
+    sought = encode_term(prefix)
+    found = WordFinder(view.kernels, limits.QUERY_EXPANSIONS).completions(sought, 0)
+    if found is None:
+        raise too_many_words(prefix)
+    terms = dict.fromkeys(map(itemgetter(1), found), COMPLETION_WEIGHT)
+    for word, term, _, _ in found:  # The word itself comes first.
+        if word != sought:
+            break
+        terms[term] = 1
+    return terms
 
 
 def _search(view: View, sought: str, edits: int | None, best: int) -> Mapping[Word, int]:

@@ -6,11 +6,12 @@ from typing import Any
 from ..errors import InvalidArgument
 from ..kernel.ranking.query import Query as KernelQuery
 from ..kernel.ranking.tree import Tree
-from ..query.rewriting import Word
+from ..kernel.ranking.weighing import weigh
+from ..query.rewriting import Word, weighed_terms
 from ..query.statistics import Statistics
 from ..query.tree import Term
 from ..storage.segment import View
-from .expansions import find_words
+from .expansions import find_terms, find_words
 from .running import encode_term, run
 
 
@@ -42,6 +43,9 @@ class LocalFacts:
     def completions(self, prefix: str, best: int | None) -> Mapping[Word, int]:
         return self._words(prefix, None, 0 if self._gathering else best or 0)
 
+    def completed_terms(self, prefix: str) -> dict[bytes, float]:
+        return weighed_terms(prefix, self._words(prefix, None)) if self._gathering else find_terms(self._view, prefix)
+
     def neighbours(self, word: str, edits: int) -> Mapping[Word, int]:
         return self._words(word, edits)
 
@@ -55,6 +59,7 @@ class LocalFacts:
         """A field that is left out is not searched, so only positions can tell how many documents have the term."""
         tree = Tree([(-1, False, [((encode_term(term),), 0, 0)])], 0, self._view.settings.fields.values(), weights)
         query = KernelQuery(self._view.kernels, {}, (), tree)
+        weigh(query, None)
         query.keep_count()
         run([query])
         return query.matches
@@ -77,6 +82,9 @@ class SuppliedFacts:
 
     def completions(self, prefix: str, best: int | None) -> Mapping[Word, int]:
         return self._words.get((prefix, None), {})
+
+    def completed_terms(self, prefix: str) -> dict[bytes, float]:
+        return weighed_terms(prefix, self.completions(prefix, None))
 
     def neighbours(self, word: str, edits: int) -> Mapping[Word, int]:
         return self._words.get((word, edits), {})

@@ -7,20 +7,20 @@ from typing import NamedTuple
 from ..analysis import Match, Tokens
 from ..kernel.ranking.query import Query as KernelQuery
 from ..kernel.ranking.tree import Tree
+from ..kernel.ranking.weighing import weigh
 from ..kernel.segments.predicate import Predicate
 from ..query.building import TreeBuilder
 from ..query.clauses import Boost, Clause, Juxtaposed, Part
 from ..query.request import Request
-from ..query.rewriting import Facts, Weighed, expanded, terms_in, weighed
+from ..query.rewriting import Facts, expanded, terms_in
 from ..query.statistics import Statistics
 from ..query.terms import Bag, Query, weighted_texts
-from ..query.tree import Branch, Leaf, Node, Test, leaves
+from ..query.tree import Branch, Leaf, Node, Test, Words, encoded, leaves, with_leaves
 from ..schema.schema import Schema
 from ..scoring import Formula
 from ..storage.segment import View
 from .facts import LocalFacts, SuppliedFacts
 from .marking import tree_matches
-from .running import encode_term
 
 HasFilter = Callable[[str], bool]
 
@@ -30,10 +30,18 @@ class Analysed(NamedTuple):
     filters: Mapping[str, bool]  # whether this index has each undeclared key that the syntax asked about
 
 
+class Weighed(NamedTuple):
+    """An alternative that the index has."""
+
+    words: Words
+    weight: float  # in the query
+    idf: float
+
+
 class Compiled(NamedTuple):
     query: KernelQuery
     tree: Tree
-    leaves: list[tuple[Leaf, list[Weighed]]]  # in the kernel's order
+    leaves: list[tuple[Leaf, list[Weighed]]]  # in the kernel's order, if the tree is to be explained
     facts: Facts
 
 
@@ -87,43 +95,54 @@ class TreePlan:
         return Statistics(documents, total_length, {**counts, **filters})
 
     def compile(self, view: View, root: Branch, explains: bool = False) -> Compiled:
-        facts, formula = self.facts(view), self._formula
+        facts = self.facts(view)
         root = expanded(root, facts)
-        frequencies = facts.frequencies(terms_in(root))
-        found: list[tuple[Leaf, list[Weighed]]] = []
-        laid_out = []
-        constant = 0.0
-
-        def shape(node: Node, scores: bool) -> object:
-            nonlocal constant
-            if isinstance(node, Test):
-                return self._schema.predicate(node.where)
-            if isinstance(node, Branch):
-                for extra in node.extras if scores else ():
-                    shape(extra, True)
-                children = (node.required, scores), (node.excluded, False), (node.optional, scores)
-                return (*([shape(child, scoring) for child in nodes] for nodes, scoring in children), node.least)
-            alternatives = weighed(node, formula, facts.documents, frequencies)
-            constant += formula.floor * max((each.weight * each.idf for each in alternatives), default=0) * scores
-            found.append((node, alternatives))
-            laid_out.append((node.field, scores, [_laid_out(each, formula) for each in alternatives]))
-            return len(found) - 1
-
+        found: list[tuple[Leaf, bool]] = []
+        shape = self._shape(root, True, found)
         indexed = self._schema.settings.fields.values()
-        tree = Tree(laid_out, shape(root, True), indexed, self.weights or indexed, explains)
+        tree = Tree([_laid_out(*each) for each in found], shape, indexed, self.weights or indexed, explains)
         query = KernelQuery(view.kernels, {}, (), tree)
-        query.rank(formula, facts.documents, facts.total_length, None)
-        query.constant = constant
-        return Compiled(query, tree, found, facts)
+        query.rank(self._formula, facts.documents, facts.total_length, None)
+        weigh(query, self._frequencies(root, facts))
+        explained = [_weighed(leaf, tree.idfs(number)) for number, (leaf, _) in enumerate(found)] if explains else []
+        return Compiled(query, tree, explained, facts)
+
+    def _shape(self, node: Node, scores: bool, found: list[tuple[Leaf, bool]]) -> object:
+        """The kernel's form of a node. Its leaves are added to `found`, each with whether it scores."""
+        if isinstance(node, Leaf):
+            found.append((node, scores))
+            return len(found) - 1
+        if isinstance(node, Test):
+            return self._schema.predicate(node.where)
+        required, excluded, optional, least, extras = node
+        for extra in extras if scores else ():
+            self._shape(extra, True, found)
+        return (
+            required and [self._shape(child, scores, found) for child in required],
+            excluded and [self._shape(child, False, found) for child in excluded],
+            optional and [self._shape(child, scores, found) for child in optional],
+            least,
+        )
+
+    def _frequencies(self, root: Branch, facts: Facts) -> dict[bytes, int] | None:
+        """None if they are those of this index's lists, which the kernel counts as it finds them."""
+        if self._supplied is None and all(self.weights or ()):
+            return None
+        terms = terms_in(root)
+        frequencies = facts.frequencies(terms)
+        return {encoded(term): frequencies[term] for term in terms}
 
     def marker(self, view: View, root: Branch) -> Callable[[str], Iterable[Match]]:
-        return partial(tree_matches, self._schema.analyzer, root=expanded(root, self.facts(view)))
+        root = with_leaves(expanded(root, self.facts(view)), Leaf.spelled_out)
+        return partial(tree_matches, self._schema.analyzer, root=root)
 
     def split_filters(self, root: Branch) -> tuple[Branch, Predicate | None]:
         """Filters that every match must pass are better run as `where=` is, which can list the few that pass."""
         tests = [node.where for node in root.required if isinstance(node, Test)]
+        if not tests:
+            return root, None
         rest = tuple(node for node in root.required if not isinstance(node, Test))
-        return root._replace(required=rest), self._schema.predicate({"$and": tests} if tests else None)
+        return root._replace(required=rest), self._schema.predicate({"$and": tests})
 
 
 def shapeless(root: Branch) -> Branch:
@@ -131,9 +150,18 @@ def shapeless(root: Branch) -> Branch:
     return Branch(extras=tuple(leaf for leaf, scores in leaves(root) if scores))
 
 
-def _laid_out(alternative: Weighed, formula: Formula) -> tuple[tuple[bytes, ...], int, float]:
-    words, weight, idf = alternative
-    return tuple(map(encode_term, words.terms)), words.slop, formula.gain * (weight * idf)
+def _laid_out(leaf: Leaf, scores: bool) -> tuple[object, ...]:
+    alternatives = [(tuple(map(encoded, terms)), slop, weight) for (terms, slop), weight in leaf.alternatives.items()]
+    typed = () if leaf.typed is None else tuple(map(encoded, leaf.typed.terms))
+    if not leaf.found:
+        return leaf.field, scores, alternatives, leaf.boost, typed
+    return leaf.field, scores, alternatives, leaf.boost, typed, tuple(map(encoded, leaf.lead)), leaf.found
+
+
+def _weighed(leaf: Leaf, idfs: list[tuple[int, float]]) -> tuple[Leaf, list[Weighed]]:
+    leaf = leaf.spelled_out()
+    given = list(leaf.alternatives.items())
+    return leaf, [Weighed(given[number][0], leaf.boost * given[number][1], idf) for number, idf in idfs]
 
 
 def _texts(query: Bag) -> Iterator[tuple[str | Tokens, float]]:

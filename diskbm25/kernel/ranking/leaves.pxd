@@ -2,11 +2,12 @@ cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
 from ..base.buffers cimport Buffer
-from ..codec.lexicon cimport Entry, TermCursor
+from ..codec.lexicon cimport Entry
 from ..codec.positions cimport Extent, Positions
 from ..codec.postings cimport Cursor, Parked, unpack_damping
 from ..segments.segment cimport Parts
 from .bitmaps cimport Bitmap
+from .pools cimport Pools
 from .tree cimport Alternative, Layout, Leaf
 from .window cimport WINDOW
 
@@ -26,6 +27,11 @@ cdef struct Hand:
     Word* word
     uint32_t at  # in its positions
 
+# Where a leaf's postings are, in the segment being searched.
+cdef struct Source:
+    uint32_t pool  # of its short lists, or 0
+    uint32_t first, count  # in `unpooled`, of its other alternatives that the segment has
+
 # What a leaf could bring to the window.
 cdef struct Prospect:
     uint64_t postings
@@ -41,8 +47,8 @@ cdef class LeafReader:
     cdef bint counting
     cdef double sums[WINDOW]  # Between windows, these and `best` are all zero.
     cdef float best[WINDOW]
-    cdef Buffer words, hands, order
-    cdef TermCursor finder
+    cdef Buffer words, hands, order, sources, unpooled
+    cdef Pools pools
 
     # Of the leaf being read:
     cdef Leaf* leaf
@@ -56,7 +62,7 @@ cdef class LeafReader:
     cdef double ceiling  # Its score is at most this times the leading word's share.
     cdef float frequency, score  # in the last document that had it
 
-    cdef int open(self, Parts* segment, Entry* known) except -1 nogil
+    cdef int open(self, Parts* segment, Entry* entries) except -1 nogil
     cdef int size_up(self, Leaf* leaf, Prospect* prospect) except -1 nogil
     cdef int read(self, Leaf* leaf, Bitmap* candidates, Bitmap* found, double needed, double gained) except -1 nogil
     cdef Hand* start_phrase(self, Alternative* alternative) except NULL nogil

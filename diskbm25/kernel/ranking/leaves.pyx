@@ -10,17 +10,21 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int64_t, uint32_t
 from libc.stdlib cimport free
 
-from ..base.buffers cimport Slice, append, grow_zeroed
+from ..base.buffers cimport append, grow_zeroed
 from ..codec.blocks cimport BLOCK_ROOM, Formula, packed_at, rank_of
-from ..codec.lexicon cimport find_term, free_terms
 from ..codec.positions cimport free_positions, place_bits, read_positions
 from ..codec.postings cimport (
-    END, Survey, frequency_in, load_documents, open_list, park, resume, skip_to, survey,
+    END, Survey, frequency_in, load_block, load_documents, open_list, park, resume, skip_to, survey,
 )
 from ..segments.segment cimport field_length, length_at, score_postings
 from .bitmaps cimport fill, has, insert, next_in
+from .pools cimport Bucket, Pooled, add_pool, bucket_of, clear_pools, pooled_at, pour
 from .query cimport MARGIN
-from .tree cimport Alternative, alternatives_of, words_of
+from .tree cimport Alternative, alternatives_of, leaves_of
+
+cdef enum:
+    FEWEST_POOLED = 4  # alternatives in a leaf that gets a pool
+    POOL_BYTES = 4 << 20  # Lists that come after the pools have grown past this are read as long ones are.
 
 cdef double RAISED = 1 + MARGIN
 cdef uint32_t PAST_ALL = END  # It ends each list of positions, so no scan needs another test.
@@ -36,42 +40,39 @@ cdef class LeafReader:
         free(self.hands.data)
         free(self.words.data)
         free(self.order.data)
-        free_terms(&self.finder)
+        free(self.sources.data)
+        free(self.unpooled.data)
+        free(self.pools.memory.data)
 
     cdef size_t memory(self) noexcept nogil:
-        cdef size_t i, size = self.words.capacity + self.hands.capacity + self.finder.term.capacity
+        cdef size_t i, size = self.words.capacity + self.hands.capacity + self.pools.memory.capacity
         for i in range(self.hands.size // sizeof(Hand)):
             size += (<Hand*>self.hands.data)[i].positions.found.capacity
-        return size + self.finder.spill.capacity
+        return size + self.sources.capacity + self.unpooled.capacity
 
-    cdef int open(self, Parts* segment, Entry* known) except -1 nogil:
-        """Finds each of the tree's words in a segment, unless their entries are `known` already."""
-        cdef size_t i, count = self.tree.words.size // sizeof(Slice)
-        cdef Entry* entry
-        cdef Word* word
+    cdef int open(self, Parts* segment, Entry* entries) except -1 nogil:
+        """Opens the lists of the tree's words, given each one's entry in a segment."""
+        cdef uint32_t i
         self.segment, self.score = segment, 0
-        grow_zeroed(&self.words, count * sizeof(Word))
+        self.sources.size = self.unpooled.size = 0
+        clear_pools(&self.pools, segment.documents)
+        grow_zeroed(&self.words, self.tree.word_count * sizeof(Word))
         grow_zeroed(&self.hands, (self.tree.longest_phrase + 1) * sizeof(Hand))
-        cdef Cursor* cursor = &(<Hand*>self.hands.data).cursor
-        for i in range(count):
-            word = <Word*>self.words.data + i
-            word.next, entry = END, &known[i] if known else &self.finder.entry
-            if entry.count > 0 if known else find_term(&self.finder, &segment.terms, words_of(self.tree)[i]):
-                open_list(cursor, &segment.lists, entry)
-                park(cursor, &word.parked)
-                word.extent = Extent(entry.positions, entry.positions + entry.positions_size, entry.skip)
-                word.count, word.next = entry.count, entry.first
+        for i in range(self.tree.leaf_count):
+            open_leaf(self, leaves_of(self.tree) + i, entries)
         return 0
 
     cdef int size_up(self, Leaf* leaf, Prospect* prospect) except -1 nogil:
-        """Sizes up a leaf in the window by its skips alone."""
-        cdef Alternative* alternative = alternatives_of(self.tree, leaf)
+        """Sizes up a leaf in the window by its skips and its pool's buckets alone."""
+        cdef Source* source = source_of(self, leaf)
+        cdef Alternative* alternative
         cdef Word* words
-        cdef uint32_t j, postings
+        cdef uint32_t i, j, postings
         cdef float share
-        prospect[0] = Prospect(0, 0)
         take_up(self, leaf)
-        for _ in range(leaf.alternatives if self.gain else 0):
+        prospect[0] = survey_pool(self, source.pool) if source.pool else Prospect(0, 0)
+        for i in range(source.first, source.first + source.count):
+            alternative = (<Alternative**>self.unpooled.data)[i]
             words, postings, share = <Word*>self.words.data + alternative.first_word, END, 1
             for j in range(alternative.words):
                 postings = min(postings, survey_word(self, &words[j]))
@@ -83,7 +84,6 @@ cdef class LeafReader:
             if postings:
                 prospect.postings += postings
                 prospect.bound = max(prospect.bound, RAISED * alternative.weight * share)
-            alternative += 1
         return 0
 
     cdef int read(self, Leaf* leaf, Bitmap* candidates, Bitmap* found, double needed, double gained) except -1 nogil:
@@ -91,22 +91,25 @@ cdef class LeafReader:
 
         A document needs a sum of `needed` after this leaf, and no sum is above `gained` before it.
         """
-        cdef Alternative* alternative = alternatives_of(self.tree, leaf)
+        cdef Source* source = source_of(self, leaf)
+        cdef Alternative* alternative
         cdef Word* words
-        cdef uint32_t place
+        cdef uint32_t i, place
         take_up(self, leaf)
         fill(found, 0)
         self.candidates, self.found = candidates, found
         self.needed = needed if leaf.scores else 0
         self.needed_in_block = self.needed - gained
-        for _ in range(leaf.alternatives if self.gain else 0):
+        if source.pool:
+            read_pool(self, source.pool)
+        for i in range(source.first, source.first + source.count):
+            alternative = (<Alternative**>self.unpooled.data)[i]
             words = <Word*>self.words.data + alternative.first_word
             if words[0].in_window:
-                if alternative.words == 1 and self.is_uniform and not (self.tree.reweighs or self.tree.explains):
+                if is_plain(self, alternative):
                     read_term(self, words, alternative.weight)
                 else:
                     read_phrase(self, words, alternative)
-            alternative += 1
         place = next_in(found, 0) if is_scoring(self) else WINDOW
         while place < WINDOW:
             self.sums[place] += self.best[place]
@@ -158,6 +161,15 @@ cdef inline bint is_scoring(LeafReader self) noexcept nogil:
     return self.leaf.scores and not self.counting
 
 
+cdef inline bint is_plain(LeafReader self, Alternative* alternative) noexcept nogil:
+    """Whether it is a term that scores by its stored frequencies, and so can be read a block at a time."""
+    return alternative.words == 1 and self.is_uniform and not (self.tree.reweighs or self.tree.explains)
+
+
+cdef inline Source* source_of(LeafReader self, Leaf* leaf) noexcept nogil:
+    return <Source*>self.sources.data + (leaf - leaves_of(self.tree))
+
+
 cdef inline double field_weight(LeafReader self, uint32_t field) noexcept nogil:
     return (<double*>self.tree.weights.data)[field] if self.leaf.field in (-1, <int>field) else 0
 
@@ -179,6 +191,89 @@ cdef void take_up(LeafReader self, Leaf* leaf) noexcept nogil:
         shrink = min(shrink, (<double*>self.tree.weights.data)[field] / indexed[field])
     self.is_uniform = least == self.gain
     self.scale = min(self.a / self.segment.a, shrink * self.b / self.segment.b) / self.gain if self.gain else 0
+
+
+cdef int open_leaf(LeafReader self, Leaf* leaf, Entry* entries) except -1 nogil:
+    cdef Alternative* alternative = alternatives_of(self.tree, leaf)
+    cdef Source source = Source(0, self.unpooled.size // sizeof(Alternative*), 0)
+    cdef Entry* entry
+    cdef bint may_pool
+    take_up(self, leaf)
+    for _ in range(leaf.alternatives if self.gain else 0):
+        entry = &entries[alternative.first_word]
+        may_pool = leaf.alternatives >= FEWEST_POOLED and self.pools.memory.size < POOL_BYTES
+        if may_pool and is_plain(self, alternative) and 0 < entry.count <= self.segment.lists.block:
+            source.pool = source.pool or add_pool(&self.pools)
+            pool_list(self, source.pool, entry, alternative.weight)
+        elif open_words(self, <Word*>self.words.data + alternative.first_word, entry, alternative.words):
+            append(&self.unpooled, &alternative, sizeof(Alternative*))
+            source.count += 1
+        alternative += 1
+    return append(&self.sources, &source, sizeof(Source))
+
+
+cdef bint open_words(LeafReader self, Word* words, Entry* entries, uint32_t count) except -1 nogil:
+    """Returns whether the segment has them all."""
+    cdef Cursor* cursor = &(<Hand*>self.hands.data).cursor
+    cdef Entry* entry
+    cdef uint32_t j
+    for j in range(count):
+        entry = &entries[j]
+        if entry.count == 0:
+            return False
+        open_list(cursor, &self.segment.lists, entry)
+        park(cursor, &words[j].parked)
+        words[j].extent = Extent(entry.positions, entry.positions + entry.positions_size, entry.skip)
+        words[j].count, words[j].next = entry.count, entry.first
+    return True
+
+
+cdef int pool_list(LeafReader self, uint32_t pool, Entry* entry, float weight) except -1 nogil:
+    cdef Cursor* cursor = &(<Hand*>self.hands.data).cursor
+    cdef float scores[BLOCK_ROOM]
+    cdef uint32_t i
+    open_list(cursor, &self.segment.lists, entry)
+    if is_scoring(self):
+        load_block(cursor)
+        score_postings(
+            self.segment, cursor.documents, cursor.frequencies, cursor.count, Formula(weight, self.a, self.b), scores
+        )
+    else:
+        load_documents(cursor)
+        for i in range(cursor.count):
+            scores[i] = weight
+    return pour(&self.pools, pool, cursor.documents, scores, cursor.count)
+
+
+cdef Prospect survey_pool(LeafReader self, uint32_t pool) noexcept nogil:
+    cdef Bucket* bucket = bucket_of(&self.pools, pool, self.start)
+    cdef Prospect prospect = Prospect(0, 0)
+    while bucket <= bucket_of(&self.pools, pool, self.end - 1):
+        prospect = Prospect(prospect.postings + bucket.count, max(prospect.bound, RAISED * bucket.best))
+        bucket += 1
+    return prospect
+
+
+cdef void read_pool(LeafReader self, uint32_t pool) noexcept nogil:
+    cdef Bucket* bucket = bucket_of(&self.pools, pool, self.start)
+    cdef Pooled* posting
+    while bucket <= bucket_of(&self.pools, pool, self.end - 1):
+        posting = pooled_at(&self.pools, bucket.last) if RAISED * bucket.best >= self.needed_in_block else NULL
+        while posting:
+            if self.start <= posting.document < self.end and has(self.candidates, posting.document - self.start):
+                if is_scoring(self):
+                    note_score(self, posting.document - self.start, posting.score)
+                else:
+                    insert(self.found, posting.document - self.start)
+            posting = pooled_at(&self.pools, posting.next)
+        bucket += 1
+
+
+cdef inline void note_score(LeafReader self, uint32_t place, float score) noexcept nogil:
+    """Most scores fall short, and their documents then cost nothing more."""
+    if RAISED * score >= self.needed_in_block:
+        insert(self.found, place)
+        self.best[place] = max(self.best[place], score)
 
 
 cdef inline int64_t survey_word(LeafReader self, Word* word) except -1 nogil:
@@ -233,19 +328,19 @@ cdef int read_term(LeafReader self, Word* word, float weight) except -1 nogil:
     cdef Cursor* cursor = &(<Hand*>self.hands.data).cursor
     cdef uint32_t[BLOCK_ROOM] postings, documents, frequencies
     cdef float scores[BLOCK_ROOM]
-    cdef uint32_t i, count, place, after = max(self.start, word.next)
+    cdef uint32_t i, count, after = max(self.start, word.next)
     resume(cursor, &self.segment.lists, &word.parked)
     while count := next_candidates(self, cursor, &after, RAISED * weight, postings):
+        if not is_scoring(self):
+            for i in range(count):
+                insert(self.found, cursor.documents[postings[i]] - self.start)
+            continue
         for i in range(count):
             documents[i] = cursor.documents[postings[i]]
-            insert(self.found, documents[i] - self.start)
-        if is_scoring(self):
-            for i in range(count):
-                frequencies[i] = packed_at(cursor.packed_frequencies, cursor.block.frequency_bits, postings[i]) + 1
-            score_postings(self.segment, documents, frequencies, count, Formula(weight, self.a, self.b), scores)
-            for i in range(count):
-                place = documents[i] - self.start
-                self.best[place] = max(self.best[place], scores[i])
+            frequencies[i] = packed_at(cursor.packed_frequencies, cursor.block.frequency_bits, postings[i]) + 1
+        score_postings(self.segment, documents, frequencies, count, Formula(weight, self.a, self.b), scores)
+        for i in range(count):
+            note_score(self, documents[i] - self.start, scores[i])
     put_down(self, word, cursor)
     return 0
 
@@ -262,7 +357,7 @@ cdef int read_phrase(LeafReader self, Word* words, Alternative* alternative) exc
             if self.has_phrase(alternative, postings[i], self.needed - self.sums[place]):
                 insert(self.found, place)
                 if is_scoring(self):
-                    note_score(self, alternative, place)
+                    note_phrase(self, alternative, place)
     for j in range(alternative.words):
         put_down(self, &words[j], &(<Hand*>self.hands.data)[j].cursor)
     return 0
@@ -281,7 +376,7 @@ cdef uint32_t* rarest_first(LeafReader self, Word* words, uint32_t count) except
     return order
 
 
-cdef inline void note_score(LeafReader self, Alternative* alternative, uint32_t place) noexcept nogil:
+cdef inline void note_phrase(LeafReader self, Alternative* alternative, uint32_t place) noexcept nogil:
     self.best[place] = max(self.best[place], self.score)
     if self.tree.explains and self.score > self.leaf.best_score:
         self.leaf.best = alternative - alternatives_of(self.tree, self.leaf)

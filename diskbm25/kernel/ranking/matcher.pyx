@@ -66,9 +66,9 @@ cdef int search_segment(Matcher self, Query query, Scope* scope, uint32_t window
         confined = self.shortlist.draw_up(query.where, scope.segment, most_shortlisted(scope.segment))
         listed, left = self.shortlist.documents, self.shortlist.count if confined else 0
     if left or not confined:
-        self.reader.open(scope.segment, scope.entries if query.term_count else NULL)
+        self.reader.open(scope.segment, scope.entries)
     if is_lone_phrase(self.reader.tree) and not confined:
-        return search_phrase(self.reader, self.admission, query, scope)
+        return search_phrase(self.reader, self.admission, query, scope) if self.reader.unpooled.size else 0
     while left or (not confined and start < scope.segment.documents):
         start = listed[0] if confined else start
         end = min(start + min(window_size, max(start, <uint32_t>FIRST_WINDOW)), scope.segment.documents)

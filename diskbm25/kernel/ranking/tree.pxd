@@ -7,11 +7,14 @@ from ..base.buffers cimport Buffer, Slice
 cdef struct Alternative:
     uint32_t first_word, words
     uint32_t slop
-    float weight  # It scores weight * f / (f + a + b * length).
+    uint32_t number  # among those that its leaf was given
+    float weight  # Once it is weighed, it scores weight * f / (f + a + b * length).
+    double given, idf  # what that is made of
 
 # A clause that scores its best alternative in a document.
 cdef struct Leaf:
     uint32_t first_alternative, alternatives
+    uint32_t first_typed, typed  # the words whose idf no alternative may pass
     int field  # the only one that counts, or -1
     bint scores  # It is under no Not.
     bint is_required  # Every match has it.
@@ -34,7 +37,8 @@ cdef struct Node:
 # What code without the GIL needs of a tree.
 cdef struct Layout:
     Buffer nodes, leaves, alternatives, words
-    uint32_t leaf_count, longest_phrase
+    Buffer entries  # each word's in each segment, which the query's scopes point into
+    uint32_t leaf_count, word_count, longest_phrase
     Buffer indexed_weights, weights  # of the fields, as doubles
     bint reweighs  # The search's weights are not the index's.
     bint explains
@@ -59,5 +63,6 @@ cdef inline Slice* words_of(Layout* tree) noexcept nogil:
 
 
 cdef inline bint is_lone_phrase(Layout* tree) noexcept nogil:
+    cdef Alternative* first = <Alternative*>tree.alternatives.data
     cdef bint is_lone = (<Node*>tree.nodes.data).kind == LEAF and tree.leaf_count == 1
-    return is_lone and leaves_of(tree).alternatives == 1 and tree.longest_phrase > 1
+    return is_lone and leaves_of(tree).alternatives == 1 and 1 < tree.word_count == first.words

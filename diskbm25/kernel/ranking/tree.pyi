@@ -1,12 +1,14 @@
 from collections.abc import Collection
+from typing import Any
 
 class Tree:
     def __init__(
         self,
-        leaves: list[tuple[int, bool, list[tuple[tuple[bytes, ...], int, float]]]],
+        leaves: list[tuple[Any, ...]],
         shape: object,
         indexed_weights: Collection[float],
         weights: Collection[float],
         explains: bool = False,
     ) -> None: ...
+    def idfs(self, number: int) -> list[tuple[int, float]]: ...
     def explanation(self) -> list[tuple[int, float]]: ...

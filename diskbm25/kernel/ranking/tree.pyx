@@ -12,18 +12,17 @@ from ..segments.predicate cimport Predicate
 cdef class Tree:
     """The shape decides what matches, and a match scores the sum of the scoring leaves that it has.
 
-    Each leaf is (field, scores, alternatives), and each alternative (terms, slop, weight). A shape is a leaf's number,
-    a Predicate, or (required, excluded, optional, least). The weights are the fields', in the index and in this search.
+    Each leaf is the arguments of `add_leaf`. A shape is a leaf's number, a Predicate, or (required, excluded, optional,
+    least). The weights are the fields', in the index and in this search.
     """
 
     def __cinit__(self, list leaves not None, shape, indexed_weights, weights, bint explains=False):
         cdef Layout* tree = &self.layout
         cdef double weight
         self.owned, tree.explains = (leaves, shape), explains
-        tree.leaf_count = len(leaves)
         tree.reweighs = weights is not indexed_weights and list(weights) != list(indexed_weights)
-        for field, scores, alternatives in leaves:
-            add_leaf(tree, field, scores, alternatives)
+        for leaf in leaves:
+            add_leaf(self, *leaf)
         add_node(tree, shape, True)
         for weight in indexed_weights:
             append(&tree.indexed_weights, &weight, sizeof(double))
@@ -35,8 +34,17 @@ cdef class Tree:
         free(self.layout.leaves.data)
         free(self.layout.alternatives.data)
         free(self.layout.words.data)
+        free(self.layout.entries.data)
         free(self.layout.indexed_weights.data)
         free(self.layout.weights.data)
+
+    def idfs(self, uint32_t number):
+        """Those of a weighed leaf's alternatives that the index has: each one's number as it was given, and its idf."""
+        if number >= self.layout.leaf_count:
+            raise IndexError(number)
+        cdef Leaf* leaf = leaves_of(&self.layout) + number
+        cdef Alternative* alternatives = alternatives_of(&self.layout, leaf)
+        return [(alternatives[i].number, alternatives[i].idf) for i in range(leaf.alternatives)]
 
     def explanation(self):
         """Each leaf's best alternative in the one document that was searched, and its frequency there."""
@@ -44,19 +52,50 @@ cdef class Tree:
         return [(leaves[i].best, leaves[i].best_frequency) for i in range(self.layout.leaf_count)]
 
 
-cdef int add_leaf(Layout* tree, int field, bint scores, list alternatives) except -1:
-    cdef Leaf leaf = Leaf(tree.alternatives.size // sizeof(Alternative), len(alternatives), field, scores, 0, 0, -1, 0)
-    cdef Alternative alternative
-    cdef Slice word
-    append(&tree.leaves, &leaf, sizeof(Leaf))
+def add_leaf(
+    Tree self, int field, bint scores, list alternatives not None, double boost=1, tuple typed=(), tuple lead=(),
+    dict found=None,
+):
+    """Each alternative is (terms, slop, weight). Each term that was `found`, with `lead` before it, is one more."""
+    cdef Layout* tree = &self.layout
+    cdef Leaf leaf = Leaf(tree.alternatives.size // sizeof(Alternative), 0, 0, len(typed), field, scores, 0, 0, -1, 0)
+    cdef uint32_t first
+    cdef double weight
+    leaf.first_typed = tree.word_count
+    if not alternatives or typed != alternatives[0][0]:
+        add_words(tree, typed)
     for terms, slop, weight in alternatives:
-        alternative = Alternative(tree.words.size // sizeof(Slice), len(terms), slop, weight)
-        append(&tree.alternatives, &alternative, sizeof(Alternative))
-        tree.longest_phrase = max(tree.longest_phrase, alternative.words)
-        for term in <tuple?>terms:
-            word = slice_of(term)
-            append(&tree.words, &word, sizeof(Slice))
+        first = tree.word_count
+        add_words(tree, terms)
+        add_alternative(tree, &leaf, first, slop, boost * weight)
+    if found is not None:
+        for term, weight in found.items():
+            first = tree.word_count
+            add_words(tree, lead)
+            add_word(tree, term)
+            add_alternative(tree, &leaf, first, 0, boost * weight)
+    append(&tree.leaves, &leaf, sizeof(Leaf))
+    tree.leaf_count += 1
+
+
+cdef inline int add_alternative(Layout* tree, Leaf* leaf, uint32_t first, uint32_t slop, double weight) except -1:
+    """It has the words from `first` on."""
+    cdef Alternative alternative = Alternative(first, tree.word_count - first, slop, leaf.alternatives, 0, weight, 0)
+    leaf.alternatives += 1
+    tree.longest_phrase = max(tree.longest_phrase, alternative.words)
+    return append(&tree.alternatives, &alternative, sizeof(Alternative))
+
+
+cdef inline int add_words(Layout* tree, tuple terms) except -1:
+    for term in terms:
+        add_word(tree, term)
     return 0
+
+
+cdef inline int add_word(Layout* tree, term) except -1:
+    cdef Slice word = slice_of(<bytes?>term)
+    tree.word_count += 1
+    return append(&tree.words, &word, sizeof(Slice))
 
 
 cdef int add_node(Layout* tree, shape, bint is_required) except -1:

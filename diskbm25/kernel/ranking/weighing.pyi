@@ -1,0 +1,3 @@
+from .query import Query
+
+def weigh(query: Query, frequencies: dict[bytes, int] | None) -> None: ...
