@@ -1,5 +1,6 @@
 """Where a verb reads: one index, or shards. Such a verb is defined once, and `on_shards` makes its twin."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .. import Index, IndexNotFound, Shards, Snapshot
-from ..shards import Sharded
+from ..shards import Sharded, shard_names
 from .options import complete_folders
 
 if TYPE_CHECKING:
@@ -65,3 +66,11 @@ def open_shards(place: str, scheduler: str | None) -> Iterator["Shards | Cluster
         found = Shards([path.strip() for path in place.split(",") if path.strip()])
     with found:
         yield found
+
+
+def shards_at(place: str) -> Shards | None:
+    """None if it names one index, which may have a comma in its name, and with --watch need not exist yet."""
+    if os.path.exists(place):
+        return Shards.open(place) if shard_names(place) else None
+    paths = [path for path in map(str.strip, place.split(",")) if path]
+    return Shards(paths) if "," in place and any(map(os.path.exists, paths)) else None

@@ -50,7 +50,7 @@ def test_each_section_has_the_verbs_flags_and_an_example(name):
     shared = [flags_in(flags) for group, flags in GROUP_ROWS if group in prose]
     options = [parameter for parameter in VERBS[name].params if isinstance(parameter, click.Option)]
     flags = {flag for option in options for flag in option.opts + option.secondary_opts}
-    assert flags_in(prose).union(["--json"], *shared) == flags
+    assert flags_in(prose).union([] if name == "mcp" else ["--json"], *shared) == flags
     assert all(option.help for option in options)
     prompt = r"(\$ .*)?" if name == "cite train" else r"\$ .*"  # it downloads a model, so its example is not run
     assert re.search(rf"^{prompt}diskbm25 {name} ", section, re.MULTILINE)

@@ -10,9 +10,8 @@ import click
 from ... import Index
 from ...frontend.settings import require_analysis
 from .. import options
-from ..places import Searchable
+from ..places import Searchable, shards_at
 from ..watching import open_for_watching, refuse_without_watch, warn, watch_flags
-from .serve import _shards_at
 
 
 @click.command()
@@ -31,7 +30,7 @@ def mcp(path: str, watch: str | None, **flags: Any) -> None:
         with opened():  # A wrong path is reported now, and not to the model.
             pass
         serve(opened)
-    elif (shards := _shards_at(path)) is not None:
+    elif (shards := shards_at(path)) is not None:
         shards.close()
         raise click.UsageError("shards are only read, so --watch needs one index")
     else:
@@ -42,7 +41,7 @@ def mcp(path: str, watch: str | None, **flags: Any) -> None:
 @contextmanager
 def _opened(place: str) -> Iterator[Searchable]:
     """Each call opens the index anew, so that it can be rebuilt or compacted while an assistant sits idle."""
-    if (shards := _shards_at(place)) is not None:
+    if (shards := shards_at(place)) is not None:
         with shards:
             yield shards
     else:

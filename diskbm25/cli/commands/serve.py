@@ -1,6 +1,5 @@
 """`diskbm25 serve` runs the server."""
 
-import os
 from contextlib import ExitStack, closing
 from typing import Any
 
@@ -8,9 +7,9 @@ import click
 
 from ... import Index, Shards
 from ...frontend.settings import require_analysis
-from ...shards import shard_names
 from .. import options
 from ..output import report
+from ..places import shards_at
 from ..watching import open_for_watching, refuse_without_watch, warn, watch_flags
 
 
@@ -48,7 +47,7 @@ def serve(
     with ExitStack() as exits:
         listener = exits.enter_context(closing(server.Listener(host, port, token, names)))
         index: Index | Shards
-        if (shards := _shards_at(path)) is not None:
+        if (shards := shards_at(path)) is not None:
             index = exits.enter_context(shards)
         elif watch is None:
             index = exits.enter_context(Index.open(path, readonly=not writable))
@@ -65,11 +64,3 @@ def serve(
             warn=warn,
             reading=reading,
         )
-
-
-def _shards_at(place: str) -> Shards | None:
-    """None if it names one index, which may have a comma in its name, and with --watch need not exist yet."""
-    if os.path.exists(place):
-        return Shards.open(place) if shard_names(place) else None
-    paths = [path for path in map(str.strip, place.split(",")) if path]
-    return Shards(paths) if "," in place and any(map(os.path.exists, paths)) else None

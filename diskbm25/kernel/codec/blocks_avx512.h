@@ -58,24 +58,6 @@ AVX512 static void unpack_frequencies_avx512(const uint8_t *in, uint32_t bits, u
     for (uint32_t i = 0; i < count; i += 16, in += 2 * bits) _mm512_storeu_si512(out + i, unpack16(in, layout));
 }
 
-/* Gathering and dividing take different units of the CPU, so in one loop they overlap. */
-AVX512 static int score_short_avx512(const uint32_t *documents, const uint32_t *frequencies, uint32_t count,
-                                     ShortLengths lengths, Formula formula, float *restrict out) {
-    __m512 weight = _mm512_set1_ps(formula.weight), a = _mm512_set1_ps(formula.a), b = _mm512_set1_ps(formula.b);
-    __m512i first = _mm512_set1_epi32(lengths.first), byte = _mm512_set1_epi32(255), longest = _mm512_setzero_si512();
-    for (uint32_t i = 0; i < count; i += 16) {
-        __mmask16 wanted = _bzhi_u32(0xffff, count - i);
-        __m512i places = _mm512_sub_epi32(_mm512_maskz_loadu_epi32(wanted, documents + i), first);
-        __m512i words = _mm512_mask_i32gather_epi32(_mm512_setzero_si512(), wanted, places, lengths.bytes, 1);
-        __m512i length = _mm512_and_si512(words, byte);
-        __m512 f = _mm512_cvtepi32_ps(_mm512_maskz_loadu_epi32(wanted, frequencies + i));
-        __m512 norm = _mm512_add_ps(a, _mm512_mul_ps(b, _mm512_cvtepi32_ps(length)));
-        _mm512_storeu_ps(out + i, _mm512_mul_ps(weight, _mm512_div_ps(f, _mm512_add_ps(f, norm))));
-        longest = _mm512_max_epu32(longest, length);
-    }
-    return _mm512_cmpeq_epi32_mask(longest, byte) != 0;
-}
-
 /* Sixteen candidates at a time each find their rank in a full block, by a binary search of its registers. */
 AVX512 static inline __m512i documents_at(const __m512i *block, __m512i ranks) {
     __mmask16 odd = _mm512_test_epi32_mask(ranks, _mm512_set1_epi32(32));
@@ -126,18 +108,19 @@ AVX512 static uint32_t harvest_avx512(double *sums, uint32_t count, double cutof
                                       uint32_t *documents, double *scores) {
     __m512d least = _mm512_set1_pd(cutoff);
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < count; i += 16) {
-        __m512d low = _mm512_loadu_pd(sums + i), high = _mm512_loadu_pd(sums + i + 8);
-        uint32_t in_low = _mm512_cmp_pd_mask(low, least, _CMP_GE_OQ);
-        uint32_t in_high = _mm512_cmp_pd_mask(high, least, _CMP_GE_OQ);
-        __m512i places = _mm512_add_epi32(IN_ORDER, _mm512_set1_epi32(start + i));
-        _mm512_storeu_si512(documents + kept, _mm512_maskz_compress_epi32(in_low | in_high << 8, places));
-        _mm512_storeu_pd(scores + kept, _mm512_maskz_compress_pd(in_low, low));
-        kept += __builtin_popcount(in_low);
-        _mm512_storeu_pd(scores + kept, _mm512_maskz_compress_pd(in_high, high));
-        kept += __builtin_popcount(in_high);
-        _mm512_storeu_pd(sums + i, _mm512_setzero_pd());
-        _mm512_storeu_pd(sums + i + 8, _mm512_setzero_pd());
+    for (uint32_t line = 0; line < count; line += 32) {
+        __m512d most = _mm512_loadu_pd(sums + line);
+        for (uint32_t i = 8; i < 32; i += 8) most = _mm512_max_pd(most, _mm512_loadu_pd(sums + line + i));
+        if (_mm512_cmp_pd_mask(most, least, _CMP_GE_OQ))
+            for (uint32_t i = line; i < line + 32; i += 8) {
+                __m512d eight = _mm512_loadu_pd(sums + i);
+                __mmask8 reaching = _mm512_cmp_pd_mask(eight, least, _CMP_GE_OQ);
+                __m256i places = _mm256_add_epi32(_mm512_castsi512_si256(IN_ORDER), _mm256_set1_epi32(start + i));
+                store(documents + kept, _mm256_maskz_compress_epi32(reaching, places));
+                _mm512_storeu_pd(scores + kept, _mm512_maskz_compress_pd(reaching, eight));
+                kept += __builtin_popcount(reaching);
+            }
+        for (uint32_t i = 0; i < 32; i += 8) _mm512_storeu_pd(sums + line + i, _mm512_setzero_pd());
     }
     return kept;
 }
@@ -170,7 +153,7 @@ AVX512 static uint32_t list_marks_avx512(uint64_t *marks, uint32_t words, uint32
 static int avx512_loops(Loops *loops) {
     if (!__builtin_cpu_supports("avx512vbmi2") || !__builtin_cpu_supports("avx512vl") || !avx2_loops(loops)) return 0;
     *loops = (Loops){
-        unpack_documents_avx512, unpack_frequencies_avx512, score_avx2, score_short_avx512, locate_avx512,
+        unpack_documents_avx512, unpack_frequencies_avx512, score_avx2, score_short_avx2, locate_avx512,
         harvest_avx512, list_marks_avx512,
     };
     return 1;
