@@ -38,6 +38,7 @@ cdef inline int find_group(Rows* rows, uint32_t number, Slice* found) except -1 
     found.data = page(data, at) + (offset - at * data.page_size)
     found.size = min((at + 1) * data.page_size, data.size) - offset
     prefetch(found.data)
+    prefetch(found.data + 64)  # Short rows end within the next cache line.
     return 0
 
 

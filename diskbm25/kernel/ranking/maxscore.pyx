@@ -28,6 +28,7 @@ from .window cimport (
 )
 
 cdef enum:
+    CACHE_LINE = 64  # bytes
     PROBE_COST = 4  # of one candidate, in postings accumulated
     SPARSE = 16  # documents a posting, from which listing the touched sums beats scanning them all
     TEST_COST = 4  # of a filter on one document, in documents shortlisted
@@ -37,6 +38,7 @@ cdef enum:
 cdef class Searcher:
     """The working memory of one search at a time. One that has raised must not be used again."""
 
+    cdef void* window_memory
     cdef Window* window
     cdef uint32_t window_size
     cdef Admission admission
@@ -58,9 +60,10 @@ cdef class Searcher:
 
     def __cinit__(self):
         self.admission, self.shortlist = Admission(), Shortlist()
-        self.window = <Window*>calloc(1, sizeof(Window))
-        if self.window == NULL:
+        self.window_memory = calloc(1, sizeof(Window) + CACHE_LINE)
+        if self.window_memory == NULL:
             raise MemoryError
+        self.window = <Window*>((<size_t>self.window_memory // CACHE_LINE + 1) * CACHE_LINE)
 
     def __dealloc__(self):
         cdef size_t i
@@ -71,7 +74,7 @@ cdef class Searcher:
         free(self.spill.data)
         free_terms(&self.finder)
         free(self.counter.spill.data)
-        free(self.window)
+        free(self.window_memory)
 
     @property
     def memory(self):

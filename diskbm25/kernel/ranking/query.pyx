@@ -20,7 +20,7 @@ from .topk cimport PRESENT, TopK, document_of, score_of
 from .tree cimport Alternative, Tree
 
 cdef enum:
-    AT_ONCE = 32  # hits whose cache misses overlap
+    AT_ONCE = 64  # hits whose cache misses overlap
 
 
 cdef class Collector:

@@ -29,9 +29,9 @@ cdef struct Term:
 
 # A range of documents. Between windows, `sums` and `marks` are all zero.
 cdef struct Window:
+    double sums[WINDOW_ROOM]  # These come first, so that they start on a cache line.
     Parts* segment
     uint32_t start, end
-    double sums[WINDOW_ROOM]
     uint32_t touched_count
     uint32_t touched[WINDOW_ROOM]
     uint64_t marks[MARK_WORDS]
