@@ -3,7 +3,7 @@
 from ..arguments import Path, whole_number
 from ..extras import needs
 from ..frozen import FrozenDict
-from ..nesting import value_at, values_at
+from ..nesting import leaves, value_at, values_at
 from ..schema.ids import encode_id
 from ..spelling import reindex_command, spell_fields, spell_filters, spell_items, without_path
 from ..values import for_json
@@ -13,6 +13,7 @@ __all__ = [
     "Path",
     "encode_id",
     "for_json",
+    "leaves",
     "needs",
     "reindex_command",
     "spell_fields",

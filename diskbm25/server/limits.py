@@ -12,6 +12,10 @@ FACET_ROWS = 1000  # values, or edges of ranges, for one key
 COMPLETIONS = 1000
 SNIPPET_WIDTH = 10_000
 SNIPPET_SOURCE = 100_000  # characters of a document in which its snippet is sought
+EXCERPT_SOURCE = 2_000_000  # Matches are sought in this many characters of a field.
+MARKS = 10_000  # This many matches are marked in a field.
+LOCATED = 1000  # This many of them are given their lines.
+SAMPLE = 400  # This many documents are read to learn the keys.
 CHUNK_BYTES = 1 << 20  # A longer reply is streamed.
 STREAMS = 128  # This many replies may be streamed at once.
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from .. import InvalidArgument
-from ..query import Narrowing, Options, Ranking
+from ..query import Narrowing, Options, Ranking, Reading
 from . import limits
 from .options import Ids, Where, taking
 
@@ -46,6 +46,7 @@ class Page(Request, kw_only=True):
     offset: Annotated[int, Meta(ge=0, le=limits.OFFSET, description="How many hits to pass over first.")] = 0
     documents: Annotated[bool, Meta(description="False leaves out documents and snippets.")] = True
     width: Annotated[int, Meta(ge=0, le=limits.SNIPPET_WIDTH, description="A snippet's length; 0 for none.")] = 200
+    excerpts: Annotated[bool, Meta(description="Give an excerpt of each searched field in place of its text.")] = False
 
     @property
     def depth(self) -> float:
@@ -108,6 +109,27 @@ class Explain(Asking, kw_only=True):
     id: str
 
 
+@taking(Reading)
+class Marking(Asking, kw_only=True):
+    id: str
+
+    @property
+    def depth(self) -> float:
+        return math.inf  # A long document takes as long to mark as many hits do to rank.
+
+
+class Survey(Request, kw_only=True):
+    """Takes nothing."""
+
+    @property
+    def depth(self) -> float:
+        return math.inf
+
+
+class Listing(Survey, kw_only=True):
+    k: Annotated[int, Meta(ge=0, le=limits.HITS, description="How many to list.")] = 100
+
+
 @taking(Narrowing)
 class Facets(Asking, kw_only=True):
     keys: Annotated[
@@ -142,12 +164,26 @@ class Deletion(Request, kw_only=True):
     where: Where | None = None
 
 
+class Excerpt(Struct):
+    text: str
+    highlights: Annotated[list[tuple[int, int]], Meta(description="[start, end) in the text's code points.")]
+    start: Annotated[int, Meta(description="Where it starts in the field.")]
+    more: Annotated[bool, Meta(description="Whether the field goes on after it.")]
+    lines: Annotated[list[int | None], Meta(description="Each highlight's line in its file.")] | UnsetType = UNSET
+
+
+class Marked(Struct):
+    document: Document
+    excerpts: dict[str, Excerpt]
+
+
 class Hit(Struct):
     id: str
     score: float
     document: Document | None
     snippet: str
     highlights: Annotated[list[tuple[int, int]], Meta(description="[start, end) in the snippet's code points.")]
+    excerpts: dict[str, Excerpt] | UnsetType = UNSET
 
 
 class Result(Struct):
@@ -172,6 +208,28 @@ class FacetCount(Struct):
 class FacetCounts(Struct):
     facets: dict[str, list[FacetCount]]
     took_ms: float
+
+
+class Key(Struct):
+    name: str
+    type: Annotated[str, Meta(description="The filter's, or under `any` that of the values which were seen.")]
+    unique: Annotated[bool, Meta(description="Whether no two documents seem to share a value.")]
+    edges: Annotated[list[int | float | str], Meta(description="Round values that part its many numbers or dates.")]
+
+
+class Keys(Struct):
+    keys: list[Key]
+    files: Annotated[bool, Meta(description="Whether the documents are files of a folder, or parts of them.")]
+
+
+class SkippedFile(Struct):
+    path: str
+    reason: str
+
+
+class SkippedFiles(Struct):
+    files: list[SkippedFile]
+    total: int
 
 
 class Completions(Struct):

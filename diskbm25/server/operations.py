@@ -1,6 +1,7 @@
 """What the API does. Each function runs on a worker thread; its annotations and docstring describe it to clients."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice
 from time import perf_counter
 from typing import Any, NamedTuple, get_type_hints
 
@@ -9,8 +10,10 @@ from msgspec import UNSET
 from .. import DocumentNotFound, Index, Snapshot
 from ..frontend.counting import count_many
 from ..query import Counting, Narrowing, Ranking, Request
+from ..sources import skipped_files
 from . import messages
-from .hits import shown
+from .hits import marked, shown
+from .keys import surveyed
 from .messages import query_of
 from .options import options_of
 from .shards import Commit
@@ -91,9 +94,30 @@ def suggest(commit: Commit, request: messages.Typed) -> messages.Suggestion:
 
 def get_document(commit: Commit, request: messages.Lookup) -> messages.Document:
     """A stored document."""
-    if (document := commit.get(request.id)) is None:
-        raise DocumentNotFound(f"no document has the id {request.id!r:.80}")
+    return _document(commit, request.id)
+
+
+def marks(commit: Commit, request: messages.Marking) -> messages.Marked:
+    """A stored document, with every match of a query in its searched fields."""
+    return marked(commit, _document(commit, request.id), query_of(request), options_of(request))
+
+
+def _document(commit: Commit, id: str) -> messages.Document:
+    if (document := commit.get(id)) is None:
+        raise DocumentNotFound(f"no document has the id {id!r:.80}")
     return document
+
+
+def keys(commit: Commit, request: messages.Survey) -> messages.Keys:
+    """The keys that facets and sorting can use, as a sample of the documents shows them."""
+    return surveyed(commit)
+
+
+def skipped(commit: Commit, request: messages.Listing) -> messages.SkippedFiles:
+    """The files of the index's folders that could not be read, and why."""
+    files = chain.from_iterable(map(skipped_files, [commit] if isinstance(commit, Snapshot) else commit.shards))
+    listed = [messages.SkippedFile(file.path, file.reason) for file in islice(files, request.k)]
+    return messages.SkippedFiles(listed, len(listed) + sum(1 for _ in files))
 
 
 def stats(commit: Commit, request: messages.Request) -> messages.Stats:
@@ -148,6 +172,9 @@ OPERATIONS = (
     Operation("GET", "/api/complete", complete),
     Operation("GET", "/api/suggest", suggest),
     Operation("GET", "/api/document", get_document),
+    Operation("GET", "/api/marks", marks),
+    Operation("GET", "/api/keys", keys),
+    Operation("GET", "/api/skipped", skipped),
     Operation("GET", "/api/stats", stats),
     Operation("GET", "/api/health", health),
     Operation("POST", "/api/documents", add, writes=True),

@@ -1,4 +1,4 @@
-// The address is the page's only state: q, match, exclude, the filters, similar, page and doc.
+// The address holds all that is asked for: q, match, exclude, the filters, sort, page, similar, back, doc and line.
 
 export const current = () => new URLSearchParams(location.search);
 
@@ -12,9 +12,24 @@ export function changed(changes) {
   return `?${parameters}`;
 }
 
-export function pageNumber() {
-  const page = Number(current().get("page"));
-  return Number.isSafeInteger(page) && page > 1 ? page : 1;
+export const NO_DOCUMENT = { doc: "", line: "" };
+const FROM_THE_TOP = { ...NO_DOCUMENT, page: "", back: "" };
+
+/** The address of another search, which starts at its first page. */
+export const searching = (changes) => changed({ ...FROM_THE_TOP, ...changes });
+
+/** The same, with one of a parameter's several values added or taken away. */
+export function toggling(name, value, isOn) {
+  const parameters = new URLSearchParams(searching({}));
+  parameters.delete(name, value);
+  if (isOn) parameters.append(name, value);
+  return `?${parameters}`;
 }
 
-export const similarTo = (id) => changed({ similar: id, page: "", doc: "" });
+/** `back` remembers the page of the search that was left. */
+export function similarTo(id) {
+  const parameters = current();
+  return searching({ similar: id, back: parameters.get(parameters.has("similar") ? "back" : "page") });
+}
+
+export const backToSearch = () => searching({ similar: "", page: current().get("back") });

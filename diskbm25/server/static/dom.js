@@ -2,27 +2,29 @@
 
 export const byId = (id) => document.getElementById(id);
 
-/** `element("p.hint", {title: "..."}, "text", child)`. Children that are null, false or empty are left out. */
-export function element(selector, properties, ...children) {
+/**
+ * `element("p.hint", {title: "..."}, "text", child)`. Children that are null, false or empty are left out.
+ * The property `key` names a node across redraws, for place.js.
+ */
+export function element(selector, { key, ...properties } = {}, ...children) {
   const [tag, ...classes] = selector.split(".");
   const node = Object.assign(document.createElement(tag), properties);
   node.classList.add(...classes);
+  if (key) node.dataset.key = key;
   return fill(node, ...children);
 }
 
 export function fill(node, ...children) {
-  node.replaceChildren(...children.flat().filter(Boolean));
+  const fragment = new DocumentFragment();
+  // A long document has more children than a call can have arguments.
+  for (const child of children.flat(Infinity)) if (child) fragment.append(child);
+  node.replaceChildren(fragment);
   return node;
 }
 
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-
-export const clipped = (text, most) => (text.length > most ? `${text.slice(0, most)}…` : text);
-
-/** Any stored value as text. */
-export function asText(value, indent) {
-  if (Array.isArray(value) && value.every((item) => typeof item !== "object")) return value.join(", ");
-  return typeof value === "object" ? JSON.stringify(value, null, indent) : String(value);
+/** Leaves the same text alone, so that a screen reader does not say it again. */
+export function say(node, text) {
+  if (node.textContent !== text) node.textContent = text;
 }
 
-export const titleOf = (id, stored) => clipped(asText(stored?.title ?? stored?.name ?? "").trim() || id, 200);
+export const link = (href, ...children) => element("a", { href, key: href }, ...children);

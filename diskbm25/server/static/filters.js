@@ -1,70 +1,78 @@
-// A control for each of the index's filters, and the `where` that they stand for.
+// The filters in the address, and the `where` that they stand for.
+// is.KEY is a value and in.KEY a range such as 10..20, which lacks its upper edge. Any one of them will do.
+// from.KEY and to.KEY are bounds that were typed, and include their ends.
 
-import { element } from "./dom.js";
+import { keyNamed } from "./about.js";
+import { current, searching } from "./address.js";
+import { Problem } from "./problem.js";
+import { clipped } from "./text.js";
 
-const RANGES = ["int", "float", "date", "datetime"];
+const FILTER = /^(is|in|from|to)\.(.+)$/s;
+const INTEGER = /^[-+]?\d+$/;
+const EXPECTED = { int: "a whole number", float: "a number", bool: "yes or no", date: "a date", datetime: "a date" };
 
-/** Whether a filter stands for many keys, as meta.* does. */
-export const isPattern = (key, type) => type === "any" && (key === "*" || key.endsWith(".*"));
+export const isTime = ({ type }) => type.startsWith("date");
+export const isOrdered = (key) => isTime(key) || key.type === "int" || key.type === "float";
 
-export function filterControl(key, type) {
-  const caption = element("span", {}, key);
-  if (type === "bool") {
-    const options = [new Option("Either", ""), new Option("Yes", "true"), new Option("No", "false")];
-    return element("label", {}, caption, element("select", { name: `is.${key}` }, options));
-  }
-  if (isPattern(key, type)) {
-    const box = (side, placeholder) =>
-      element("input", { name: `${side}.${key}`, ariaLabel: `${key} ${side}`, placeholder, dir: "auto" });
-    return element("fieldset.pattern", {}, element("legend", {}, key), box("key", "Key"), "=", box("is", "Exactly"));
-  }
-  if (!RANGES.includes(type)) {
-    return element("label", {}, caption, element("input", { name: `is.${key}`, placeholder: "Exactly", dir: "auto" }));
-  }
-  const end = (side, placeholder) =>
-    element("input", {
-      name: `${side}.${key}`,
-      type: type.startsWith("date") ? "date" : "text",
-      ariaLabel: `${key} ${side}`,
-      placeholder,
-    });
-  return element(`fieldset.${type}`, {}, element("legend", {}, key), end("from", "From"), "–", end("to", "To"));
+/** Gives {parameter, side, name, text} for each filter in the address. */
+export function chosen() {
+  return [...current()].flatMap(([parameter, text]) => {
+    const [, side, name] = FILTER.exec(parameter) ?? [];
+    return side && (text || side === "is") ? [{ parameter, side, name, text }] : [];
+  });
 }
 
-/** As JSON, or "" for none. */
-export function where(filters, parameters) {
-  const conditions = [];
-  for (const [key, type] of Object.entries(filters)) {
-    const name = testedName(key, type, parameters);
-    for (const [side, operator] of Object.entries({ is: "$eq", from: "$gte", to: "$lte" })) {
-      const text = parameters.get(`${side}.${key}`)?.trim();
-      if (!name || !text) continue;
-      const untyped = type === "any" && side === "is";
-      const test = untyped ? `"$in":[${readings(text)}]` : `"${operator}":${operand(text, type, side)}`;
-      conditions.push(`{${JSON.stringify(name)}:{${test}}}`);
-    }
-  }
-  return conditions.length ? `{"$and":[${conditions}]}` : "";
+/** The parameters that narrow the search. */
+export const narrowing = () => [
+  ...chosen().map(({ parameter }) => parameter),
+  ...["match", "exclude"].filter((name) => current().get(name)),
+];
+
+export const withoutFilters = () => searching(Object.fromEntries(narrowing().map((name) => [name, ""])));
+
+/** The conditions on every key but `ignored`, which must all hold. Throws a Problem for one that cannot be used. */
+export function conditions(ignored) {
+  const kept = chosen().filter(({ name }) => name !== ignored);
+  const groups = Map.groupBy(kept, ({ side, name }) => `${side === "in" ? "is" : side}.${name}`);
+  return [...groups.values()].map((filters) => ({ $or: filters.map(condition) }));
 }
 
-/** The name that a filter's controls test. Under a pattern it is the key that was typed, whole or in part, if any. */
-export function testedName(key, type, parameters) {
-  if (!isPattern(key, type)) return key;
-  const [stem, typed] = [key.slice(0, -1), parameters.get(`key.${key}`)?.trim()];
-  return typed && (typed.startsWith(stem) ? typed : stem + typed);
+export const allOf = (parts) => (parts.length ? { $and: parts } : null);
+
+function condition({ parameter, side, name, text }) {
+  const key = keyNamed(name);
+  const refuse = (advice) => {
+    throw new Problem("This filter cannot be used", advice, searching({ [parameter]: "" }), "Remove the filter");
+  };
+  if (!key) refuse(`This index has no filter named “${clipped(name, 60)}”.`);
+  const read = (part) =>
+    operand(part, key.type) ?? refuse(`${name} takes ${EXPECTED[key.type]}, and “${clipped(part, 60)}” is not one.`);
+  if (side === "is") return { [name]: { $in: key.untyped ? readings(text) : [read(text)] } };
+  if (side === "from") return { [name]: { $gte: read(text) } };
+  if (side === "to") return { [name]: { $lte: read(key.type === "datetime" ? endOfDay(text) : text) } };
+  const [low, high] = text.split("..");
+  return { [name]: { $exists: true, ...(low && { $gte: read(low) }), ...(high && { $lt: read(high) }) } };
 }
 
-/** A filter of any type may hold 7 as a number or as text, and what is typed could mean either. */
-function readings(text) {
-  const types = ["str", "bool", "int"];
-  return [...new Set(types.map((type) => String(operand(text, type))))];
+const endOfDay = (text) => (/^\d{4}-\d\d-\d\d$/.test(text) ? `${text}T23:59:59.999999` : text);
+
+/** A filter of any type may hold 7 as a number or as text, and the address cannot say which. */
+const readings = (text) => ["str", "bool", "float"].map((type) => operand(text, type)).filter((v) => v !== undefined);
+
+/** Gives undefined for a text that does not fit the type. */
+function operand(text, type) {
+  const trimmed = text.trim();
+  const whole = INTEGER.test(trimmed) ? BigInt(trimmed) : undefined; // A double has too few digits.
+  const fits = whole !== undefined && whole === BigInt.asIntN(64, whole);
+  if (type === "bool") return /^(true|false)$/.test(trimmed) ? trimmed === "true" : undefined;
+  if (type === "int") return fits ? whole : undefined;
+  if (type === "float") return fits ? whole : trimmed && Number.isFinite(Number(trimmed)) ? Number(trimmed) : undefined;
+  if (type.startsWith("date")) return isDate(trimmed) ? trimmed : undefined;
+  return text;
 }
 
-/** What does not fit the type goes as a string, and the server says what the filter takes. */
-function operand(text, type, side) {
-  if (type === "bool" && /^(true|false)$/.test(text)) return text;
-  if (type === "int" && /^-?\d+$/.test(text)) return BigInt(text); // a double has too few digits
-  if ((type === "int" || type === "float") && Number.isFinite(Number(text))) return Number(text);
-  const wholeDay = type === "datetime" && side === "to" && /^\d{4}-\d\d-\d\d$/.test(text);
-  return JSON.stringify(wholeDay ? `${text}T23:59:59.999999` : text);
-}
+/** Date.parse takes February 30 for a day in March, so the day must also come back the same. */
+const isDate = (text) =>
+  /^(?!0000)\d{4}-\d\d-\d\d/.test(text) &&
+  !Number.isNaN(Date.parse(text)) &&
+  new Date(text.slice(0, 10)).toISOString().startsWith(text.slice(0, 10));

@@ -1,130 +1,103 @@
 // Controls and links change the address, and `render` makes the page agree with it.
 
-import { changed, current } from "./address.js";
-import { get, hasToken, latestOnly, setToken } from "./api.js";
-import { byId, counted, element, fill } from "./dom.js";
-import { filterControl } from "./filters.js";
+import { current, searching, toggling } from "./address.js";
+import { byId } from "./dom.js";
+import { fillFilters } from "./facets.js";
+import { endTyping, leaveDocument, push, type } from "./history.js";
 import { onKey } from "./keys.js";
-import { clearResults, showNotice, showResults } from "./results.js";
-import { showDocument } from "./viewer.js";
+import { step } from "./matches.js";
+import { byKey } from "./place.js";
+import { follow, render } from "./render.js";
+import { onToken } from "./token.js";
+import { wasDismissed } from "./viewer.js";
 
-const TYPING_PAUSE_MS = 80;
-const nextSignal = latestOnly();
-const controls = () => [...byId("search").querySelectorAll("[name]")];
+const TYPING_PAUSE_MS = 40;
+const POLLING_MS = 400;
+const WIDE = matchMedia("(min-width: 48rem)");
 
-let stats; // the index's fields and filters, once known
-let drawn; // the search whose hits are showing, so that opening a document leaves them and their focus alone
-let typingIn; // a run of keystrokes in one control is one step of history
-let pause;
+const toTheTop = () => scrollTo(0, 0);
+const pauses = new Map(); // Each box has its own, so that typing in one loses nothing from another.
 
-async function render() {
-  const signal = nextSignal();
-  const search = changed({ doc: "" });
-  const query = current().get("q");
-  document.title = query ? `${query} – diskbm25` : "diskbm25";
-  try {
-    if (!stats?.documents) await learnIndex(signal);
-    countFilters();
-    showDocument(current().get("doc"), stats);
-    if (search === drawn) return;
-    drawn = null;
-    await showResults(stats, signal);
-    drawn = search;
-  } catch (error) {
-    if (signal.aborted) return;
-    if (error.status === 401) return askForToken();
-    const retry = element("button", { onclick: render }, "Try again");
-    showNotice("The search failed", error.message, element("span.action", {}, retry));
+function onInput({ target }) {
+  if (!target.name) return;
+  if (target.matches("select, [type=checkbox]")) {
+    const { name, value, checked } = target;
+    push(target.type === "checkbox" ? toggling(name, value, checked) : searching({ [name]: value }));
+    render(null);
+  } else {
+    clearTimeout(pauses.get(target));
+    pauses.set(target, setTimeout(searchAsTyped, TYPING_PAUSE_MS, target));
   }
-}
-
-async function learnIndex(signal) {
-  const known = stats;
-  stats = await get("stats", {}, signal);
-  fill(byId("size"), counted(stats.documents, "document"));
-  if (known) return;
-  const added = Object.entries(stats.filters).map(([key, type]) => filterControl(key, type));
-  byId("filters").append(...added);
-  fillControls(added.flatMap((control) => [...control.querySelectorAll("[name]")]));
-}
-
-function askForToken() {
-  clearResults();
-  fill(byId("refusal"), hasToken() ? "That token was refused. Try again." : "Enter the one that it was started with.");
-  byId("unlock").hidden = false;
-  byId("token").focus();
-}
-
-function fillControls(which = controls()) {
-  for (const control of which) control.value = current().get(control.name) ?? "";
-  if (countFilters()) byId("narrowing").open = true;
-}
-
-function countFilters() {
-  const count = controls().filter(({ name, value }) => name !== "q" && !name.startsWith("key.") && value).length;
-  fill(byId("active"), count && String(count));
-  return count;
-}
-
-function remember(address, replace) {
-  if (address !== changed({})) history[replace ? "replaceState" : "pushState"](null, "", address);
 }
 
 function searchAsTyped(control) {
-  const values = Object.fromEntries(controls().map(({ name, value }) => [name, value]));
-  const keepsSimilar = control.name.includes("."); // only the index's filters apply to it
-  const address = changed({ ...values, page: "", doc: "", ...(keepsSimilar ? {} : { similar: "" }) });
-  if (address !== changed({})) {
-    remember(address, typingIn === control);
-    typingIn = control;
-  }
-  return render();
+  const isQuery = control === byId("query");
+  type(control, searching({ [control.name]: control.value, ...(isQuery && { similar: "" }) }));
+  render(isQuery ? toTheTop : null);
 }
 
-function followAddress() {
-  clearTimeout(pause);
-  typingIn = null;
-  fillControls();
-  return render();
+function followAddress(onArrival) {
+  pauses.forEach(clearTimeout);
+  endTyping();
+  byId("query").value = current().get("q") ?? "";
+  fillFilters();
+  render(onArrival);
 }
 
-byId("search").addEventListener("input", ({ target }) => {
-  clearTimeout(pause);
-  pause = setTimeout(searchAsTyped, TYPING_PAUSE_MS, target);
-});
+/** Puts the focus and the scroll back as they were when this step of history was left. */
+function resume() {
+  const { focus, scroll } = history.state ?? {};
+  if (current().has("doc")) return;
+  if (scroll !== undefined) scrollTo(0, scroll);
+  (byKey(focus) ?? (document.activeElement === document.body ? byId("query") : null))?.focus({ preventScroll: true });
+}
 
-byId("search").addEventListener("submit", (event) => {
-  event.preventDefault();
-  clearTimeout(pause);
-  drawn = null;
-  searchAsTyped(controls().includes(document.activeElement) ? document.activeElement : byId("query"));
-  typingIn = null;
-});
+/** The link that was followed is gone, and the keyboard must not be left nowhere. */
+function land(key) {
+  if (current().has("doc") || document.activeElement === byId("query")) return;
+  const hit = byKey(key);
+  (hit ?? byId("hits").querySelector(".title") ?? byId("query")).focus({ preventScroll: true });
+  if (hit) hit.scrollIntoView({ block: "center" });
+  else toTheTop();
+}
 
-byId("unlock").addEventListener("submit", (event) => {
-  event.preventDefault();
-  setToken(byId("token").value.trim());
-  event.target.reset();
-  event.target.hidden = true;
-  byId("query").focus();
-  render();
-});
-
-byId("viewer").addEventListener("close", () => byId("viewer").open || remember(changed({ doc: "" })));
-byId("viewer").addEventListener("mousedown", ({ target }) => target === byId("viewer") && target.close());
-
-document.addEventListener("click", async (event) => {
+function onClick(event) {
   const link = event.target.closest("a[href^='?']");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
-  remember(link.getAttribute("href"));
-  await followAddress();
-  if (current().has("doc") || document.activeElement === byId("query")) return;
-  // The link is gone, and the keyboard must not be left nowhere.
-  (byId("hits").querySelector(".title") ?? byId("query")).focus({ preventScroll: true });
-  scrollTo(0, 0);
-});
+  push(link.getAttribute("href"), link.dataset.key);
+  if (link.closest("#top")) byId("query").focus();
+  followAddress(() => land(link.leadsTo));
+}
 
+async function poll() {
+  try {
+    if (!document.hidden) await follow();
+  } finally {
+    setTimeout(poll, POLLING_MS);
+  }
+}
+
+byId("search").addEventListener("submit", (event) => {
+  event.preventDefault();
+  clearTimeout(pauses.get(byId("query")));
+  searchAsTyped(byId("query"));
+  endTyping();
+});
+byId("viewer").addEventListener("close", () => wasDismissed() && leaveDocument());
+byId("next-match").addEventListener("click", () => step(1));
+byId("previous-match").addEventListener("click", () => step(-1));
+byId("show-skipped").addEventListener("click", () => byId("skipped").showModal());
+for (const dialog of document.querySelectorAll("dialog")) {
+  dialog.addEventListener("mousedown", ({ target }) => target === dialog && dialog.close());
+}
+document.addEventListener("input", onInput);
+document.addEventListener("click", onClick);
 document.addEventListener("keydown", onKey);
-addEventListener("popstate", followAddress);
-followAddress();
+addEventListener("popstate", () => followAddress(resume));
+WIDE.addEventListener("change", () => (byId("narrowing").open = WIDE.matches));
+onToken(follow);
+
+byId("narrowing").open = WIDE.matches;
+followAddress(resume);
+poll();

@@ -1,89 +1,63 @@
-// Runs the search in the address, and draws its page of hits or says why there is none.
+// Draws the page of hits, or says why there is none.
 
-import { changed, current, pageNumber } from "./address.js";
-import { get } from "./api.js";
-import { byId, clipped, counted, element, fill } from "./dom.js";
-import { where } from "./filters.js";
+import { about } from "./about.js";
+import { backToSearch, changed, current, searching } from "./address.js";
+import { byId, element, fill, link } from "./dom.js";
+import { narrowing, withoutFilters } from "./filters.js";
 import { hitItem } from "./hit.js";
+import { fetchHits, noSuchPage, PAGE_SIZE } from "./hits.js";
+import { keepingPlace } from "./place.js";
+import { typed } from "./query.js";
+import { isPart } from "./source.js";
+import { clipped, counted, number } from "./text.js";
 
-const PAGE_SIZE = 10;
-
-const link = (changes, text) => element("a", { href: changed(changes) }, text);
-const key = (name) => element("kbd", {}, name);
-
-function draw({ summary = [], notice, hits = [], pages = [] }) {
-  fill(byId("summary"), summary);
-  fill(byId("notice"), notice);
-  fill(byId("hits"), hits);
-  fill(byId("pages"), pages);
-}
-
-export const clearResults = () => draw({});
-
-export function showNotice(heading, ...advice) {
-  draw({ notice: element("div.notice", {}, element("h2", {}, heading), element("p", {}, ...advice)) });
-}
-
-export async function showResults(stats, signal) {
-  const parameters = current();
-  const [q, similar, page] = [parameters.get("q")?.trim(), parameters.get("similar"), pageNumber()];
-  if (!q && !similar) return showWelcome(stats);
-
-  // One more than a page tells whether another follows.
-  const shared = { k: PAGE_SIZE + 1, offset: (page - 1) * PAGE_SIZE, where: where(stats.filters, parameters) };
-  const words = { q, match: parameters.get("match"), exclude: parameters.get("exclude"), count: true };
-  const reply = await (similar
-    ? get("similar", { id: similar, ...shared }, signal)
-    : get("search", { ...words, ...shared }, signal));
-  const hits = reply.hits.slice(0, PAGE_SIZE);
-  if (!hits.length) return showNothing(parameters, stats);
-
-  // A hit that has been deleted meanwhile just goes without bars.
-  const explain = ({ id }) => (similar ? null : get("explain", { q, id }, signal).catch(() => null));
-  const explanations = await Promise.all(hits.map(explain));
-  signal.throwIfAborted();
-
-  const took = `${reply.took_ms.toFixed(reply.took_ms < 10 ? 1 : 0)} ms`;
-  draw({
-    summary: similar
-      ? ["Documents like ", element("bdi", {}, clipped(similar, 80)), ` · ${took} · `, backToSearch()]
-      : `${counted(reply.total, "result")} · ${took}`,
-    hits: hits.map((hit, n) => hitItem(hit, explanations[n], hits[0].score, stats.filters)),
-    pages: pager(page, reply.hits.length > PAGE_SIZE, reply.total),
+function draw({ summary, notice, hits, pages }) {
+  keepingPlace(document.documentElement, byId("hits"), (item) => item.dataset.key, () => {
+    fill(byId("summary"), summary);
+    fill(byId("notice"), notice);
+    fill(byId("hits"), hits);
+    fill(byId("pages"), pages);
   });
 }
 
-const backToSearch = () => link({ similar: "", page: "" }, "Back to the search");
+export function showNotice(heading, advice, action) {
+  const parts = [advice, action].map((part) => part && element("p", {}, part));
+  draw({ notice: element("div.notice", {}, element("h2", {}, heading), parts) });
+}
 
-function pager(page, more, total) {
+export async function showResults(signal) {
+  const found = await fetchHits(signal);
+  if (!found.groups.length) return showNothing(found.page);
+  if (found.groups.some(({ passages }) => isPart(passages[0]))) byId("counting").hidden = false;
+  draw({ summary: summary(found), hits: found.groups.map(hitItem), pages: pager(found) });
+}
+
+function summary({ total, isGrouped, took }) {
+  const [similar, path] = [current().get("similar"), current().get("is.path")];
+  const named = (text) => element("bdi", {}, clipped(text, 80));
+  if (similar) return ["Documents like ", named(similar), " · ", back(similar)];
+  const count = element("b", {}, counted(total, isGrouped ? "file" : "result"));
+  const time = ` · ${took.toFixed(took < 10 ? 1 : 0)} ms`;
+  if (path) return [count, " in ", named(path), " · ", link(searching({ "is.path": "" }), "All files")];
+  return [count, time, narrowing().length > 0 && [" · ", link(withoutFilters(), "Clear the filters")]];
+}
+
+const back = (id) => element("a", { href: backToSearch(), key: "back", leadsTo: `hit ${id}` }, "Back to the search");
+
+function pager({ page, more, total }) {
   if (page === 1 && !more) return [];
-  const of = total ? ` of ${Math.ceil(total / PAGE_SIZE).toLocaleString("en")}` : "";
+  const of = total ? ` of ${number(Math.ceil(total / PAGE_SIZE))}` : "";
   return [
-    page > 1 ? link({ page: page > 2 ? page - 1 : "" }, "Previous") : element("span"),
-    element("span", {}, `Page ${page}${of}`),
-    more ? link({ page: page + 1 }, "Next") : element("span"),
+    page > 1 ? link(changed({ page: page > 2 ? page - 1 : "" }), "Previous") : element("span"),
+    element("span", {}, `Page ${number(page)}${of}`),
+    more ? link(changed({ page: page + 1 }), "Next") : element("span"),
   ];
 }
 
-function showWelcome(stats) {
-  if (!stats.documents) return showNotice("This index is empty", "Add documents with diskbm25 index, then search.");
-  const keys = [key("/"), " goes to the search box, ", key("↓"), key("↑"), " move through results."];
-  const fields = new Intl.ListFormat("en").format(Object.keys(stats.fields));
-  showNotice("Type to search", `Words are looked for in ${fields}.`, element("span.keys", {}, keys));
-}
-
-function showNothing(parameters, stats) {
-  const narrowing = [...parameters.keys()].filter((name) => /^(match$|exclude$|(key|is|from|to)\.)/.test(name));
-  if (pageNumber() > 1) {
-    showNotice("There is no such page", link({ page: "" }, "Go to the first page"));
-  } else if (narrowing.length) {
-    const cleared = Object.fromEntries(narrowing.map((name) => [name, ""]));
-    showNotice("No results with these filters", link(cleared, "Clear the filters"));
-  } else if (parameters.get("similar")) {
-    showNotice("No other document shares its words", backToSearch());
-  } else if (!stats.documents) {
-    showWelcome(stats);
-  } else {
-    showNotice("No results", "Finish the word, or try others. Only whole words match, and the commonest are ignored.");
-  }
+function showNothing(page) {
+  if (!about.stats.documents) return showNotice("This index is empty", "Documents show here as soon as they are added.");
+  if (page > 1) throw noSuchPage();
+  if (narrowing().length) return showNotice("No results with these filters", "", link(withoutFilters(), "Clear the filters"));
+  if (!typed()) return showNotice("No other document shares its words", "", back(current().get("similar")));
+  showNotice("No results", "Try other words. The very commonest, such as “the”, are not searched for.");
 }
