@@ -1,5 +1,6 @@
 // Requests to the server.
 
+export const PATIENCE_MS = 600; // The page says that it is waiting for a reply that takes longer.
 const TOKEN = "diskbm25-token";
 
 /** It has no `status` if the server did not answer. */
@@ -32,9 +33,10 @@ export async function get(route, parameters = {}, signal = undefined) {
   const given = Object.entries(parameters).filter(([, value]) => value);
   const query = new URLSearchParams(given.map(([name, v]) => [name, typeof v === "object" ? toJson(v) : v]));
   const token = sessionStorage.getItem(TOKEN);
+  const headers = token ? { Authorization: `Bearer ${token}` } : {};
   let response, body;
   try {
-    response = await fetch(`api/${route}?${query}`, { headers: token ? { Authorization: `Bearer ${token}` } : {}, signal });
+    response = await fetch(`api/${route}?${query}`, { headers, signal });
     body = await response.text();
   } catch {
     throw new ApiError("The server does not answer.");

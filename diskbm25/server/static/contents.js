@@ -21,7 +21,8 @@ export function contents(hit) {
       excerpt.more && element("p.note", {}, "The rest is too long to show here."),
     ]),
     values.length > 0 && element("dl", {}, values.map(entry)),
-    !about.stats.store && element("p.note", {}, "This index keeps only ids. Rebuild it with its documents stored to see them."),
+    !about.stats.store &&
+      element("p.note", {}, "This index keeps only ids. Rebuild it with its documents stored to see them."),
   ];
 }
 

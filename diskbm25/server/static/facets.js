@@ -20,7 +20,8 @@ export async function showFacets(signal) {
   keepingFocus(() => {
     const shown = keys.map((key) => drawFacet(key, rows.get(key.name)));
     const { children } = byId("facets");
-    if (shown.length !== children.length || shown.some((frame, n) => frame !== children[n])) fill(byId("facets"), shown);
+    const isSame = shown.length === children.length && shown.every((frame, n) => frame === children[n]);
+    if (!isSame) fill(byId("facets"), shown);
   });
 }
 

@@ -2,7 +2,7 @@
 
 import { changed, similarTo } from "./address.js";
 import { element, link } from "./dom.js";
-import { withEllipses } from "./marks.js";
+import { inOneLine } from "./marks.js";
 import { typed } from "./query.js";
 import { scoreDetails } from "./score.js";
 import { details, pathOf, placeOf, titleAndFields } from "./source.js";
@@ -14,7 +14,7 @@ const MOST_FIELDS = 2;
 export function hitItem({ passages, total }) {
   const [best] = passages;
   const [title] = titleAndFields(best);
-  const opening = element("a.title", { href: changed({ doc: best.id }), key: `hit ${best.id}` }, withEllipses(title));
+  const opening = element("a.title", { href: changed({ doc: best.id }), key: `hit ${best.id}` }, inOneLine(title));
   const rest = total - passages.length;
   return element(
     "li",
@@ -43,7 +43,7 @@ function snippets(hit) {
     return element(
       "div.passage",
       {},
-      element("p.snippet", { dir: direction(excerpt.text) }, withEllipses(excerpt)),
+      element("p.snippet", { dir: direction(excerpt.text) }, inOneLine(excerpt)),
       place && element("a.place", { href: changed({ doc: hit.id, line }), key }, place),
       !place && fields.length > 1 && element("span.place", {}, name),
     );

@@ -18,7 +18,13 @@ export function marked({ text, highlights, lines }) {
   return [...pieces, text.slice(unit)];
 }
 
-/** The same, with an ellipsis wherever the field was cut. */
-export const withEllipses = (excerpt) => [excerpt.start > 0 && "…", marked(excerpt), excerpt.more && "…"];
+/** The same on one line, with an ellipsis wherever the field was cut. */
+export function inOneLine(excerpt) {
+  const pieces = marked(excerpt).map((piece) => (typeof piece === "string" ? flattened(piece) : piece));
+  return [excerpt.start > 0 && "…", pieces, excerpt.more && "…"];
+}
+
+/** Markdown's signs before a heading go, and a dot parts paragraphs that would otherwise run together. */
+const flattened = (text) => text.replace(/^#{1,6} /gm, "").replace(/(?<=[^\s.!?:])\n\s*\n(?=.)/g, " · ");
 
 export const unmarked = (text) => ({ text, highlights: [] });

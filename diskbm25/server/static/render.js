@@ -77,7 +77,8 @@ function unlessProblem(error) {
 function explainRefusal(error) {
   if (error instanceof Problem) return showNotice(error.message, error.advice, link(error.href, error.action));
   if (![400, 414, 431].includes(error.status)) throw error;
-  showNotice("This search cannot be run", "It may be too long, or have a filter that does not fit.", link("?", "Start again"));
+  const advice = "It may be too long, or have a filter that does not fit.";
+  showNotice("This search cannot be run", advice, link("?", "Start again"));
 }
 
 function interrupt(error) {

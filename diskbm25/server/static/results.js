@@ -39,9 +39,10 @@ function summary({ total, isGrouped, took }) {
   const count = element("b", {}, counted(total, isGrouped ? "file" : "result"));
   const time = ` · ${took.toFixed(took < 10 ? 1 : 0)} ms`;
   if (path) return [count, " in ", named(path), " · ", link(searching({ "is.path": "" }), "All files")];
-  return [count, time, narrowing().length > 0 && [" · ", link(withoutFilters(), "Clear the filters")]];
+  return [count, time, narrowing().length > 0 && [" · ", clearing()]];
 }
 
+const clearing = () => link(withoutFilters(), "Clear the filters");
 const back = (id) => element("a", { href: backToSearch(), key: "back", leadsTo: `hit ${id}` }, "Back to the search");
 
 function pager({ page, more, total }) {
@@ -55,9 +56,9 @@ function pager({ page, more, total }) {
 }
 
 function showNothing(page) {
-  if (!about.stats.documents) return showNotice("This index is empty", "Documents show here as soon as they are added.");
+  if (!about.stats.documents) return showNotice("This index is empty", "Documents show here once they are added.");
   if (page > 1) throw noSuchPage();
-  if (narrowing().length) return showNotice("No results with these filters", "", link(withoutFilters(), "Clear the filters"));
+  if (narrowing().length) return showNotice("No results with these filters", "", clearing());
   if (!typed()) return showNotice("No other document shares its words", "", back(current().get("similar")));
   showNotice("No results", "Try other words. The very commonest, such as “the”, are not searched for.");
 }

@@ -22,6 +22,7 @@ function shares({ terms, documents, score }) {
     .filter(({ tf }) => tf > 0)
     .sort((left, right) => right.share - left.share)
     .map(({ term, share, tf, df }) => {
+      const reason = `Counted ${number(tf)}× here, and in ${number(df)} of ${counted(documents, "document")}`;
       const length = element("span.length");
       length.style.width = `${(100 * share) / (score || 1)}%`;
       return element(
@@ -30,7 +31,7 @@ function shares({ terms, documents, score }) {
         element("bdi", {}, term),
         element("span.track", {}, length),
         element("b", {}, figure(share)),
-        element("span.reason", {}, `Counted ${number(tf)}× here, and in ${number(df)} of ${counted(documents, "document")}`),
+        element("span.reason", {}, reason),
       );
     });
 }

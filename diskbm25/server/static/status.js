@@ -1,12 +1,11 @@
 // What the page says about the index and the server: its size, the files that it skipped, and a wait.
 
 import { about } from "./about.js";
+import { PATIENCE_MS } from "./api.js";
 import { byId, element, fill, say } from "./dom.js";
 import { showNotice } from "./results.js";
 import { pathLabel } from "./source.js";
 import { capitalised, counted } from "./text.js";
-
-const PATIENCE_MS = 600;
 
 let waiting = null;
 

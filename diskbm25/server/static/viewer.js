@@ -2,7 +2,7 @@
 
 import { about, groupsByFile } from "./about.js";
 import { changed, current, NO_DOCUMENT, similarTo } from "./address.js";
-import { get, ifRefused } from "./api.js";
+import { get, ifRefused, PATIENCE_MS } from "./api.js";
 import { contents } from "./contents.js";
 import { byId, element, fill, link } from "./dom.js";
 import { replace } from "./history.js";
@@ -24,7 +24,9 @@ export async function showDocument(signal) {
   const isOpen = byId("viewer").open && shown?.address === changed({});
   const { version } = about;
   if (isOpen && shown.version === version) return;
-  const hit = await fetchDocument(isOpen && shown.hit ? await traced(shown.hit, signal) : id, signal);
+  const wanted = isOpen && shown.hit ? await traced(shown.hit, signal) : id;
+  const waiting = isOpen ? undefined : setTimeout(drawWaiting, PATIENCE_MS);
+  const hit = await fetchDocument(wanted, signal).finally(() => clearTimeout(waiting));
   if (current().get("doc") !== id || (isOpen && !byId("viewer").open)) return; // It was closed meanwhile.
   if (hit && hit.id !== id) replace(changed({ doc: hit.id }));
   shown = { address: changed({}), version, hit };
@@ -36,6 +38,7 @@ export async function showDocument(signal) {
 export function hideDocument() {
   shown = null;
   byId("viewer").close();
+  for (const part of ["viewer-title", "viewer-body", "match"]) fill(byId(part));
 }
 
 /** Whether the reader closed the dialog, and not the page. */
@@ -55,7 +58,9 @@ async function traced(hit, signal) {
 /** Gives null if the index has no such document. A query that is refused just marks nothing. */
 async function fetchDocument(id, signal) {
   const [found, explanation] = await Promise.all([
-    ask("marks", { id }, signal).catch(ifRefused(() => get("marks", { id, all: true }, signal))).catch(ifRefused(() => null)),
+    ask("marks", { id }, signal)
+      .catch(ifRefused(() => get("marks", { id, all: true }, signal)))
+      .catch(ifRefused(() => null)),
     typed() && ask("explain", { id }, signal).catch(ifRefused(() => null)),
   ]);
   return found && { id, ...found, explanation };
@@ -70,9 +75,9 @@ function drawHead(title, source, score) {
 
 function draw(hit) {
   const [title] = titleAndFields(hit);
-  const place = placeOf(hit);
+  const place = !hit.excerpts.text?.highlights.length && placeOf(hit); // Otherwise each match gives its own.
   const like = element("a", { href: similarTo(hit.id), key: "like this" }, "More like this");
-  const score = hit.explanation && scoreDetails({ id: hit.id, score: hit.explanation.score }, hit.explanation, "viewer");
+  const score = hit.explanation && scoreDetails(hit.explanation, hit.explanation, "viewer");
   drawHead(title, [details(hit, title), place && element("span", {}, place), like], score);
   fill(byId("viewer-body"), contents(hit));
 }
@@ -96,9 +101,18 @@ function redraw(hit) {
   });
 }
 
-function drawMissing() {
-  drawHead(unmarked("This document is no longer in the index"));
-  const onward = link(changed(NO_DOCUMENT), "Back to the results");
-  fill(byId("viewer-body"), element("p", {}, "It may have been deleted or renamed. ", onward));
+function drawNotice(heading, ...words) {
+  drawHead(unmarked(heading));
+  fill(byId("viewer-body"), element("p", {}, words));
   findMatches(() => "", () => 0);
+}
+
+function drawWaiting() {
+  shown = { address: null };
+  drawNotice("Waiting for the server…", "The document will show as soon as it answers.");
+}
+
+function drawMissing() {
+  const onward = link(changed(NO_DOCUMENT), "Back to the results");
+  drawNotice("This document is no longer in the index", "It may have been deleted or renamed. ", onward);
 }

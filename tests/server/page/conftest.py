@@ -21,16 +21,29 @@ def browser():
         yield browser
 
 
+@pytest.fixture(scope="package")
+def tab(browser):
+    """Tests share one, since a new one takes longer to start than most of them do to run."""
+    return browser.new_page(has_touch=True)
+
+
 @pytest.fixture
-def page(browser):
+def page(tab):
     """Fails the test on a script error, an alert, a breach of the content policy or a request to another host."""
     faults = []
-    with browser.new_page(viewport={"width": 1100, "height": 700}, has_touch=True) as page:
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
-        page.on("request", lambda sent: re.match("http://127.0.0.1:|data:", sent.url) or faults.append(sent.url))
-        yield page
+    listeners = {
+        "pageerror": lambda error: faults.append(error),
+        "dialog": lambda dialog: (faults.append(dialog.message), dialog.dismiss()),
+        "console": lambda message: "Content Security Policy" in message.text and faults.append(message.text),
+        "request": lambda request: re.match("http://127.0.0.1:|data:", request.url) or faults.append(request.url),
+    }
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    tab.set_viewport_size({"width": 1100, "height": 700})
+    yield tab
+    tab.unroute_all()
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
     assert faults == []
 
 

@@ -53,7 +53,7 @@ def index_folder(folder, *flags):
     return path
 
 
-def visit(page, address, **parameters):
+def visit(page, address, /, **parameters):
     page.goto(f"{address}?{urlencode(parameters)}")
 
 

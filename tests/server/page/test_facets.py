@@ -12,7 +12,13 @@ from .support import follow, rows, shows, visit
 
 BRANDS = ["Alder", "Birch", "Birch", "Cedar", "Cedar", "Cedar"]
 PRODUCTS = [
-    {"id": f"p{n}", "name": f"{'Lamp' if n % 2 else 'Desk'} {n}", "brand": BRANDS[n % 6], "price": n + 0.5, "sku": f"s{n}"}
+    {
+        "id": f"p{n}",
+        "name": f"{'Lamp' if n % 2 else 'Desk'} {n}",
+        "brand": BRANDS[n % 6],
+        "price": n + 0.5,
+        "sku": f"s{n}",
+    }
     | {"stock": n, "shelf": f"shelf {n // 2}", "added": f"{2000 + n // 10}-06-01"}
     for n in range(120)
 ]

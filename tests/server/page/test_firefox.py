@@ -18,7 +18,9 @@ class Firefox(webdriver.Firefox):
         self.get(f"{address}?{urlencode(parameters)}")
 
     def texts(self, selector):
-        return self.execute_script("return [...document.querySelectorAll(arguments[0])].map(n => n.textContent)", selector)
+        return self.execute_script(
+            "return [...document.querySelectorAll(arguments[0])].map(n => n.textContent)", selector
+        )
 
     def sees(self, selector, *texts):
         eventually(lambda: self.texts(selector) == list(texts))
@@ -73,7 +75,7 @@ def test_a_long_document_and_the_way_back(firefox, files):
     firefox.visit(files, q="metaclass ")
     for name in ("reference.txt", "classes.txt"):
         firefox.one(f".title[data-key$='{name}']").click()
-        eventually(lambda: firefox.one("#viewer").is_displayed())
+        firefox.one(".current")
         for position in (1, 2):
             assert firefox.texts("#match")[0].startswith(f"{position} of {len(firefox.texts('#viewer-body mark'))} ·")
             assert firefox.holds(IS_IN_VIEW, ".current")

@@ -31,7 +31,8 @@ def test_both_ways_back_from_more_like_this_lead_to_the_hit(page, records):
         assert hit.locator(focused).evaluate(IS_IN_VIEW)
 
 
-def test_back_retraces_searches_that_were_typed_with_no_enter(page, records):
+def test_back_retraces_searches_that_were_typed_with_no_enter(browser, records):
+    page = browser.new_page()  # A clock cannot be taken out of a tab again.
     page.clock.install(time=0)
     visit(page, records, q="violet")
     shows(page, "rainbow")
@@ -45,6 +46,7 @@ def test_back_retraces_searches_that_were_typed_with_no_enter(page, records):
         page.go_back()
         expect(page.locator("#query")).to_have_value(text)
         shows(page, title)
+    page.close()
 
 
 def test_back_does_not_reopen_hits_that_were_closed(page, records):

@@ -72,13 +72,14 @@ def test_nothing_is_wider_than_a_small_phone(page, records):
 def test_axe_finds_no_fault(page, files, scheme, size):
     def audit(ready):
         expect(page.locator(ready).first).to_be_visible()
-        assert page.evaluate(AUDIT) == []
+        assert page.evaluate(f"{axe_source()}; {AUDIT}") == []
 
-    page.add_init_script(axe_source())
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size(size)
     visit(page, files, q="kingfisher her")
-    expect(page.locator("html")).to_have_css("background-color", re.compile(r"rgb\(2\d\d" if scheme == "light" else r"rgb\(\d\d,"))
+    expect(page.locator("html")).to_have_css(
+        "background-color", re.compile(r"rgb\(2\d\d" if scheme == "light" else r"rgb\(\d\d,")
+    )
     page.locator("#narrowing").evaluate("node => node.open = true")
     page.locator(".score summary").first.click()
     expect(page.locator(".count").first).to_be_visible()

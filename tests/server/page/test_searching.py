@@ -57,7 +57,9 @@ def test_a_score_opens_to_its_terms(page, records, index):
     assert len(explanation.terms) == 2
     for term in explanation.terms:
         bar = page.locator(".bar", has_text=term.term)
-        expect(bar).to_contain_text(f"{term.share:.2f}Counted {term.tf:g}\N{MULTIPLICATION SIGN} here, and in {term.df}")
+        expect(bar).to_contain_text(
+            f"{term.share:.2f}Counted {term.tf:g}\N{MULTIPLICATION SIGN} here, and in {term.df}"
+        )
         drawn = bar.locator(".length").bounding_box()["width"] / bar.locator(".track").bounding_box()["width"]
         assert drawn == pytest.approx(term.share / explanation.score, abs=0.01)
 
