@@ -27,10 +27,11 @@ from .errors import (
 )
 from .index import Index
 from .query.statistics import Statistics
-from .reader import Reader, Snapshot, Stats
+from .reader import Reader, Snapshot
 from .schema.settings import Settings
 from .scoring import VARIANTS, bm25
 from .search.hits import Hit, Hits
+from .storage.manifest import Stats
 
 # Imported when first used, so that a process that only searches starts quickly.
 _HOMES = {

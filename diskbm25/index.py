@@ -24,11 +24,10 @@ from .errors import (
 from .kernel.base.guards import Closing, attempt, within
 from .query.request import Request
 from .reader import Reader, Snapshot
-from .schema.comparison import conflicts, listed
+from .schema.filters import Where
 from .schema.ids import Id
 from .schema.schema import Schema, require_fitting
 from .schema.settings import Choices, make_settings, revised
-from .schema.where import Where
 from .search.plan import Plan
 from .storage import files, registry
 from .storage.connection import gone
@@ -101,6 +100,8 @@ class Index(Reader, Closing):
             IndexExists, NotAnIndex: The path is taken.
             SettingsMismatch: With `exist_ok`, the index there has other settings.
         """
+        from .schema.comparison import conflicts, listed
+
         settings = make_settings(fields, language, filters, store, k1, b, stop_words, analyzer, identifiers, positions)
         try:
             files.create(os.path.realpath(path), first_values(settings))

@@ -7,7 +7,7 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from .analysis import Text, Tokens
 from .arguments import whole_number
@@ -18,16 +18,16 @@ from .kernel.segments.predicate import Predicate
 from .query.request import Counting, Narrowing, Options, Ranking, Request, among, is_literal
 from .query.statistics import Statistics
 from .query.terms import Query, encode_terms, is_bag, query_list, query_terms
+from .schema.filters import Where
 from .schema.ids import Id, decode, encode_id
 from .schema.settings import Settings
-from .schema.where import Where
 from .search import listing, lookup
 from .search.collectors import count_for, hits_for
 from .search.hits import Hits
 from .search.plan import Plan, SettingsChanged
-from .search.similar import Likeness
 from .storage import files
 from .storage.environment import Pin
+from .storage.manifest import Stats
 from .storage.records import read_record, read_records
 from .storage.segment import View
 
@@ -41,19 +41,6 @@ if TYPE_CHECKING:
     from .search.plan import Prepared
 
 _Item = TypeVar("_Item")
-
-
-class Stats(NamedTuple):
-    documents: int
-    deleted: int  # not yet merged away
-    segments: int
-    total_length: int
-    average_length: float
-    commit: int
-    format: int
-    data_bytes: int  # in segments
-    file_bytes: int
-    positions: bool = False  # whether it can find phrases, prefixes, typos and fields
 
 
 class Reader(Handle):
@@ -179,6 +166,8 @@ class Reader(Handle):
         **options: Unpack[Options],
     ) -> Hits:
         """Other documents like this one: a search for its `terms` highest-scoring terms that others share."""
+        from .search.similar import Likeness
+
         likeness = Likeness(id, k, terms, offset, documents, Request.of(options))
 
         def call(plain: Plan) -> Hits:

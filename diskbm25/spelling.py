@@ -1,6 +1,5 @@
 """Settings as the command line's flags spell them, for its reports and for errors that give a command to run."""
 
-import shlex
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -27,6 +26,8 @@ def reindex_command(path: str, **settings: Any) -> str:
 
     Any setting but `fields` and `filters` is written as its text, or as a bare flag if it is true or false.
     """
+    import shlex
+
     words = ["diskbm25", "reindex", path]
     for name, value in settings.items():
         flag = name.replace("_", "-")

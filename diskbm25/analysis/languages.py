@@ -5,8 +5,6 @@ import zlib
 
 import Stemmer
 
-from .stop_words import OLDER_DIGESTS, STOP_WORDS
-
 LANGUAGES: tuple[str, ...] = (*Stemmer.algorithms(), "none")
 ENGLISH = ("english", "porter")
 
@@ -18,11 +16,15 @@ _PROBES = (
 
 
 def default_stop_words(language: str) -> list[str]:
+    from .stop_words import STOP_WORDS  # An index has its own list, so a search needs none of these.
+
     return STOP_WORDS.get(_listed_as(language), "").split()
 
 
 def was_default(language: str, stop_words: tuple[str, ...]) -> bool:
     """Whether the first release gave a language these stop words, on any Python. They must be folded and sorted."""
+    from .stop_words import OLDER_DIGESTS
+
     digest = zlib.crc32(" ".join(stop_words).encode(errors="surrogatepass"))
     return list(stop_words) == default_stop_words(language) or digest == OLDER_DIGESTS.get(_listed_as(language))
 

@@ -7,10 +7,11 @@ from typing import Any
 from ..arguments import memory_bytes
 from ..errors import Closed, InvalidArgument
 from ..kernel.base.guards import Guard, Scoped, scope
+from ..schema.filters import Where
 from ..schema.ids import Id, encode_ids
 from ..schema.schema import Schema
 from ..schema.settings import Settings
-from ..schema.where import Where, tests_nothing
+from ..schema.where import tests_nothing
 from ..storage.environment import Environment
 from ..storage.records import pack_record
 from .draft import drafting

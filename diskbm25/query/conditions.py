@@ -6,9 +6,8 @@ from typing import Any
 
 from ..errors import InvalidArgument
 from ..schema.cells import cell_reader
-from ..schema.filters import ANY, accepts
+from ..schema.filters import ANY, Where, accepts
 from ..schema.schema import Schema
-from ..schema.where import Where
 
 HasFilter = Callable[[str], bool]
 OPERATORS = {">=": "$gte", "<=": "$lte", ">": "$gt", "<": "$lt"}

@@ -9,8 +9,8 @@ from ..analysis import Text
 from ..arguments import number_within, whole_number
 from ..errors import InvalidArgument
 from ..frozen import FrozenDict
+from ..schema.filters import Where
 from ..schema.ids import Id, decode, encode_ids
-from ..schema.where import Where
 from ..values import brief
 from .statistics import Statistics
 

@@ -1,7 +1,7 @@
 """From a query as users give it to its distinct terms and their weights."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import TypeGuard
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeGuard
 
 from .. import limits
 from ..analysis import Analyzer, Kind, Text, Tokens, TokenWeights
@@ -13,6 +13,13 @@ Bag = Text | Mapping[str, float]
 Query = Bag | Clause | None
 Weights = dict[str, float]
 _SHORT_QUERY = 1024  # characters; the usual query takes a quicker path
+
+
+class LonePhrase(NamedTuple):
+    """A query that is one phrase and nothing else."""
+
+    terms: Sequence[str | bytes]
+    slop: int
 
 
 def query_list(queries: Iterable[Query]) -> list[Query]:

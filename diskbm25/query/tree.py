@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
+from ..schema.filters import Where
 from ..schema.ids import decode
-from ..schema.where import Where
 
 Term = str | bytes  # Bytes are a stop word's key in the lexicon, which no term of the text can be.
 

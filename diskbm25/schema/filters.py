@@ -1,13 +1,15 @@
 """Filter values as bytes that sort as the values do."""
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import date, datetime, timedelta, timezone
 from typing import Any
 
 from ..errors import InvalidArgument
 from ..values import brief, is_decimal, is_path, is_uuid, parse_time, plain, whole
+
+Where = Mapping[str, Any]  # what `where=` takes
 
 
 class _AnyType(str):

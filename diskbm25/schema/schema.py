@@ -1,9 +1,11 @@
 """An index's settings, put to work."""
 
+from __future__ import annotations
+
 import warnings
 from collections.abc import Mapping
 from functools import partial
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from ..analysis import Analyzer, AnalyzerFunction
 from ..analysis.languages import LANGUAGES, stemmer_identity
@@ -11,11 +13,12 @@ from ..errors import InvalidArgument, SettingsMismatch, StemmerChanged
 from ..kernel.segments.predicate import Predicate
 from ..spelling import reindex_command
 from ..values import brief
-from .columns import Column, find_column
-from .keys import FilterKeys
+from .filters import Where
 from .settings import RULES, Settings, analyzer_name
-from .undeclared import undeclared
-from .where import Where, compile_where
+
+if TYPE_CHECKING:  # A process that uses no filter never loads what filters need.
+    from .columns import Column
+    from .filtering import Filtering
 
 
 class Schema:
@@ -27,7 +30,7 @@ class Schema:
 
     def __init__(self, path: str, settings: Settings, function: AnalyzerFunction | None) -> None:
         self.path, self.settings = path, settings
-        self._keys = FilterKeys(settings.filters, settings.fields, settings.rules)
+        self._filtering: Filtering | None = None
         self._function = function if settings.analyzer == analyzer_name(function) else None
         if obstacle := _obstacle(path, settings, function):
             self.analyzer = Analyzer("none", (), partial(_refuse, obstacle))
@@ -65,18 +68,25 @@ class Schema:
 
     def filter_type(self, name: str) -> Any:
         """The type of the filter that covers a name, or None."""
-        key = self._keys.covering(name)
+        key = self._filters().keys.covering(name)
         return None if key is None else self.settings.filters[key]
 
     def column(self, name: str, option: str, operands: object = None) -> Column:
         """The values under a name. The option that asks, and what it compares them with, are for the error."""
-        return find_column(self._keys, name, lambda: undeclared(self.path, self.settings, name, operands, option))
+        return self._filters().column(name, option, operands)
 
     def predicate(self, where: Where | None) -> Predicate | None:
         """None stands for a filter that every document passes."""
         if where is None or where == {}:
             return None
-        return compile_where(self._keys, where, partial(undeclared, self.path, self.settings))
+        return self._filters().predicate(where)
+
+    def _filters(self) -> Filtering:
+        if self._filtering is None:
+            from .filtering import Filtering
+
+            self._filtering = Filtering(self.path, self.settings)
+        return self._filtering
 
 
 def require_fitting(path: str, settings: Settings, function: AnalyzerFunction | None) -> None:

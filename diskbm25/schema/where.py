@@ -9,10 +9,9 @@ from ..kernel.segments.predicate import Predicate
 from ..nesting import LISTS
 from ..values import brief
 from .columns import Column, find_column
-from .filters import ANY, plain_value
+from .filters import ANY, Where, plain_value
 from .keys import FilterKeys
 
-Where = Mapping[str, Any]
 Undeclared = Callable[[object, object], InvalidArgument]  # It makes the error for an unknown key and its test.
 _Tree = tuple[object, object]
 _OPERATORS = "$eq", "$ne", "$in", "$nin", "$gt", "$gte", "$lt", "$lte", "$exists", "$prefix", "$not"

@@ -1,6 +1,5 @@
 """What is kept of a query's matches. Each collector also knows how to put several shards' results together."""
 
-import heapq
 from collections.abc import Sequence
 from itertools import islice
 from operator import attrgetter
@@ -49,6 +48,8 @@ class TopK:
 
     def merge(self, parts: Sequence[Hits]) -> Hits:
         """The merge is stable, so equal scores stay in shard order."""
+        import heapq
+
         ranked = heapq.merge(*parts, key=attrgetter("score"), reverse=True)
         return Hits.of(list(islice(ranked, self.offset, self.offset + self.k)))
 

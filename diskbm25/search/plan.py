@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from .. import limits
 from ..analysis import Match, Tokens
@@ -14,7 +14,7 @@ from ..kernel.ranking.query import Query as KernelQuery
 from ..query.clauses import Phrase
 from ..query.request import Request, is_literal, is_reranked
 from ..query.statistics import Statistics  # The first release had it here, and its pickles say so.
-from ..query.terms import Query, Weights, has_pairs, is_bag, query_terms
+from ..query.terms import LonePhrase, Query, Weights, has_pairs, is_bag, query_terms
 from ..schema.ids import encode_ids
 from ..schema.schema import Schema
 from ..schema.settings import Settings
@@ -33,11 +33,6 @@ if TYPE_CHECKING:  # A process that asks only plain queries never loads what tre
 
 class SettingsChanged(Error):
     """The index was reindexed after a call had analysed its query. The reader then starts the call over."""
-
-
-class LonePhrase(NamedTuple):
-    terms: Sequence[str | bytes]
-    slop: int
 
 
 class Plan:

@@ -41,6 +41,19 @@ class SegmentInfo(NamedTuple):
         return sum(self.streams.values())
 
 
+class Stats(NamedTuple):
+    documents: int
+    deleted: int  # not yet merged away
+    segments: int
+    total_length: int
+    average_length: float
+    commit: int
+    format: int
+    data_bytes: int  # in segments
+    file_bytes: int
+    positions: bool = False  # whether it can find phrases, prefixes, typos and fields
+
+
 class Manifest(NamedTuple):
     commit: int
     next_segment: int
