@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple, overload
 
+from ..kernel.ranking.query import unpack_ids, unpack_scores
 from ..schema.ids import decode, encode_id
 from ..values import for_json
 
@@ -39,11 +40,11 @@ class Hits(Sequence[Hit]):
     @property
     def ids(self) -> list[str]:
         ids = self._ids
-        return _unpack(ids) if isinstance(ids, bytes) else ids.copy()
+        return unpack_ids(ids, decode) if isinstance(ids, bytes) else ids.copy()
 
     @property
     def scores(self) -> list[float]:
-        return memoryview(self._scores).cast("d").tolist()  # type: ignore[return-value]
+        return unpack_scores(self._scores)
 
     def to_list(self) -> list[dict[str, Any]]:
         """Each hit as `{"id", "score", "document"}`, ready for `json.dumps`. A date, say, becomes text."""
@@ -52,7 +53,7 @@ class Hits(Sequence[Hit]):
     def _id_list(self) -> list[str]:
         ids = self._ids
         if isinstance(ids, bytes):
-            ids = self._ids = _unpack(ids)
+            ids = self._ids = unpack_ids(ids, decode)
         return ids
 
     def __len__(self) -> int:
@@ -80,9 +81,3 @@ class Hits(Sequence[Hit]):
     def __repr__(self) -> str:
         shown = [f"{hit.id!r}: {hit.score:.4f}" for hit in self[:5]]
         return f"Hits({', '.join(shown)}{f', and {len(self) - 5} more' if len(self) > 5 else ''})"
-
-
-def _unpack(packed: bytes) -> list[str]:
-    ids = decode(packed).split("\0")
-    ids.pop()
-    return ids

@@ -3,6 +3,7 @@
  * Numbers are packed one after another, `bits` wide, least significant bit first. Every input has
  * 32 readable bytes past its end, and every array has room for its count rounded up to 16, plus 16. */
 #pragma once
+#include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -66,6 +67,26 @@ static inline void pack(const uint32_t *in, uint32_t bits, uint32_t count, uint8
     }
 }
 
+/* These three reach into a window that begins at the document `start`. Vector instructions do so no faster. */
+static inline void add_scores(const uint32_t *documents, const float *scores, size_t count, size_t start,
+                              double *sums) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++) sums[documents[i] - start] += scores[i];
+}
+
+static inline void put_stamps(const uint32_t *documents, size_t count, size_t start, uint8_t stamp, uint8_t *stamps) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++) stamps[documents[i] - start] = stamp;
+}
+
+static inline size_t count_stamped(const uint32_t *documents, size_t count, size_t start, uint8_t stamp,
+                                   const uint8_t *stamps) {
+    size_t stamped = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++) stamped += stamps[documents[i] - start] == stamp;
+    return stamped;
+}
+
 /* How many of `count` ascending documents are below `target`. No branch depends on them. */
 static inline uint32_t rank_of(const uint32_t *documents, uint32_t count, uint32_t target) {
     uint32_t low = 0;
@@ -100,11 +121,11 @@ static void score(const uint32_t *frequencies, const uint32_t *lengths, uint32_t
 
 /* Returns whether any length may be too long for its byte. */
 static inline int gather_short(const uint32_t *documents, uint32_t count, ShortLengths lengths, uint32_t *out) {
+    const uint8_t *bytes = (const uint8_t *)((uintptr_t)lengths.bytes - lengths.first);
     uint32_t over = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        out[i] = lengths.bytes[documents[i] - lengths.first];
-        over |= out[i] + 1;
-    }
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++) out[i] = bytes[documents[i]];
+    for (size_t i = 0; i < count; i++) over |= out[i] + 1;
     return over >> 8;
 }
 

@@ -32,6 +32,9 @@ cdef extern from "blocks.h" nogil:
 
     uint32_t packed_at(const uint8_t* packed, uint32_t bits, uint32_t i)
     void pack(const uint32_t* numbers, uint32_t bits, uint32_t count, uint8_t* out)
+    void add_scores(const uint32_t* documents, const float* scores, size_t count, size_t start, double* sums)
+    void put_stamps(const uint32_t* documents, size_t count, size_t start, uint8_t stamp, uint8_t* stamps)
+    size_t count_stamped(const uint32_t* documents, size_t count, size_t start, uint8_t stamp, const uint8_t* stamps)
     uint32_t rank_of(const uint32_t* documents, uint32_t count, uint32_t target)
 
 cdef enum:

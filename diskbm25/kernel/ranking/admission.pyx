@@ -5,10 +5,11 @@ It is asked only of documents that score well enough, which are few, so none of 
 """
 
 cimport cython
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
 from ..base.buffers cimport Slice, grow_zeroed
+from ..base.streams cimport Pages, cell
 from ..codec.postings cimport Cursor, frequency_in, open_list
 from ..codec.rows cimport read_row
 from ..segments.segment cimport Parts, is_dead
@@ -56,9 +57,10 @@ cdef class Admission:
         return query.where.accepts(row)
 
     cdef int screen(self, Query query, Window* window) except -1 nogil:
-        """Leaves only the candidates that are admitted, before they are scored."""
+        """Leaves only the candidates that are admitted, before they are scored. The query tests no terms."""
         cdef uint32_t i, kept = 0
-        if not admits_all(query, window.segment):
+        drop_dead(window)
+        if query.where is not None:
             for i in range(window.count):
                 window.documents[kept] = window.documents[i]
                 kept += self.admits(query, window.segment, window.documents[i])
@@ -68,7 +70,8 @@ cdef class Admission:
     cdef int collect(self, Query query, Scope* scope, Window* window) except -1 nogil:
         """Keeps those of the scored candidates that reach the threshold and are admitted."""
         cdef uint32_t i, kept = 0
-        if admits_all(query, scope.segment):
+        if query.where is None and not tests_terms(query):
+            drop_dead(window)
             return keep(query, scope, window.documents, window.scores, window.count)
         for i in range(window.count):
             if window.scores[i] >= threshold_of(query):
@@ -87,3 +90,21 @@ cdef class Admission:
         for i in range(SAMPLE):
             admitted += self.admits(query, segment, <uint64_t>segment.documents * i // SAMPLE)
         return <double>admitted / SAMPLE
+
+
+cdef int drop_dead(Window* window) except -1 nogil:
+    cdef Pages* tombstones = window.segment.tombstones
+    cdef const uint8_t* bits = NULL
+    cdef uint64_t i, document, start = 0, size = 0, kept = 0
+    if window.segment.dead == 0:
+        return 0
+    for i in range(window.count):
+        document = window.documents[i]
+        if document - start >= size:
+            size = 8 * tombstones.page_size
+            start = document - document % size
+            bits = cell(tombstones, start // 8, 1)
+        window.documents[kept], window.scores[kept] = document, window.scores[i]
+        kept += 1 - (bits[(document - start) // 8] >> document % 8 & 1)
+    window.count = kept
+    return 0

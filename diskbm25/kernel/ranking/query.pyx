@@ -3,10 +3,11 @@
 
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_New
 from libc.math cimport log
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy, memset, strlen
 
 from ..base.bits cimport prefetch
 from ..base.buffers cimport Buffer, Slice, append_short, extend, slice_of
@@ -200,6 +201,38 @@ cdef class Query:
             scope = place_of(self, rank, &number)
             found.append((scope - self.scopes, number))
         return found
+
+
+def unpack_ids(bytes packed not None, decode):
+    """The ids that `Query.hits` gave, as text. Those that are not ASCII go through `decode`."""
+    cdef const char* at = packed
+    cdef const char* end = at + len(packed)
+    cdef size_t size
+    cdef list ids = []
+    while at < end:
+        size = 0
+        while 0 < <signed char>at[size]:
+            size += 1
+        if at[size]:
+            size = strlen(at)
+            id = decode(at[:size])
+        else:
+            id = PyUnicode_New(size, 127)
+            memcpy(PyUnicode_DATA(id), at, size)
+        ids.append(id)
+        at += size + 1
+    return ids
+
+
+def unpack_scores(bytes packed not None):
+    cdef const uint8_t* at = packed
+    cdef double score
+    cdef size_t i
+    cdef list scores = []
+    for i in range(len(packed) // 8):
+        memcpy(&score, at + 8 * i, 8)
+        scores.append(score)
+    return scores
 
 
 cdef inline double idf(Variant* v, double documents, double n) noexcept nogil:

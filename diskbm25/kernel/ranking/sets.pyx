@@ -4,7 +4,7 @@
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 
-from ..codec.blocks cimport rank_of
+from ..codec.blocks cimport count_stamped, put_stamps, rank_of
 from ..codec.postings cimport END, Cursor, load_documents, next_block, park, resume, skip_to
 from .admission cimport Admission
 from .query cimport Query, Scope, keep, threshold_of
@@ -116,16 +116,14 @@ cdef uint32_t first_among(Term** terms, uint32_t count, uint32_t start) noexcept
 
 
 cdef int count_seen(Window* window, Cursor* cursor, bint tests, bint marks) except -1 nogil:
-    cdef uint8_t* stamps = window.stamps
-    cdef uint8_t stamp = window.stamp
-    cdef size_t i, count, start = window.start, seen = 0
-    skip_to(cursor, start)
+    cdef size_t count, seen = 0
+    skip_to(cursor, window.start)
     while count := next_run(window, cursor):
         documents = &cursor.documents[cursor.at - count]
-        for i in range(count if tests else 0):
-            seen += stamps[documents[i] - start] == stamp
-        for i in range(count if marks else 0):
-            stamps[documents[i] - start] = stamp
+        if tests:
+            seen += count_stamped(documents, count, window.start, window.stamp, window.stamps)
+        if marks:
+            put_stamps(documents, count, window.start, window.stamp, window.stamps)
     return seen
 
 

@@ -8,7 +8,7 @@ in which terms are added cannot change a bit.
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from ..codec.blocks cimport BLOCK, BLOCK_ROOM, Block, Found, loops, rank_of
+from ..codec.blocks cimport BLOCK, BLOCK_ROOM, Block, Found, add_scores, loops, rank_of
 from ..codec.postings cimport END, Cursor, load_block, load_documents, next_block, skip_to
 from ..segments.segment cimport prefetch_lengths, score_postings
 
@@ -65,12 +65,11 @@ cdef int list_postings(Window* window, Term* term, double needed) except -1 nogi
 cdef int accumulate(Window* window, Term* term, double needed, bint sparse) except -1 nogil:
     """Add a term's postings to the sums. If they will be `sparse`, note which ones were touched."""
     cdef float scores[BLOCK_ROOM]
-    cdef size_t i, count, start = window.start
+    cdef size_t count
     cdef const uint32_t* documents
     while count := score_run(window, term, needed, scores):
         documents = &term.cursor.documents[term.cursor.at - count]
-        for i in range(count):
-            window.sums[documents[i] - start] += scores[i]
+        add_scores(documents, scores, count, window.start, window.sums)
         if sparse:
             if window.touched_count + count <= WINDOW:
                 memcpy(&window.touched[window.touched_count], documents, 4 * count)
