@@ -60,9 +60,11 @@ def _field_weights(text: str) -> dict[str, float]:
 
 
 def _synonyms(_context: click.Context, _parameter: click.Parameter, path: str | None) -> dict[str, list[str]] | None:
+    if path is None:
+        return None
     from ..frontend.synonyms import read_synonyms
 
-    return None if path is None else read_synonyms(path)
+    return read_synonyms(path)
 
 
 def _sort_keys(_context: click.Context, _parameter: click.Parameter, lists: tuple[list[str], ...]) -> tuple[str, ...]:

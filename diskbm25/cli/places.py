@@ -1,21 +1,23 @@
 """Where a verb reads: one index, or shards. Such a verb is defined once, and `on_shards` makes its twin."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
 
-from .. import Index, IndexNotFound, Shards, Snapshot
-from ..shards import Sharded, shard_names
+from .. import Index, IndexNotFound, Snapshot
 from .options import complete_folders
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # A verb that reads one index never loads these.
     from ..cluster import ClusterShards
+    from ..shards import Sharded, Shards
 
-Searchable = Snapshot | Sharded
+Searchable: TypeAlias = "Snapshot | Sharded"
 Opener = Callable[[], AbstractContextManager[Searchable]]  # A verb calls it once it has checked its arguments.
 
 
@@ -50,8 +52,10 @@ def on_shards(verb: click.Command) -> click.Command:
 
 
 @contextmanager
-def open_shards(place: str, scheduler: str | None) -> Iterator["Shards | ClusterShards"]:
+def open_shards(place: str, scheduler: str | None) -> Iterator[Shards | ClusterShards]:
     """Dask is imported only to reach a cluster."""
+    from ..shards import Shards
+
     if scheduler is not None:
         from .. import cluster
 
@@ -70,6 +74,8 @@ def open_shards(place: str, scheduler: str | None) -> Iterator["Shards | Cluster
 
 def shards_at(place: str) -> Shards | None:
     """None if it names one index, which may have a comma in its name, and with --watch need not exist yet."""
+    from ..shards import Shards, shard_names
+
     if os.path.exists(place):
         return Shards.open(place) if shard_names(place) else None
     paths = [path for path in map(str.strip, place.split(",")) if path]

@@ -5,10 +5,23 @@ from typing import Any, cast
 import click
 
 from .. import Reader
-from ..evaluation import read_queries, search_queries, trec_lines
+from . import options
 from .hits import fetches_with_search, say_hits_json
 from .output import note, say_json
 from .places import Opener
+
+FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
+reading_flags = options.together(
+    click.option("--encoding", metavar="NAME", help="That of the files that are read (default UTF-8)."),
+    click.option("--threads", type=int, metavar="N", help="How many queries to run at once (default 1)."),
+)
+run_flags = options.together(
+    click.option("--queries", type=FILE, help="Run each query in this file, and print a TREC run or JSON Lines."),
+    click.option("--tag", metavar="NAME", help="The last column of a TREC run (default diskbm25)."),
+    click.option("--documents", is_flag=True, default=None, help="Put the stored documents in a run's JSON Lines."),
+    reading_flags,
+)
+RUN_FLAGS = "tag", "documents", "encoding", "threads"
 
 
 def print_run(
@@ -23,6 +36,8 @@ def print_run(
     encoding: str | None = None,
     **flags: Any,
 ) -> None:
+    from ..evaluation import read_queries, search_queries, trec_lines  # A single query does without them.
+
     if documents and not as_json:
         raise click.UsageError("a TREC run has no room for --documents; add --json")
     if "sort" in flags and not as_json:

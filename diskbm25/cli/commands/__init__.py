@@ -1,43 +1,44 @@
 """The verbs, each in the file of its name."""
 
-from ..places import on_shards
-from .analyze import analyze
-from .backup import backup
-from .check import check
-from .cite import cite
-from .compact import compact
-from .complete import complete
-from .completion import completion
-from .count import count
-from .delete import delete
-from .eval import eval_queries
-from .explain import explain
-from .export import export
-from .facets import facets
-from .frequency import frequency
-from .get import get
-from .index import index_inputs
-from .mcp import mcp
-from .merge import merge_indexes
-from .optimize import optimize
-from .reindex import reindex
-from .score import score
-from .search import search
-from .serve import serve
-from .shards import shards
-from .similar import similar
-from .stats import stats
-from .suggest import suggest
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+
+import click
 
 # These read one index or, under `shards`, several.
-_READING = search, similar, count, facets, score, explain, complete, suggest, eval_queries, get, analyze, frequency
-for _verb in _READING:
-    shards.add_command(on_shards(_verb))
-
-# They are in the order that --help shows.
-VERBS = (
-    *(index_inputs, delete, reindex),
-    *_READING,
-    *(stats, optimize, check, backup, compact, merge_indexes, export),
-    *(shards, serve, mcp, cite, completion),
+READING = (
+    *("search", "similar", "count", "facets", "score", "explain"),
+    *("complete", "suggest", "eval", "get", "analyze", "frequency"),
 )
+# They are in the order that --help shows.
+_NAMES = (
+    *("index", "delete", "reindex"),
+    *READING,
+    *("stats", "optimize", "check", "backup", "compact", "merge", "export"),
+    *("shards", "serve", "mcp", "cite", "completion"),
+)
+# Any other verb's function has the verb's name.
+_FUNCTIONS = {
+    "eval": "eval_queries",
+    "index": "index_inputs",
+    "merge": "merge_indexes",
+}
+
+
+class _Verbs(Mapping[str, click.Command]):
+    """A verb's file is imported when the verb is asked for, so that none waits for the others' imports."""
+
+    def __getitem__(self, name: str) -> click.Command:
+        if name not in _NAMES:
+            raise KeyError(name)
+        verb: click.Command = getattr(import_module(f".{name}", __name__), _FUNCTIONS.get(name, name))
+        return verb
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_NAMES)
+
+    def __len__(self) -> int:
+        return len(_NAMES)
+
+
+VERBS = _Verbs()

@@ -19,28 +19,16 @@ from ...evaluation import (
 from .. import options
 from ..output import counted, note, say_json, say_table
 from ..places import Opener, Searchable, reader_argument
+from ..runs import FILE, reading_flags
 
-_FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
 _NUMBERS = options.Parsed("x,...", lambda text: [float(number) for number in text.split(",")])
 _SAMPLED_JUDGMENTS = 1000
-
-reading_flags = options.together(
-    click.option("--encoding", metavar="NAME", help="That of the files that are read (default UTF-8)."),
-    click.option("--threads", type=int, metavar="N", help="How many queries to run at once (default 1)."),
-)
-run_flags = options.together(
-    click.option("--queries", type=_FILE, help="Run each query in this file, and print a TREC run or JSON Lines."),
-    click.option("--tag", metavar="NAME", help="The last column of a TREC run (default diskbm25)."),
-    click.option("--documents", is_flag=True, default=None, help="Put the stored documents in a run's JSON Lines."),
-    reading_flags,
-)
-RUN_FLAGS = "tag", "documents", "encoding", "threads"
 
 
 @click.command("eval")
 @reader_argument
-@click.option("--queries", type=_FILE, required=True, help="JSON Lines, TSV, or one query a line.")
-@click.option("--qrels", type=_FILE, required=True, help="The judgments, in BEIR's format or TREC's.")
+@click.option("--queries", type=FILE, required=True, help="JSON Lines, TSV, or one query a line.")
+@click.option("--qrels", type=FILE, required=True, help="The judgments, in BEIR's format or TREC's.")
 @click.option(
     "--measure",
     "measures",

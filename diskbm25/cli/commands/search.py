@@ -10,8 +10,7 @@ from ..hits import fetches_with_search, show_hits
 from ..options import Terms, given, query_or_all
 from ..places import Opener, reader_argument
 from ..previews import Previewer
-from ..runs import print_run
-from .eval import RUN_FLAGS, run_flags
+from ..runs import RUN_FLAGS, print_run, run_flags
 
 
 @click.command()

@@ -11,9 +11,10 @@ from ...frontend.scattering import ask_each
 from ...sources import read
 from .. import options
 from ..output import counted, report, say_json, say_table
-from ..places import open_shards, scheduler_flag, shards_argument
+from ..places import on_shards, open_shards, scheduler_flag, shards_argument
 from ..progress import BuildDisplay
 from ..settings import creating_flags, describe, settings_as_json, take_settings
+from . import READING, VERBS
 from .index import choose_fields, reading_flags, warn_of_repeats
 
 
@@ -162,3 +163,7 @@ def remove(folder: str, scheduler: str | None, as_json: bool) -> None:
     with cluster.connect(scheduler, workers=1) as client:
         removed = cluster.remove(client, folder)
     report(as_json, {"removed": removed}, f"Removed {counted(removed, 'shard')} from {folder}.")
+
+
+for _name in READING:
+    shards.add_command(on_shards(VERBS[_name]))
