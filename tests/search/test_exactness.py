@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from diskbm25 import VARIANTS, Tokens
+from diskbm25 import VARIANTS, Index, Tokens
 from diskbm25.kernel.codec.blocks import use_loops
 
 from ..oracle import Oracle
@@ -80,6 +80,21 @@ def test_every_k_gives_a_prefix_of_the_exhaustive_ranking(large):
         exhaustive = index.search(query, 10**9)
         for k in (1, 10, 29, 100, 1000, 5000):
             assert index.search(query, k) == exhaustive[:k]
+
+
+def test_intersections_and_counts_agree_with_the_exhaustive_ranking(large, tmp_path):
+    index, _, queries = large
+    index.backup(tmp_path / "merged")
+    with Index.open(tmp_path / "merged") as merged:
+        merged.optimize()  # With no dead documents, a union is counted without being listed.
+        for query in queries[1:14]:
+            exhaustive = index.search(query, 10**9)
+            with_all = set.intersection(*(set(index.search(Tokens([term]), 10**9).ids) for term in query))
+            expected = [hit for hit in exhaustive if hit.id in with_all]
+            for reader in index, merged:
+                assert (reader.count(query), reader.count(query, match="all")) == (len(exhaustive), len(expected))
+                for k in 1, 10, 1000:
+                    assert reader.search(query, k, match="all") == expected[:k]
 
 
 @pytest.mark.parametrize("loops", ["avx2", "avx512"])
