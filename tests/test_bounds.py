@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from diskbm25 import InvalidArgument, Tokens, limits
 from diskbm25.analysis import Analyzer, words
-from diskbm25.kernel.writing.inverter import Inverter
+from diskbm25.indexing.builder import SegmentBuilder
 from diskbm25.kernel.writing.runs import Runs
 from diskbm25.search import running
 
@@ -73,27 +73,20 @@ def test_long_terms_are_listed_a_few_at_a_time(make_index):
 @pytest.fixture
 def flushed(monkeypatch):
     """The number of documents in each segment that is flushed."""
-    flushed = []
+    flushed, finish = [], SegmentBuilder.finish
 
-    class Counting:
-        def __init__(self, *arguments):
-            self.inverter = Inverter(*arguments)
+    def counting(builder, *totals):
+        flushed.append(builder.documents)
+        return finish(builder, *totals)
 
-        def __getattr__(self, name):
-            return getattr(self.inverter, name)
-
-        def write(self, encoder):
-            flushed.append(self.inverter.documents)
-            self.inverter.write(encoder)
-
-    monkeypatch.setattr("diskbm25.indexing.builder.Inverter", Counting)
+    monkeypatch.setattr(SegmentBuilder, "finish", counting)
     return flushed
 
 
-@pytest.mark.parametrize(("positions", "cost"), [(True, 16), (False, 4)])
+@pytest.mark.parametrize(("positions", "cost"), [(True, 8), (False, 4)])
 @pytest.mark.parametrize("run", ["+".join("bcdefghjkl" * 5), "OakElm" * 25], ids=["sum", "identifier"])
 def test_a_run_of_many_terms_is_flushed_by_what_they_take(make_index, flushed, run, positions, cost):
-    """Each of the run's 50 terms takes 4 bytes, or with positions 8 and as many for its word."""
+    """Each of the run's 50 terms takes 4 bytes, or 8 with positions."""
     index = make_index(store=False, identifiers=True, positions=positions)
     with index.writer(memory_mb=2) as writer:
         writer.add(numbered([f"{run} " * 20] * 1000))

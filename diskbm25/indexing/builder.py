@@ -1,25 +1,31 @@
 """Builds one segment from batches of new documents."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from .. import tuning
 from ..analysis import Analyzer
+from ..kernel.writing.flusher import Flusher
 from ..kernel.writing.inverter import Inverter
+from ..kernel.writing.tokenizer import Tokenizer
+from ..kernel.writing.vocabulary import Vocabulary
 from ..schema.settings import Settings
 from ..storage.manifest import SegmentInfo
-from ..threads import Task
+from ..threads import Task, map_in_threads
 from .intake import Intake
 from .output import SegmentOutput
 
 
 class SegmentBuilder:
-    """One thread inverts a batch, without the GIL, while the caller analyses the last and parses the next."""
+    """One thread cuts a batch into words, without the GIL, while the caller defines the last's and parses the next."""
 
     def __init__(self, output: SegmentOutput, settings: Settings, analyzer: Analyzer) -> None:
         self._output = output
         self._analyze = analyzer.tokens_of_runs if settings.positions else analyzer.terms_of_runs
-        self._inverter = Inverter(settings.fields.values(), analyzer.signs, analyzer.cased, settings.positions)
+        self._text = Tokenizer(len(settings.fields), analyzer.signs, analyzer.cased)
+        self._vocabulary = Vocabulary(settings.positions)
+        self._inverter = Inverter(self._text, self._vocabulary, settings.fields.values())
         self._running: Task | None = None
         self._threaded = False
         self.documents = 0
@@ -33,10 +39,10 @@ class SegmentBuilder:
         self._wait()
         self._threaded = self._threaded or in_background
         self.documents += len(batch.ids)
-        self._is_full = self._inverter.is_full or self.documents >= tuning.flush_documents
-        words = self._inverter.new_words()
-        self._aside(self._inverter.add, batch.ids, batch.values, batch.rows)
-        self._inverter.define(words, self._analyze)
+        self._is_full = self._inverter.take_stock() or self.documents >= tuning.flush_documents
+        words = self._text.new_words()
+        self._aside(self._text.add, batch.ids, batch.values, batch.rows)
+        self._vocabulary.define(words, self._analyze)
         # This batch's words are not yet known, so it is taken to cost as much for its size as those before it.
         self._last_cost = self._inverter.memory * batch.load // max(self._load, batch.load)
         self.memory, self._load = self._inverter.memory + self._last_cost, self._load + batch.load
@@ -53,17 +59,21 @@ class SegmentBuilder:
 
     def finish(self, other_documents: int, other_length: int) -> tuple[SegmentInfo, Sequence[int]]:
         """The segment, and those of its documents that a later one of them replaces."""
-        inverter = self._inverter
-        self._aside(inverter.sort_ids)
-        inverter.define(inverter.new_words(), self._analyze)
-        self._aside(inverter.sort_terms)
-        inverter.gather()
+        self._aside(self._text.sort_ids)
+        self._vocabulary.define(self._text.new_words(), self._analyze)
+        self._invert()
         self._wait()
-        average_length = (other_length + inverter.total_length) / (other_documents + self.documents)
-        inverter.write(self._output.encoder(inverter.longest, average_length))
-        return self._output.close(
-            self.documents, inverter.total_length, inverter.total_field_lengths
-        ), inverter.superseded
+        longest, length, field_lengths = self._inverter.measure()
+        average_length = (other_length + length) / (other_documents + self.documents)
+        Flusher(self._inverter, self._output.encoder(longest, average_length)).write()
+        return self._output.close(self.documents, length, field_lengths), self._text.superseded
+
+    def _invert(self) -> None:
+        """Two threads take half of the documents each, while a third sorts the keys."""
+        self._inverter.lay_out()
+        scatter, half = self._inverter.scatter, self.documents // 2
+        steps = [partial(scatter, half, self.documents), partial(scatter, 0, half), self._vocabulary.sort]
+        map_in_threads(lambda step: step(), steps, len(steps) if self._threaded else 1)
 
     def _aside(self, step: Callable[..., None], *arguments: Any) -> None:
         """Start a step once the one before is done."""

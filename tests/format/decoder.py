@@ -62,8 +62,9 @@ def read_streams(values, shape):
     for name, size in sizes.items():
         for number, start in enumerate(range(0, size, shape["page_size"])):
             length = min(shape["page_size"], size - start)
-            page = values.get(page_key(shape["id"], name, number), bytes(length) if name == "tombstones" else None)
-            assert page[length:] == bytes(44 if length == 16320 else 0)
+            padding, key = bytes(44 if length == 16320 else 0), page_key(shape["id"], name, number)
+            page = values.get(key, bytes(length) + padding if name == "tombstones" else None)
+            assert page[length:] == padding
             streams[name] += page[:length]
     if waste := values.get(page_key(shape["id"], "waste", 0)):
         streams["waste"] = waste
@@ -145,12 +146,21 @@ def lexicon(shape, streams, name):
             shared += group.varint() if shared == 15 else 0
             term = term[:shared] + group.read(added)
             found[term] = lists.read(group)
-            if positions is not None:
+            if term.startswith(b"\xfd"):
+                found[term] = word_postings(found[term], group.varint(), found[word_and_term(term)[1]])
+            elif positions is not None:
                 found[term] = positions.read(found[term], group.varint())
         assert list(found)[start][:8].ljust(8, b"\0") == prefix.to_bytes(8, "big")
     assert list(found) == sorted(found)
     assert positions is None or (positions.offset, positions.index.has_more()) == (len(streams["positions"]), False)
     return found
+
+
+def word_postings(listed, majority, of_term):
+    having = sorted({(document, 1) for document, *_ in of_term} - set(listed)) if majority else listed
+    assert majority == (len(having) if 2 * len(having) > len(of_term) else 0)
+    assert not majority or majority + len(listed) == len(of_term)
+    return having
 
 
 def word_and_term(key):
@@ -175,6 +185,8 @@ class Lists:
         count, is_single = divmod(entry.varint(), 2)
         if is_single:
             return [(count, 1)]
+        if count == 0:
+            return []
         first, form = entry.varint(), entry.varint()
         if count <= self.shape["block"]:
             found = self.block(first, count, form & 31, form >> 5)

@@ -16,7 +16,7 @@ DOCUMENTS = [
     {"id": "b", "text": ["pony", "pony"]},
     {"id": "c", "text": "pony", "note": "дуб"},
 ]
-PONY, OAK = b"y\0\3i", "дуб".encode() + b"\0\6"  # the ends of two words' keys
+PONY, PONIES, OAK = b"y\0\3i", b"ies\0\4", "дуб".encode() + b"\0\6"  # the ends of three words' keys
 
 
 @pytest.fixture
@@ -70,8 +70,11 @@ def test_wrong_positions_and_field_lengths(path, stream, old, new, cause):
         pytest.param(PONY, b"\x80\0\3i", "not text", id="a stray byte"),
         pytest.param(PONY, b"\xd0\0\3i", "not text", id="half a character"),
         pytest.param(b"\xfcthe", b"\xfc\xc1\x81e", "not text", id="an overlong stop word"),
-        pytest.param(OAK + b"\5\0", OAK + b"\3\0", "not among", id="in a document that lacks its term"),
-        pytest.param(OAK + b"\5\0", OAK + b"\5\1", "has positions", id="with positions"),
+        pytest.param(PONIES + b"\1\0", PONIES + b"\7\0", "outside", id="in a document that is not there"),
+        pytest.param(PONIES + b"\1\0", PONIES + b"\1\1", "add up", id="a majority that it lacks"),
+        pytest.param(OAK + b"\0\1", OAK + b"\3\0", "not among", id="in a document that lacks its term"),
+        pytest.param(OAK + b"\0\1", OAK + b"\0\2", "add up", id="in more documents than its term"),
+        pytest.param(OAK + b"\0\1", OAK + b"\0\0", "empty", id="in no document"),
         pytest.param(b"\xfcthe\1\3", b"\xfcthe\1\0", "no positions", id="a stop word without positions"),
     ],
 )

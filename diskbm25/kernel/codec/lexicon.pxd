@@ -7,6 +7,7 @@ from ..base.streams cimport Pages, Sink
 cdef enum:
     GROUP = 32  # terms an index entry
     RANKS = 7
+    LONGEST_WRITTEN = 255  # bytes of a word that a prefix or a typo can lead to
 
 # No UTF-8 starts with these bytes, so each opens a name space that sorts after the terms of the text.
 cdef enum:
@@ -18,6 +19,7 @@ cdef enum:
 cdef struct Entry:
     uint32_t count  # 0 for a term that is not there
     uint32_t first  # document
+    uint32_t majority  # If most of a term's documents have a word, this counts them, and the list has the others.
     uint32_t gap_bits, frequency_bits  # of a short list: one block, with no skips
     uint64_t offset, size  # in the postings
     uint64_t skip  # a long list's first
@@ -54,6 +56,7 @@ cdef class LexiconWriter:
 
 cdef void start_terms(TermCursor* cursor, Lexicon* lexicon) noexcept nogil
 cdef bint find_term(TermCursor* cursor, Lexicon* lexicon, Slice term, size_t longest=*) except -1 nogil
+cdef bint find_term_of(TermCursor* cursor, Lexicon* lexicon, Slice word_key, Buffer* spare) except -1 nogil
 cdef void free_terms(TermCursor* cursor) noexcept nogil
 cdef bint next_term(TermCursor* cursor) except -1 nogil
 cdef bint seek_term(TermCursor* cursor, Slice term) except -1 nogil

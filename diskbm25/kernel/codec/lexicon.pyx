@@ -2,9 +2,9 @@
 """A sorted, front-coded map from terms (or ids) to their posting lists."""
 
 cimport cython
-from libc.stdint cimport SIZE_MAX, uint32_t, uint64_t
+from libc.stdint cimport SIZE_MAX, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
-from libc.string cimport memcpy
+from libc.string cimport memchr, memcpy
 
 from ..base.buffers cimport (
     Slice, append, append_varint, compare, corrupt, extend, load64, prefix_of, take, take_varint, whole,
@@ -37,7 +37,7 @@ cdef class LexiconWriter:
         write_term(&self.data.buffer, &self.previous, term)
         write_entry(&self.data.buffer, entry, self.block)
         if self.has_positions:
-            append_varint(&self.data.buffer, entry.positions_size)
+            append_varint(&self.data.buffer, entry.majority if kind_of(term) == WORD_TERM else entry.positions_size)
         self.count += 1
         return 0
 
@@ -72,6 +72,8 @@ cdef int write_entry(Buffer* out, Entry* entry, uint32_t block) except -1 nogil:
     if entry.count == 1 and entry.frequency_bits == 0:  # every id, and half of all terms
         return append_varint(out, <uint64_t>entry.first << 1 | 1)
     append_varint(out, <uint64_t>entry.count << 1)
+    if entry.count == 0:
+        return 0
     append_varint(out, entry.first)
     append_varint(out, entry.size if entry.count > block else entry.frequency_bits << 5 | entry.gap_bits)
     return append(out, entry.ranked, 2 * ranks_of(entry.count))
@@ -115,16 +117,16 @@ cdef inline int read_entry(Slice* rest, Entry* entry, uint32_t block) except -1 
     entry.offset += entry.size
     if entry.count > block:
         entry.skip += (entry.count - 1) // block + 1
-    entry.size = entry.gap_bits = entry.frequency_bits = entry.ranked[0] = 0
+    entry.size = entry.gap_bits = entry.frequency_bits = entry.majority = entry.ranked[0] = 0
     if head & 1:
         entry.count = 1
         entry.first = head >> 1
         return 0
     entry.count = head >> 1
+    if entry.count == 0:
+        return 0
     entry.first = take_varint(rest)
     shape = take_varint(rest)
-    if entry.count == 0:
-        corrupt("a posting list is empty")
     if entry.count > block:
         entry.size = shape
     else:
@@ -153,6 +155,21 @@ cdef bint find_term(TermCursor* cursor, Lexicon* lexicon, Slice term, size_t lon
     start_terms(cursor, lexicon)
     cursor.kept = max(term.size, longest) + 1
     return seek_term(cursor, term)
+
+
+cdef bint find_term_of(TermCursor* cursor, Lexicon* lexicon, Slice word_key, Buffer* spare) except -1 nogil:
+    """Finds the term of a word as written. Words that ascend mostly have terms that do, so the cursor may go on."""
+    cdef const uint8_t* link = <const uint8_t*>memchr(word_key.data, 0, word_key.size)
+    cdef size_t size = link - word_key.data - 1 if link != NULL else 0
+    if size == 0 or word_key.size < size + 3 or link[1] > size:
+        corrupt("a word's key is malformed")
+    spare.size = 0
+    append(spare, word_key.data + 1, link[1])
+    append(spare, link + 2, word_key.size - size - 3)
+    if cursor.valid and cursor.lexicon == lexicon and spare.size < cursor.kept:
+        if compare(whole(&cursor.term), whole(spare)) <= 0:
+            return seek_term(cursor, whole(spare))
+    return find_term(cursor, lexicon, whole(spare), LONGEST_WRITTEN)
 
 
 cdef void free_terms(TermCursor* cursor) noexcept nogil:
@@ -186,6 +203,10 @@ cdef bint next_term(TermCursor* cursor) except -1 nogil:
     if cursor.lexicon.has_positions:
         cursor.entry.positions += cursor.entry.positions_size
         cursor.entry.positions_size = take_varint(&cursor.rest)
+        if kind_of(whole(&cursor.term)) == WORD_TERM:
+            cursor.entry.majority, cursor.entry.positions_size = cursor.entry.positions_size, 0
+    if cursor.entry.count == 0 and cursor.entry.majority == 0:
+        corrupt("a posting list is empty")
     cursor.valid = True
     return True
 

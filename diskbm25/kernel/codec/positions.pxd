@@ -27,12 +27,14 @@ cdef struct Positions:
 @cython.final
 cdef class PositionWriter:
     cdef Sink data, index
-    cdef uint32_t fields, field_bits, waiting
+    cdef uint32_t fields, field_bits, waiting, postings
     cdef uint32_t run[RUN]
     cdef uint32_t counts[BLOCK]
 
-    cdef int add(self, uint32_t posting, const uint32_t* positions, uint32_t count) except -1 nogil
-    cdef int end_block(self, const uint32_t* frequencies, uint32_t count, bint is_long) except -1 nogil
+    cdef int add_numbers(self, const uint32_t* numbers, uint32_t count) except -1 nogil
+    cdef void add_counts(self, const uint32_t* starts, uint32_t postings) noexcept nogil
+    cdef int copy(self, Positions* reader, Cursor* cursor, Extent* extent, uint32_t first, uint32_t end) except -1 nogil
+    cdef int end_block(self, const uint32_t* frequencies, bint is_long) except -1 nogil
 
 
 cdef int read_positions(Positions* reader, Cursor* cursor, Extent* extent, uint32_t posting) except -1 nogil
@@ -43,3 +45,9 @@ cdef void free_positions(Positions* reader) noexcept nogil
 # through its fields in turn, and no phrase can reach from one field into the next.
 cdef inline uint32_t place_bits(uint32_t field_bits) noexcept nogil:
     return 31 - field_bits
+
+
+cdef inline uint32_t stored_number(uint32_t position, uint32_t previous, uint32_t field_bits) noexcept nogil:
+    """`previous` is the posting's position before this one, or 0."""
+    cdef uint32_t shift = place_bits(field_bits), field = position >> shift
+    return (position - max(previous, field << shift)) << field_bits | field

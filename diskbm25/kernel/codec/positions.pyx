@@ -4,6 +4,7 @@
 cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
+from libc.string cimport memcpy
 
 from ..base.buffers cimport append, corrupt, extend, load64
 from ..base.streams cimport Pages, Sink, cell, view
@@ -13,6 +14,10 @@ from .postings cimport Cursor, Lists
 cdef enum:
     AS_FREQUENCIES = 0xFF  # This stands for the counts' width where no field weight sets them apart.
 
+cdef struct Stretch:  # of one run's numbers
+    const uint8_t* packed
+    uint32_t width, first, count
+
 
 @cython.final
 cdef class PositionWriter:
@@ -21,25 +26,51 @@ cdef class PositionWriter:
     def __cinit__(self, Sink data not None, Sink index not None, uint32_t fields):
         self.data, self.index, self.fields, self.field_bits = data, index, fields, bit_width(fields - 1)
 
-    cdef int add(self, uint32_t posting, const uint32_t* positions, uint32_t count) except -1 nogil:
-        """Takes all of one posting's positions, which are at least one."""
-        cdef uint32_t i, field, start, previous = 0, shift = place_bits(self.field_bits)
-        self.counts[posting] = count - 1
-        for i in range(count):
-            field = positions[i] >> shift
-            start = previous if previous >> shift == field else field << shift
-            self.run[self.waiting] = ((positions[i] - start) << self.field_bits | field) & 0x7FFFFFFF
-            self.waiting += 1
-            previous = positions[i]
+    cdef int add_numbers(self, const uint32_t* numbers, uint32_t count) except -1 nogil:
+        cdef uint32_t part
+        while count:
+            part = min(count, RUN - self.waiting)
+            memcpy(self.run + self.waiting, numbers, 4 * part)
+            self.waiting += part
+            numbers, count = numbers + part, count - part
             if self.waiting == RUN:
                 write_run(self)
         return 0
 
-    cdef int end_block(self, const uint32_t* frequencies, uint32_t count, bint is_long) except -1 nogil:
-        """`frequencies` are each less one, as the counts are."""
-        cdef uint32_t i, differing = 0
+    cdef void add_counts(self, const uint32_t* starts, uint32_t postings) noexcept nogil:
+        """Posting i has the numbers from `starts[i]` to `starts[i + 1]`. The block must have room for them all."""
+        cdef uint32_t i
+        for i in range(postings):
+            self.counts[self.postings + i] = starts[i + 1] - starts[i] - 1
+        self.postings += postings
+
+    cdef int copy(
+        self, Positions* reader, Cursor* cursor, Extent* extent, uint32_t first, uint32_t end
+    ) except -1 nogil:
+        """Takes some postings of a loaded block. Their numbers hold in any segment, so they are only packed anew."""
+        cdef uint32_t numbers[RUN]
+        cdef Stretch stretch
+        cdef uint32_t i
+        if reader.base != cursor.base:
+            open_block(reader, cursor, extent)
+        cdef uint64_t at = reader.starts[first]
+        while at < reader.starts[end]:
+            take_stretch(reader, cursor, at, reader.starts[end], &stretch)
+            for i in range(stretch.count):
+                numbers[i] = packed_at(stretch.packed, stretch.width, stretch.first + i)
+            self.add_numbers(numbers, stretch.count)
+            at += stretch.count
+        self.add_counts(&reader.starts[first], end - first)
+        return 0
+
+    cdef int end_block(self, const uint32_t* frequencies, bint is_long) except -1 nogil:
+        """`frequencies` are each less one, as the counts are. A block that was given no counts leaves no trace."""
+        cdef uint32_t i, differing = 0, count = self.postings
         cdef uint8_t width = AS_FREQUENCIES
         cdef uint64_t end
+        if count == 0:
+            return 0
+        self.postings = 0
         if self.waiting:
             write_run(self)
         for i in range(count):
@@ -68,35 +99,48 @@ cdef int read_positions(Positions* reader, Cursor* cursor, Extent* extent, uint3
     Set `base` to END before the reader's first use on a list.
     """
     cdef Lists* lists = cursor.lists
-    cdef uint32_t i, size, width, number, field, position = 0
+    cdef uint32_t i, number, field, position = 0
     cdef uint32_t shift = place_bits(lists.field_bits), field_mask = (1u << lists.field_bits) - 1
     cdef uint32_t* out
-    cdef const uint8_t* packed
+    cdef Stretch stretch
     if reader.base != cursor.base:
         open_block(reader, cursor, extent)
-    cdef uint64_t at = reader.starts[posting], end = reader.starts[posting + 1], stop
+    cdef uint64_t at = reader.starts[posting], end = reader.starts[posting + 1]
     reader.found.size = 0
     while at < end:
-        size = min(reader.starts[cursor.count] - reader.passed, <uint64_t>RUN)
-        width = cell(lists.positions, reader.offset, 1)[0] & 31
-        if reader.offset + 1 + packed_size(width, size) > reader.end or at < reader.passed:
-            corrupt("a block's positions are cut short")
-        stop = min(end, reader.passed + size)
-        if at < stop:
-            packed = view(lists.positions, reader.offset + 1, packed_size(width, size), &reader.spill)
-            out = <uint32_t*>extend(&reader.found, 4 * (stop - at))
-            for i in range(stop - at):
-                number = packed_at(packed, width, at - reader.passed + i)
-                field = number & field_mask
-                position = (position if position >> shift == field else field << shift) + (number >> lists.field_bits)
-                if position >> shift >= lists.fields:
-                    corrupt("a position lies outside its document's fields")
-                out[i] = position
-            at = stop
-        if stop == reader.passed + size:
-            reader.offset += 1 + packed_size(width, size)
-            reader.passed += size
+        take_stretch(reader, cursor, at, end, &stretch)
+        out = <uint32_t*>extend(&reader.found, 4 * stretch.count)
+        for i in range(stretch.count):
+            number = packed_at(stretch.packed, stretch.width, stretch.first + i)
+            field = number & field_mask
+            position = (position if position >> shift == field else field << shift) + (number >> lists.field_bits)
+            if position >> shift >= lists.fields:
+                corrupt("a position lies outside its document's fields")
+            out[i] = position
+        at += stretch.count
     return reader.found.size // 4
+
+
+cdef inline int take_stretch(
+    Positions* reader, Cursor* cursor, uint64_t at, uint64_t end, Stretch* stretch
+) except -1 nogil:
+    """The block's numbers from `at` to `end`, as far as one run has them."""
+    cdef Pages* data = cursor.lists.positions
+    cdef uint32_t count, size
+    stretch.count = 0
+    while stretch.count == 0:
+        count = min(reader.starts[cursor.count] - reader.passed, <uint64_t>RUN)
+        stretch.width = cell(data, reader.offset, 1)[0] & 31
+        size = packed_size(stretch.width, count)
+        if reader.offset + 1 + size > reader.end or at < reader.passed:
+            corrupt("a block's positions are cut short")
+        if at < reader.passed + count:
+            stretch.packed = view(data, reader.offset + 1, size, &reader.spill)
+            stretch.first, stretch.count = at - reader.passed, min(end, reader.passed + count) - at
+        if end >= reader.passed + count:
+            reader.offset += 1 + size
+            reader.passed += count
+    return 0
 
 
 cdef int open_block(Positions* reader, Cursor* cursor, Extent* extent) except -1 nogil:

@@ -30,3 +30,4 @@ cdef class Renumbering:
     cdef uint32_t first
 
     cdef uint32_t of(self, uint32_t document) noexcept nogil
+    cdef void of_all(self, const uint32_t* documents, uint32_t count, uint32_t* numbers) noexcept nogil

@@ -185,3 +185,8 @@ cdef class Renumbering:
             return self.first + document
         word = &self.words[document // 64]
         return END if word.bits & bit else self.first + document - word.before - ones(word.bits & (bit - 1))
+
+    cdef void of_all(self, const uint32_t* documents, uint32_t count, uint32_t* numbers) noexcept nogil:
+        cdef uint32_t i
+        for i in range(count):
+            numbers[i] = self.of(documents[i])

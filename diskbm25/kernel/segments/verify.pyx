@@ -3,12 +3,12 @@
 
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport free
-from libc.string cimport memchr, memset
+from libc.string cimport memset, strlen
 
 from ..base.buffers cimport Slice, append, compare, corrupt, load32, load64, take, take_sized, take_varint, whole
 from ..base.streams cimport cell
 from ..codec.lexicon cimport (
-    FILTER_TERM, RANKS, STOP_TERM, WORD_TERM, Entry, Lexicon, find_term, kind_of, next_term, rank_at, ranks_of,
+    FILTER_TERM, RANKS, STOP_TERM, WORD_TERM, Entry, Lexicon, find_term_of, kind_of, next_term, rank_at, ranks_of,
     seek_term, start_terms,
 )
 from ..codec.positions cimport Extent, place_bits, read_positions
@@ -47,7 +47,7 @@ def verify(Segment segment not None, bint has_filters, bytes weights not None):
             if kind <= STOP_TERM and reader.parts.lists.positions != NULL:
                 placed = verify_positions(reader, placed, field_weights, &unused if kind else &by_positions)
             elif reader.parts.lists.positions != NULL and reader.term.entry.positions_size:
-                corrupt("a word or a filter value has positions")
+                corrupt("a filter value has positions")
         if reader.parts.lists.positions != NULL and placed != reader.parts.lists.positions.size:
             corrupt("some positions belong to no list")
         for document in range(reader.parts.documents):
@@ -128,9 +128,9 @@ cdef int verify_key(SegmentReader reader, SegmentReader finder) except -1 nogil:
         return 0
     if kind > FILTER_TERM or (kind and reader.parts.lists.positions == NULL):
         corrupt("a lexicon has a kind of key that its segment cannot have")
-    if kind:
-        take(&key, 1)
-    return verify_word(reader, finder, key) if kind == WORD_TERM else verify_text(key)
+    if kind == WORD_TERM:
+        return verify_word(reader, finder, key)
+    return verify_text(Slice(key.data + 1, key.size - 1) if kind else key)
 
 
 cdef int verify_text(Slice rest) except -1 nogil:
@@ -155,18 +155,14 @@ cdef int verify_text(Slice rest) except -1 nogil:
 
 
 cdef int verify_word(SegmentReader reader, SegmentReader finder, Slice key) except -1 nogil:
-    """A word as written must lead to a term, which each of the word's documents has."""
-    cdef const uint8_t* link = <const uint8_t*>memchr(key.data, 0, key.size)
+    """A word as written must lead to a term, which each document of the word's list has."""
+    cdef Entry* entry = &reader.term.entry
     cdef uint32_t i
-    cdef size_t size = link - key.data if link != NULL else 0
-    if size == 0 or key.size < size + 2 or link[1] > size:
-        corrupt("a word's key is malformed")
-    verify_text(Slice(key.data, size))
-    finder.spill.size = 0
-    append(&finder.spill, key.data, link[1])
-    append(&finder.spill, link + 2, key.size - size - 2)
-    if kind_of(whole(&finder.spill)) or not find_term(&finder.term, &reader.parts.terms, whole(&finder.spill)):
+    if not find_term_of(&finder.term, &reader.parts.terms, key, &finder.spill) or kind_of(whole(&finder.spill)):
         corrupt("a word leads to no term")
+    verify_text(Slice(key.data + 1, strlen(<const char*>key.data + 1)))
+    if entry.majority and <uint64_t>entry.majority + entry.count != finder.term.entry.count:
+        corrupt("the documents with a word and those without do not add up to its term's")
     open_list(&finder.cursor, &reader.parts.lists, &finder.term.entry)
     open_list(&reader.cursor, &reader.parts.lists, &reader.term.entry)
     while reader.cursor.base != END:

@@ -11,7 +11,7 @@ from ..base.buffers cimport (
     Buffer, Slice, append, append_varint, compare, corrupt, extend, slice_of, take, take_sized, take_varint, whole,
 )
 from ..base.sorting cimport arrange
-from ..codec.lexicon cimport WORD_TERM, TermCursor, next_term, seek_term, start_terms
+from ..codec.lexicon cimport WORD_TERM, TermCursor, find_term_of, free_terms, next_term, seek_term, start_terms
 from .reader cimport SegmentReader
 
 cdef enum:
@@ -25,7 +25,8 @@ cdef class WordFinder:
     """Each search is for one use, and gives (word, term, live documents, edits) for each segment that has the pair."""
 
     cdef list readers
-    cdef Buffer table, found, key, counts
+    cdef Buffer table, found, key, counts, spare
+    cdef TermCursor term  # that of the word being counted
     cdef uint64_t words, most_words  # A search stops, and gives None, once it has found more than that.
 
     def __cinit__(self, segments, uint64_t most_words):
@@ -38,6 +39,8 @@ cdef class WordFinder:
         free(self.found.data)
         free(self.key.data)
         free(self.counts.data)
+        free(self.spare.data)
+        free_terms(&self.term)
 
     def completions(self, bytes prefix not None, size_t best):
         """The words that start so. With `best`, all but a few beyond that many of the commonest are left out."""
@@ -100,9 +103,22 @@ cdef inline bint starts_with(TermCursor* cursor, Slice start) noexcept nogil:
     return True
 
 
+cdef int64_t count_live(WordFinder self, SegmentReader reader) except -1 nogil:
+    """The live documents that have the word under the reader's cursor."""
+    cdef uint32_t majority = reader.term.entry.majority
+    if majority and reader.parts.dead == 0:
+        return majority
+    cdef int64_t listed = reader.segment.live_postings(&reader.term.entry, &reader.cursor)
+    if not majority:
+        return listed
+    if not find_term_of(&self.term, &reader.parts.terms, whole(&reader.term.term), &self.spare):
+        corrupt("a word leads to no term")
+    return max(reader.segment.live_postings(&self.term.entry, &reader.cursor) - listed, 0)
+
+
 cdef int64_t note(WordFinder self, SegmentReader reader, uint32_t edits) except -1 nogil:
     """Notes the word under the reader's cursor if a live document has it, and returns how many do."""
-    cdef uint32_t live = reader.segment.live_postings(&reader.term.entry, &reader.cursor)
+    cdef uint32_t live = count_live(self, reader)
     if live:
         append_varint(&self.found, reader.term.term.size)
         append(&self.found, reader.term.term.data, reader.term.term.size)

@@ -20,7 +20,6 @@ cdef class Encoder:
 
     # the list being written
     cdef Entry entry
-    cdef bint has_positions
     cdef uint32_t waiting, base
     cdef uint32_t gaps[BLOCK]
     cdef uint32_t frequencies[BLOCK]
@@ -31,6 +30,13 @@ cdef class Encoder:
     cdef int add_length(self, uint32_t length) except -1 nogil
     cdef int add_field_length(self, uint32_t length) except -1 nogil
     cdef int add_id(self, Slice id, uint32_t document) except -1 nogil
-    cdef int add_posting(self, uint32_t document, uint32_t frequency, uint32_t length) except -1 nogil
-    cdef int add_positions(self, const uint32_t* positions, uint32_t count) except -1 nogil
-    cdef int end_list(self, Slice term) except -1 nogil
+    cdef int room(self) except -1 nogil
+    cdef int add_postings(
+        self, const uint32_t* documents, const uint32_t* frequencies, const uint32_t* lengths, uint32_t count
+    ) except -1 nogil
+    cdef int end_list(self, Slice term, uint32_t majority=*) except -1 nogil
+
+
+cdef inline bint is_majority(uint32_t having, uint32_t documents) noexcept nogil:
+    """Whether a word is in so many of its term's documents that the others make the shorter list."""
+    return having > documents // 2

@@ -65,44 +65,64 @@ cdef class Encoder:
         entry.count, entry.first = 1, document
         return self.numbers.add(id, &entry)
 
-    cdef int add_posting(self, uint32_t document, uint32_t frequency, uint32_t length) except -1 nogil:
-        if self.entry.count == 0:
-            self.entry.first = self.base = document
-            self.entry.offset = self.postings.position()
-            self.entry.skip = self.skips.position() // sizeof(Skip)
-            self.entry.positions = 0 if self.positions is None else self.positions.data.position()
-            self.has_positions = False
-        elif self.waiting == self.block:
+    cdef int room(self) except -1 nogil:
+        """How many more postings the block takes. It ends a full one, so ask only if there is another posting.
+
+        Postings that have positions come no more at a time than this, and `positions` takes theirs before the next.
+        """
+        if self.waiting == self.block:
             write_long_block(self)
-        self.gaps[self.waiting] = document - self.base
-        self.frequencies[self.waiting] = frequency - 1
-        self.dampings[self.waiting] = pack_damping((self.a + self.b * length) / frequency)
-        self.waiting += 1
-        self.entry.count += 1
-        self.base = document + 1
+        return self.block - self.waiting
+
+    cdef int add_postings(
+        self, const uint32_t* documents, const uint32_t* frequencies, const uint32_t* lengths, uint32_t count
+    ) except -1 nogil:
+        cdef uint32_t part, done = 0
+        if count and self.entry.count == 0:
+            self.entry.first = self.base = documents[0]
+        while done < count:
+            part = min(count - done, <uint32_t>self.room())
+            fill_block(self, documents + done, frequencies + done, lengths + done, part)
+            done += part
         return 0
 
-    cdef int add_positions(self, const uint32_t* positions, uint32_t count) except -1 nogil:
-        """Those of the last posting. A list has them for every posting or for none."""
-        self.has_positions = True
-        return self.positions.add(self.waiting - 1, positions, count)
-
-    cdef int end_list(self, Slice term) except -1 nogil:
-        """A list with no postings leaves no trace."""
+    cdef int end_list(self, Slice term, uint32_t majority=0) except -1 nogil:
+        """A list with no postings leaves no trace, unless it is that of a word with a `majority`."""
+        cdef Entry* entry = &self.entry
         cdef Skip skip
-        if self.entry.count == 0:
-            return 0
-        if self.entry.count > self.block:
+        if entry.count > self.block:
             write_long_block(self)
-        else:
+        elif entry.count:
             write_block(self, &skip, False)
-            self.entry.gap_bits, self.entry.frequency_bits = skip.gap_bits, skip.frequency_bits
-        self.entry.size = self.postings.position() - self.entry.offset
-        self.entry.positions_size = self.positions.data.position() - self.entry.positions if self.has_positions else 0
+            entry.gap_bits, entry.frequency_bits = skip.gap_bits, skip.frequency_bits
+        elif majority == 0:
+            return 0
+        entry.size, entry.majority = self.postings.position() - entry.offset, majority
+        entry.positions_size = 0 if self.positions is None else self.positions.data.position() - entry.positions
         rank_dampings(self)
-        self.terms.add(term, &self.entry)
-        self.entry.count = 0
+        self.terms.add(term, entry)
+        entry.count, entry.skip = 0, self.skips.position() // sizeof(Skip)
+        entry.offset += entry.size
+        entry.positions += entry.positions_size
         return 0
+
+
+cdef void fill_block(
+    Encoder encoder, const uint32_t* documents, const uint32_t* frequencies, const uint32_t* lengths, size_t count
+) noexcept nogil:
+    """Each loop is simple enough for the compiler to make it a vector loop."""
+    cdef size_t i, at = encoder.waiting
+    cdef float a = encoder.a, b = encoder.b
+    encoder.gaps[at] = documents[0] - encoder.base
+    for i in range(1, count):
+        encoder.gaps[at + i] = documents[i] - documents[i - 1] - 1
+    for i in range(count):
+        encoder.frequencies[at + i] = frequencies[i] - 1
+    for i in range(count):
+        encoder.dampings[at + i] = pack_damping((a + b * lengths[i]) / frequencies[i])
+    encoder.waiting += count
+    encoder.entry.count += count
+    encoder.base = documents[count - 1] + 1
 
 
 cdef int write_long_block(Encoder encoder) except -1 nogil:
@@ -118,8 +138,8 @@ cdef int write_block(Encoder encoder, Skip* skip, bint is_long) except -1 nogil:
     skip.last = encoder.base - 1
     skip.gap_bits = pack_narrowly(&encoder.postings.buffer, encoder.gaps, encoder.waiting)
     skip.frequency_bits = pack_narrowly(&encoder.postings.buffer, encoder.frequencies, encoder.waiting)
-    if encoder.has_positions:
-        encoder.positions.end_block(encoder.frequencies, encoder.waiting, is_long)
+    if encoder.positions is not None:
+        encoder.positions.end_block(encoder.frequencies, is_long)
     if is_long or ranks_of(encoder.entry.count):
         skip.damping = 0xFFFF
         for i in range(encoder.waiting):

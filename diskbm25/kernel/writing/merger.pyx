@@ -7,18 +7,20 @@ from libc.stdlib cimport free
 
 from ..base.buffers cimport Buffer, Slice, append, compare, corrupt, whole
 from ..codec.blocks cimport BLOCK
-from ..codec.lexicon cimport STOP_TERM, WORD_TERM, Entry, TermCursor, kind_of, next_term, start_terms
-from ..codec.positions cimport Extent, read_positions
-from ..codec.postings cimport END, Cursor, load_block, next_block, open_list
+from ..codec.lexicon cimport STOP_TERM, WORD_TERM, Entry, TermCursor, find_term_of, kind_of, next_term, start_terms
+from ..codec.positions cimport Extent
+from ..codec.postings cimport END, Cursor, frequency_in, load_block, next_block, open_list
 from ..codec.rows cimport Rows, RowWriter, read_row
 from ..segments.reader cimport Renumbering, SegmentReader
 from ..segments.segment cimport Parts, Segment, field_length, gather_lengths, is_dead, length_at
-from .encoder cimport Encoder
+from .encoder cimport Encoder, is_majority
 
 cdef struct Source:
     void* reader
+    void* finder  # a second reader, for the term of the word that the first is on
     void* numbering
     bint has_term  # the one being written
+    bint has_stem  # the term of that one, if it is a word
 
 
 @cython.final
@@ -34,12 +36,12 @@ cdef class Merger:
         cdef uint32_t first = 0
         self.owned = []
         for segment in segments:
-            reader, numbering = SegmentReader(segment), Renumbering(segment, first)
-            self.owned += [reader, numbering]
-            source = Source(<void*>reader, <void*>numbering, False)
+            reader, finder, numbering = SegmentReader(segment), SegmentReader(segment), Renumbering(segment, first)
+            self.owned += [reader, finder, numbering]
+            source = Source(<void*>reader, <void*>finder, <void*>numbering, False, False)
             append(&self.table, &source, sizeof(Source))
             first += segment.parts.documents - segment.parts.dead
-        self.sources, self.count = <Source*>self.table.data, len(self.owned) // 2
+        self.sources, self.count = <Source*>self.table.data, len(self.owned) // 3
 
     def __dealloc__(self):
         free(self.table.data)
@@ -74,15 +76,50 @@ cdef class Merger:
 
     cdef int merge_terms(self, Encoder encoder) except -1 nogil:
         cdef size_t i
+        cdef uint32_t kind
         self.rewind(False)
         while self.next_least():
-            if encoder.positions is None and kind_of(whole(&self.term)) in (STOP_TERM, WORD_TERM):
+            kind = kind_of(whole(&self.term))
+            if encoder.positions is None and kind in (STOP_TERM, WORD_TERM):
+                continue
+            if kind == WORD_TERM:
+                self.merge_word(encoder)
                 continue
             for i in range(self.count):
                 if self.sources[i].has_term:
-                    copy_list(<SegmentReader>self.sources[i].reader, <Renumbering>self.sources[i].numbering, encoder)
+                    copy_list(&self.sources[i], encoder, encoder.positions is not None and kind <= STOP_TERM)
             encoder.end_list(whole(&self.term))
         return 0
+
+    cdef int merge_word(self, Encoder encoder) except -1 nogil:
+        """Lists the documents that have the word or, if they are fewer, those of its term that lack it."""
+        cdef size_t i
+        cdef uint32_t majority = self.count_majority()
+        cdef Source* source
+        for i in range(self.count):
+            source = &self.sources[i]
+            if (source.has_term and (<SegmentReader>source.reader).term.entry.majority > 0) != (majority > 0):
+                copy_unlisted(source, encoder)
+            elif source.has_term:
+                copy_list(source, encoder, False)
+        return encoder.end_list(whole(&self.term), majority)
+
+    cdef int count_majority(self) except -1 nogil:
+        """Finds the word's term in each source. Returns the live documents that have the word, if most of those do."""
+        cdef size_t i
+        cdef uint32_t of_term, listed, documents = 0, having = 0
+        cdef Source* source
+        for i in range(self.count):
+            source = &self.sources[i]
+            source.has_stem = find_stem(<SegmentReader>source.finder, whole(&self.term))
+            of_term = live_postings(<SegmentReader>source.finder) if source.has_stem else 0
+            documents += of_term
+            if source.has_term:
+                listed = live_postings(<SegmentReader>source.reader)
+                if not source.has_stem or listed > of_term:
+                    corrupt("a word's postings are not among those of its term")
+                having += of_term - listed if (<SegmentReader>source.reader).term.entry.majority else listed
+        return having if is_majority(having, documents) else 0
 
     cdef void rewind(self, bint ids) noexcept nogil:
         cdef size_t i
@@ -134,24 +171,70 @@ cdef int copy_row(Rows* rows, uint32_t document, RowWriter writer, Buffer* spill
     return writer.add(row)
 
 
-cdef int copy_list(SegmentReader source, Renumbering numbering, Encoder encoder) except -1 nogil:
-    cdef Cursor* cursor = &source.cursor
-    cdef uint32_t lengths[BLOCK]
-    cdef uint32_t i, number, count
-    cdef Entry* entry = &source.term.entry
-    cdef Extent extent = Extent(entry.positions, entry.positions + entry.positions_size, entry.skip)
-    cdef bint has_positions = encoder.positions is not None and kind_of(whole(&source.term.term)) <= STOP_TERM
-    open_list(cursor, &source.parts.lists, entry)
-    source.positions.base = END
+cdef inline bint find_stem(SegmentReader finder, Slice word_key) except -1 nogil:
+    return find_term_of(&finder.term, &finder.parts.terms, word_key, &finder.spill)
+
+
+cdef inline int live_postings(SegmentReader reader) except -1 nogil:
+    return reader.segment.live_postings(&reader.term.entry, &reader.cursor)
+
+
+cdef inline Cursor* open_current(SegmentReader reader) except NULL nogil:
+    open_list(&reader.cursor, &reader.parts.lists, &reader.term.entry)
+    reader.positions.base = END
+    return &reader.cursor
+
+
+cdef int copy_list(Source* source, Encoder encoder, bint has_positions) except -1 nogil:
+    cdef Cursor* cursor = open_current(<SegmentReader>source.reader)
+    cdef uint32_t numbers[BLOCK]
     while cursor.base != END:
         load_block(cursor)
-        gather_lengths(source.parts, cursor.documents, cursor.count, lengths)
-        for i in range(cursor.count):
-            number = numbering.of(cursor.documents[i])
-            if number != END:
-                encoder.add_posting(number, cursor.frequencies[i], lengths[i])
-                if has_positions:
-                    count = read_positions(&source.positions, cursor, &extent, i)
-                    encoder.add_positions(<uint32_t*>source.positions.found.data, count)
+        (<Renumbering>source.numbering).of_all(cursor.documents, cursor.count, numbers)
+        copy_block(<SegmentReader>source.reader, numbers, cursor.frequencies, encoder, has_positions)
         next_block(cursor)
+    return 0
+
+
+cdef int copy_unlisted(Source* source, Encoder encoder) except -1 nogil:
+    """Copies the documents of a word's term that the word's own list leaves out."""
+    if not source.has_stem:
+        return 0
+    cdef Cursor* cursor = open_current(<SegmentReader>source.finder)
+    cdef Cursor* listed = open_current(<SegmentReader>source.reader) if source.has_term else NULL
+    cdef uint32_t numbers[BLOCK]
+    cdef uint32_t ones[BLOCK]
+    cdef uint32_t i
+    while cursor.base != END:
+        load_block(cursor)
+        (<Renumbering>source.numbering).of_all(cursor.documents, cursor.count, numbers)
+        for i in range(cursor.count):
+            ones[i] = 1
+            if listed != NULL and frequency_in(listed, cursor.documents[i]):
+                numbers[i] = END
+        copy_block(<SegmentReader>source.finder, numbers, ones, encoder, False)
+        next_block(cursor)
+    return 0
+
+
+cdef int copy_block(
+    SegmentReader reader, const uint32_t* numbers, const uint32_t* frequencies, Encoder encoder, bint has_positions
+) except -1 nogil:
+    """Copies the loaded block under new `numbers`, a stretch at a time. Those that are END are left out."""
+    cdef Cursor* cursor = &reader.cursor
+    cdef Entry* entry = &reader.term.entry
+    cdef Extent extent = Extent(entry.positions, entry.positions + entry.positions_size, entry.skip)
+    cdef uint32_t lengths[BLOCK]
+    cdef uint32_t first = 0, end, limit
+    gather_lengths(reader.parts, cursor.documents, cursor.count, lengths)
+    while first < cursor.count:
+        end = first + 1
+        if numbers[first] != END:
+            limit = min(cursor.count, first + <uint32_t>encoder.room())
+            while end < limit and numbers[end] != END:
+                end += 1
+            encoder.add_postings(numbers + first, frequencies + first, lengths + first, end - first)
+            if has_positions:
+                encoder.positions.copy(&reader.positions, cursor, &extent, first, end)
+        first = end
     return 0

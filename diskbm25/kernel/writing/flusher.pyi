@@ -1,0 +1,6 @@
+from .encoder import Encoder
+from .inverter import Inverter
+
+class Flusher:
+    def __init__(self, inverter: Inverter, encoder: Encoder) -> None: ...
+    def write(self) -> None: ...
