@@ -25,8 +25,8 @@ NEEDS = {
     "tests/integrations/test_llama_index.py": ["llama_index"],
     "tests/mcp": ["mcp", "watchfiles"],
     "tests/server": ["httpx", "psutil", "starlette", "uvicorn", "watchfiles"],
+    "tests/server/page": ["playwright", "selenium", "pypdfium2"],
     "tests/server/test_generated.py": ["schemathesis"],
-    "tests/server/test_page.py": ["playwright"],
 }
 
 

@@ -8,6 +8,8 @@ empty if the file's lines say nothing about the text.
 import json
 import zlib
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 from .content import Line
@@ -29,8 +31,14 @@ def line_of(document: Mapping[str, Any], offset: int) -> int | None:
     below = text.count("\n", 0, max(offset, 0))
     if not isinstance(line_map, bytes):
         return first + below
-    steps: list[int] = json.loads(zlib.decompress(line_map))
-    return first + sum(steps[: below + 1])
+    moves = _moves(line_map)
+    return first + moves[min(below + 1, len(moves) - 1)]
+
+
+@lru_cache(maxsize=4)  # Callers ask about many places in one document, and then go on to the next.
+def _moves(line_map: bytes) -> list[int]:
+    """Gives how far the file's line has moved on after each number of the text's lines, from none to all."""
+    return list(accumulate(json.loads(zlib.decompress(line_map)), initial=0))
 
 
 def map_lines(lines: Sequence[Line], first: int) -> bytes | None:
