@@ -42,7 +42,7 @@ def merge_segments(sources: Sequence[OpenSegment], output: SegmentOutput, averag
     Merger(source.kernel for source in sources).write(encoder, output.ids, output.filters)
     for source in sources:
         if output.documents is not None and source.documents is not None:
-            output.documents.copy(source.documents, source.live())
+            output.documents.copy(source.documents, source.live(), source.dead())
     infos = [source.info for source in sources]
     field_lengths = list(map(sum, zip(*(info.field_lengths for info in infos), strict=False)))
     return output.close(sum(info.live for info in infos), sum(info.live_length for info in infos), field_lengths)

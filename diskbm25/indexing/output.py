@@ -9,11 +9,12 @@ from ..kernel.writing.sketcher import write_sketches
 from ..schema.filters import ANY
 from ..schema.settings import Settings
 from ..storage.batch import Batch
-from ..storage.documents import DocumentWriter
+from ..storage.bundles import BundleWriter
+from ..storage.compression import FrameWriter
 from ..storage.manifest import SegmentInfo
 from ..storage.segment import OpenSegment
 
-_INDEXED = "documents", "filters", "ids", "numbers", "positions", "terms"
+_INDEXED = "dictionaries", "documents", "filters", "ids", "numbers", "positions", "terms"
 STREAMS = frozenset(
     [
         "lengths",
@@ -36,9 +37,8 @@ class SegmentOutput:
         self.ids = RowWriter(self._sink("ids"), self._sink("ids.index"))
         filters = RowWriter(self._sink("filters"), self._sink("filters.index"))
         self.filters = filters if settings.filters else None
-        self.documents = (
-            DocumentWriter(self._sink("documents"), self._sink("documents.index")) if settings.store else None
-        )
+        layout = BundleWriter if settings.rules == 1 else FrameWriter
+        self.documents = layout(self._sink) if settings.store else None
 
     def encoder(self, longest: int, average_length: float) -> Encoder:
         """Bounds hold under any parameters, and are tightest under these. They must be positive."""
@@ -53,7 +53,7 @@ class SegmentOutput:
         if self.filters is not None:
             self.filters.close()
         if self.documents is not None:
-            self.documents.end_frame()
+            self.documents.flush()
         info = SegmentInfo(
             id=self._id,
             documents=documents,

@@ -52,7 +52,7 @@ def read_waste(get: Get, segment: OpenSegment) -> Waste:
 
 
 def in_steps(documents: Iterable[int]) -> Iterator[list[int]]:
-    """Each step is sorted, so that neighbours share the reading of their frame."""
+    """Each step is sorted, so that neighbours share the reading of their pages."""
     remaining = iter(documents)
     while step := sorted(islice(remaining, _A_STEP)):
         yield step

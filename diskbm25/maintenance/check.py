@@ -60,5 +60,5 @@ def _check_segment(segment: OpenSegment, settings: Settings) -> int:
     if list(map(sum, zip(*totals, strict=True))) != list(segment.info.field_lengths):
         raise CorruptIndex("its fields' lengths do not add up")
     if segment.documents is not None:
-        deque(segment.documents.get_many(range(segment.info.documents)), maxlen=0)
+        deque(map(segment.documents.get, range(segment.info.documents)), maxlen=0)
     return postings

@@ -44,17 +44,15 @@ def reindex(
 
 
 def _stored(draft: Draft, segments: Iterable[EditedSegment], progress: Progress | None) -> Iterator[Document]:
-    """The live documents in order. The map may move whenever one is yielded, so each frame is read whole."""
+    """The live documents in order. The map may move whenever one is yielded, so the segment is asked for anew."""
     for segment in segments:
         for start in range(0, segment.info.documents, _A_STEP):
             draft.require_whole()
-            opened = segment.open()
-            assert opened.documents is not None
-            numbers = opened.reader().live(start, start + _A_STEP)
-            for offset, positions in list(opened.documents.by_frame(numbers)):
+            numbers = segment.open().reader().live(start, start + _A_STEP)
+            for number in numbers:
                 documents = segment.open().documents
                 assert documents is not None
-                yield from documents.in_frame(offset, positions)
+                yield documents.get(number)
             if progress is not None:
                 progress(len(numbers))
         segment.close()

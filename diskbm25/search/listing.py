@@ -34,10 +34,9 @@ def list_ids(pin: Pin, where: Predicate | None) -> Iterator[str]:
 def list_documents(pin: Pin, where: Predicate | None) -> Iterator[dict[str, Any]]:
     for segment, numbers in live_batches(pin, where):
         assert segment.documents is not None
-        documents = segment.documents.get_many(numbers)
-        for _ in numbers:  # one at a time, since they may be huge
+        for number in numbers:  # one at a time, since they may be huge
             with pin.reading():
-                document = next(documents)
+                document = segment.documents.get(number)
             yield document
 
 

@@ -126,7 +126,25 @@ def _spell(value: Any) -> tuple[int, str]:
 
 
 def unpack(packed: bytes | memoryview) -> Any:
-    """Reads a value of any depth.
+    """Reads a value of any depth."""
+    try:
+        return msgpack.unpackb(packed, ext_hook=_only_scalar, strict_map_key=False, unicode_errors="surrogatepass")
+    except _HasContainer:
+        return _unpack_containers(packed)
+
+
+class _HasContainer(Exception):
+    """Ends the one pass that is enough for most values."""
+
+
+def _only_scalar(code: int, data: bytes) -> Any:
+    if code in _CONTAINERS:
+        raise _HasContainer
+    return _scalar(code, data)
+
+
+def _unpack_containers(packed: bytes | memoryview) -> Any:
+    """Reads a value without recursion.
 
     A tuple, a set or `Tokens` is msgpack inside msgpack, and each call of its decoder takes 40 kB of the
     thread's stack, so those calls must not nest. A first pass lists the containers from the outside in. A second
@@ -135,8 +153,6 @@ def unpack(packed: bytes | memoryview) -> Any:
     found: list[tuple[int, bytes | memoryview]] = [(0, packed)]
     note = partial(_note, found)
     values = [_decode(packed, note)]
-    if len(found) == 1:
-        return values[0]
     edges = [1, len(found)]  # The containers directly inside number n are those from edges[n] to edges[n + 1].
     while len(values) < len(found):
         values.append(_decode(found[len(values)][1], note))

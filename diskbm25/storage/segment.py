@@ -9,7 +9,7 @@ from ..kernel.segments.predicate import Predicate
 from ..kernel.segments.reader import SegmentReader
 from ..kernel.segments.segment import Segment
 from . import keys
-from .documents import DocumentReader
+from .documents import DocumentReader, open_documents
 from .manifest import Manifest, SegmentInfo
 
 _SCAN = 4096  # documents a step
@@ -54,7 +54,7 @@ class OpenSegment:
         )
         self.info = info
         self.kernel: Segment = Segment(info, streams, earlier.kernel.dead_counts if earlier else None)
-        self.documents = DocumentReader(streams) if "documents" in streams else None
+        self.documents: DocumentReader | None = earlier.documents if earlier else open_documents(streams)
 
     def reader(self) -> SegmentReader:
         return SegmentReader(self.kernel)

@@ -121,7 +121,32 @@ def sketch(shape, streams, key):
     return codes, ranges
 
 
+def spans(streams):
+    """Each one's documents, as a range, and its dictionary."""
+    firsts, ends = zip((0, 0), *struct.iter_unpack("<QQ", streams["dictionaries.index"]), strict=True)
+    assert ends[-1] == len(streams["dictionaries"])
+    ranges = [range(*pair) for pair in pairwise([*firsts, len(streams["documents.index"]) // 8 - 1])]
+    dictionaries = [streams["dictionaries"][start:end] for start, end in pairwise([0, *ends])]
+    return [(numbers, dictionary) for numbers, dictionary in zip(ranges, dictionaries, strict=True) if numbers]
+
+
+def frames(streams):
+    offsets = [offset for [offset] in struct.iter_unpack("<Q", streams["documents.index"])]
+    assert (offsets[0], offsets[-1]) == (0, len(streams["documents"]))
+    return [streams["documents"][start:end] for start, end in pairwise(offsets)]
+
+
 def stored_documents(streams):
+    if "dictionaries" not in streams:
+        return bundled_documents(streams)
+    stored, found = frames(streams), []
+    for numbers, dictionary in spans(streams):
+        decompress = zstandard.ZstdDecompressor(zstandard.ZstdCompressionDict(dictionary)).decompress
+        found += [msgpack.unpackb(decompress(bytes.fromhex("28 b5 2f fd") + stored[number])) for number in numbers]
+    return found
+
+
+def bundled_documents(streams):
     frames, found = Bytes(streams["documents"]), []
     for [place] in struct.iter_unpack("<Q", streams["documents.index"]):
         frames.seek(place >> 8)

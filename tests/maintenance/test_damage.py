@@ -77,10 +77,10 @@ def test_a_merge_refuses_damage_or_leaves_it_behind(path, tmp_path):
     assert refused > 10
 
 
-def test_a_merge_refuses_a_document_past_the_end_of_its_frame(path):
+def test_a_merge_refuses_a_document_past_the_end_of_its_stream(path):
     key = keys.page_key(1, "documents.index", 0)
-    store(path, key, keys.seal(key, flip(keys.unseal(key, stored_values(path)[key]), 7)))
-    with Index.open(path) as index, pytest.raises(CorruptIndex, match="end of its frame"):
+    store(path, key, keys.seal(key, flip(keys.unseal(key, stored_values(path)[key]), 64 + 40)))
+    with Index.open(path) as index, pytest.raises(CorruptIndex, match="cut short"):
         index.optimize()
 
 
