@@ -226,15 +226,22 @@ class Reader(Handle):
 
         Give the options that the search had, so that corrections, completions and synonyms are marked too.
         """
-        from .search.highlight import highlight
+        return self.highlight_many((text,), query, width=width, **options)[0]
 
-        if not isinstance(text, str):
-            raise InvalidArgument(f"highlight takes a string, not {text!r:.80}")
+    def highlight_many(
+        self, texts: Iterable[str], query: Query, *, width: int = 200, **options: Unpack[Ranking]
+    ) -> list[Highlight]:
+        """What `highlight` gives for each text. The query is analysed once, so this is quicker for a page of hits."""
+        from .search.highlight import highlight, text_list
+
+        texts = text_list(texts)
         width, request = whole_number("width", width, 1), Request.of(options, Ranking) if options else None
         if is_bag(query) and (request is None or is_literal(request)):
             analyzer = self._schema.analyzer
-            return highlight(text, analyzer.matches(text, query_terms(analyzer, query)), width)
-        return highlight(text, self._ask(query, request, lambda view, plan, tree: plan.marker(view, tree))(text), width)
+            terms = frozenset(query_terms(analyzer, query))
+            return [highlight(text, analyzer.matches(text, terms), width) for text in texts]
+        matches = self._ask(query, request, lambda view, plan, tree: plan.marker(view, tree))
+        return [highlight(text, matches(text), width) for text in texts]
 
     # Documents
 

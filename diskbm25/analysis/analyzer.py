@@ -134,13 +134,8 @@ class Analyzer:
         """Where the given terms are, in order. Python code runs only for the runs that have one, or are long."""
         wanted = frozenset(terms)
         if self.function is not None:
-            yield from self._matches_of_function(text, wanted)
-            return
-        for at, run, own in self._runs.having(text, wanted):
-            if own and run.isascii() and run.isalnum() and not self.cased:  # It is one word, so it has one term.
-                yield at, at + len(run), own[0]
-            else:
-                yield from ((at + start, at + end, term) for start, end, term in self.spans(run, wanted))
+            return self._matches_of_function(text, wanted)
+        return self._runs.matches(text, wanted, self.spans, not self.cased)
 
     def _matches_of_function(self, text: str, wanted: frozenset[str]) -> Iterator[Match]:
         for run in re.finditer(r"\S+", text):

@@ -130,7 +130,15 @@ class Sharded:
 
     def highlight(self, text: str, query: Query, *, width: int = 200, **options: Unpack[Ranking]) -> Highlight:
         """Where the query matches in `text`, with the corrections and completions of all the shards."""
-        mark = partial(_highlight, text=text, query=query, width=width)
+        return self.highlight_many([text], query, width=width, **options)[0]
+
+    def highlight_many(
+        self, texts: Iterable[str], query: Query, *, width: int = 200, **options: Unpack[Ranking]
+    ) -> list[Highlight]:
+        """What `highlight` gives for each text, in one round of the shards."""
+        from ..search.highlight import text_list
+
+        mark = partial(_highlight, texts=text_list(texts), query=query, width=width)
         return self._ask_as_one([query], mark, Request.of(options, Ranking))[0]
 
     def complete(self, text: str, k: int = 10) -> list[str]:
@@ -219,8 +227,8 @@ def _settings_and_statistics(shard: Reader, queries: list[Query], request: Reque
     return shard.settings, parts[0]._replace(frequencies=frequencies)
 
 
-def _highlight(shard: Reader, text: str, query: Query, width: int, request: Request) -> Highlight:
-    return shard.highlight(text, query, width=width, **request.options(Ranking))
+def _highlight(shard: Reader, texts: list[str], query: Query, width: int, request: Request) -> list[Highlight]:
+    return shard.highlight_many(texts, query, width=width, **request.options(Ranking))
 
 
 def _settings(shard: Reader) -> Settings:

@@ -27,7 +27,7 @@ METHODS = {name: method for name, method in inspect.getmembers(Reader, inspect.i
 QUERY_METHODS = sorted({name for name, method in METHODS.items() if "fields" in options_of(method)})
 QUERY_METHODS += ["complete", "suggest"]
 # `search` does the work of the first two, and statistics are the library's own.
-VERBLESS = {"search_many", "highlight", "statistics"}
+VERBLESS = {"search_many", "highlight", "highlight_many", "statistics"}
 SHARDS = verbs.commands["shards"]
 
 # Each verb that reads, with what follows its index. Between them, the searches have every option.

@@ -20,9 +20,18 @@ def test_text_is_cut_at_ascii_but_for_letters_digits_and_apostrophes(text):
     runs = Runs(halves, 3, 4)
     assert runs.terms(text) == [term for _, _, terms in expected for term in terms]
     assert list(runs.stream(text)) == runs.terms(text)
-    assert list(runs.having(text, frozenset([""]))) == [
-        (at, run, terms if len(run) == 1 else None) for at, run, terms in expected if not 1 < len(run) <= 4
-    ]
+
+
+def whole(run, wanted):
+    return [(0, len(run), term) for term in halves(run) if term in wanted]
+
+
+@given(st.lists(TEXTS, max_size=6), st.sets(st.sampled_from(["", "a", "b", "中", "é"])), st.sampled_from([2, 1000]))
+def test_what_is_remembered_of_other_texts_changes_no_match(texts, wanted, capacity):
+    runs = Runs(halves, capacity, 4)
+    for text in 2 * [*texts, "ab é", "扡 a", "a " * 300]:  # The bytes of "扡" are those of "ab".
+        expected = [(at, at + end, term) for at, run in runs.cut(text) for _, end, term in whole(run, wanted)]
+        assert list(runs.matches(text, frozenset(wanted), whole, False)) == expected
 
 
 def test_only_so_many_short_runs_are_remembered():

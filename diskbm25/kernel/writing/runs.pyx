@@ -2,8 +2,25 @@
 """Cuts a query, or a text to highlight, as the inverter cuts documents."""
 
 cimport cython
-from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ
-from libc.stdint cimport uint32_t
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND, PyUnicode_READ
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.stdlib cimport free
+from libc.string cimport memcpy, memset
+
+from ..base.buffers cimport SLACK, Buffer, Slice, grow_zeroed
+from ..base.strings cimport Strings
+
+cdef enum:
+    SIFTED = 128  # runs at a time
+    LONGEST_KEY = 64  # bytes
+
+# A run's code is one of these, or else a hash of its only term.
+cdef enum:
+    UNKNOWN, SEVERAL_TERMS, NO_TERM, FIRST_HASH
+    CODES = 1024
+
+cdef struct Run:
+    Py_ssize_t start, end
 
 
 @cython.final
@@ -18,10 +35,11 @@ cdef class Runs:
     cdef dict known
     cdef Py_ssize_t capacity, longest, held
     cdef bint signs
+    cdef Sieve sieve
 
     def __cinit__(self, analyze, Py_ssize_t capacity, Py_ssize_t longest, bint signs=False):
         self.analyze, self.known, self.capacity, self.longest = analyze, {}, capacity, longest
-        self.signs = signs
+        self.signs, self.sieve = signs, Sieve(capacity, longest, signs)
 
     def cut(self, text):
         """The start and text of each run."""
@@ -47,22 +65,27 @@ cdef class Runs:
             for term in self.terms_of(run):
                 yield term
 
-    def having(self, text, frozenset wanted not None):
-        """The start, text and terms of each run that has a wanted term.
+    def matches(self, text, frozenset wanted not None, locate, bint whole_words):
+        """The start, end and term of each wanted term in the text.
 
-        A long run is given unread, with None for its terms.
+        `locate(run, wanted)` gives those within one run. It is asked about long runs, and about others that have a
+        wanted term. With `whole_words`, a run of ASCII letters and digits is one word, and needs no asking.
         """
-        cdef Py_ssize_t end = 0
-        cdef str plain = str.__str__(text)
-        while run := next_run(plain, &end, self.signs):
-            if len(run) > self.longest:
-                yield end - len(run), run, None
-                continue
-            terms = self.terms_of(run)
-            for term in terms:
-                if term in wanted:
-                    yield end - len(run), run, terms
-                    break
+        cdef Py_ssize_t end = 0, at
+        cdef str plain = str.__str__(text), run
+        while end < len(plain):
+            for at, run, is_new in self.sieve.sift(plain, &end, wanted):
+                if len(run) <= self.longest:
+                    terms = self.terms_of(run)
+                    if is_new:
+                        self.sieve.learn(plain, Run(at, at + len(run)), terms)
+                    if wanted.isdisjoint(terms):
+                        continue
+                    if whole_words and run.isascii() and run.isalnum():
+                        yield at, at + len(run), terms[0]
+                        continue
+                for low, high, term in locate(run, wanted):
+                    yield at + low, at + high, term
 
     cdef object terms_of(self, str run):
         if len(run) > self.longest:
@@ -78,23 +101,108 @@ cdef class Runs:
         return terms
 
 
+@cython.final
+cdef class Sieve:
+    """Passes over the runs that are known to have no wanted term, and makes no Python object for them.
+
+    It keeps a code for each of about `capacity` runs. A method reads and changes those without calling Python code, so
+    threads can share it.
+    """
+
+    cdef Strings keys
+    cdef Buffer codes  # a uint16 a key
+    cdef Py_ssize_t capacity, longest
+    cdef bint signs
+
+    def __cinit__(self, Py_ssize_t capacity, Py_ssize_t longest, bint signs):
+        self.keys, self.capacity, self.longest, self.signs = Strings(), capacity, longest, signs
+
+    def __dealloc__(self):
+        free(self.codes.data)
+
+    cdef list sift(self, str text, Py_ssize_t* end, frozenset wanted):
+        """Of the next runs, those that may have a wanted term: their start, their text and whether to `learn` them."""
+        cdef Run runs[SIFTED]
+        cdef uint32_t numbers[SIFTED]
+        cdef uint16_t codes[SIFTED]
+        cdef uint8_t passes[CODES]
+        cdef size_t i, count = 0
+        cdef list found = []
+        while count < SIFTED and find_run(text, end, self.signs, &runs[count]):
+            count += 1
+        self.number(text, runs, count, numbers)
+        for i in range(count):
+            codes[i] = (<uint16_t*>self.codes.data)[numbers[i]]
+        memset(passes, False, CODES)
+        passes[<int>UNKNOWN] = passes[<int>SEVERAL_TERMS] = True
+        for term in wanted:
+            passes[code_of(term)] = True
+        for i in range(count):
+            if passes[codes[i]]:
+                found.append((runs[i].start, text[runs[i].start : runs[i].end], codes[i] == UNKNOWN))
+        return found
+
+    cdef int learn(self, str text, Run run, tuple terms) except -1:
+        cdef uint16_t code = SEVERAL_TERMS if len(terms) > 1 else code_of(terms[0]) if terms else NO_TERM
+        cdef uint32_t number
+        self.number(text, &run, 1, &number)
+        if number:
+            (<uint16_t*>self.codes.data)[number] = code
+        return 0
+
+    cdef int number(self, str text, Run* runs, size_t count, uint32_t* numbers) except -1:
+        """Gives each run its place in `codes`. Those too long to keep all have the empty key, whose place is 0."""
+        cdef uint8_t spelled[SIFTED * (LONGEST_KEY + 1) + SLACK]
+        cdef Slice keys[SIFTED]
+        cdef uint8_t* key = spelled
+        cdef size_t i, size, kind = PyUnicode_KIND(text)
+        if not 0 < self.keys.count <= self.capacity:
+            self.keys.clear()
+            self.codes.size = 0
+            self.keys.intern(Slice(key, 0))
+        for i in range(count):
+            size = (runs[i].end - runs[i].start) * kind
+            if size > LONGEST_KEY or runs[i].end - runs[i].start > self.longest:
+                keys[i] = Slice(key, 0)
+                continue
+            key[0] = kind  # The same bytes spell other characters in a text of another width.
+            memcpy(key + 1, <uint8_t*>PyUnicode_DATA(text) + runs[i].start * kind, size)
+            keys[i] = Slice(key, size + 1)
+            key += size + 1
+        self.keys.intern_all(keys, count, numbers)
+        return grow_zeroed(&self.codes, 2 * self.keys.count)
+
+
+cdef inline uint16_t code_of(term) except? 0:
+    return FIRST_HASH + <size_t>hash(term) % (CODES - FIRST_HASH)
+
+
 cdef str next_run(str text, Py_ssize_t* end, bint signs):
     """The first from `end` on, which moves past it. Empty if there is none."""
-    cdef Py_ssize_t start = end[0], size = len(text), at
-    while start < size and not in_run(<Py_UCS4>text[start], signs):
+    cdef Run run
+    find_run(text, end, signs, &run)
+    return text[run.start : run.end]
+
+
+cdef inline bint find_run(str text, Py_ssize_t* end, bint signs, Run* run) noexcept:
+    """Whether there is one from `end` on, which moves past it."""
+    cdef int kind = PyUnicode_KIND(text)
+    cdef void* data = PyUnicode_DATA(text)
+    cdef Py_ssize_t start = end[0], size = PyUnicode_GET_LENGTH(text), at
+    while start < size and not in_run(PyUnicode_READ(kind, data, start), signs):
         start += 1
     at = start
-    while at < size and (in_run(<Py_UCS4>text[at], signs) or signs and is_inner_dot(text, at)):
+    while at < size and (in_run(PyUnicode_READ(kind, data, at), signs) or signs and is_inner_dot(kind, data, at, size)):
         at += 1
-    end[0] = at
-    return text[start:at]
+    run[0], end[0] = Run(start, at), at
+    return at > start
 
 
-cdef inline bint is_inner_dot(str text, Py_ssize_t at) noexcept:
+cdef inline bint is_inner_dot(int kind, void* data, Py_ssize_t at, Py_ssize_t size) noexcept:
     """Whether this character, which follows one of a run, is a dot between two letters."""
-    if <Py_UCS4>text[at] != "." or at + 1 == len(text):
+    if PyUnicode_READ(kind, data, at) != "." or at + 1 == size:
         return False
-    return may_be_letter(<Py_UCS4>text[at - 1]) and may_be_letter(<Py_UCS4>text[at + 1])
+    return may_be_letter(PyUnicode_READ(kind, data, at - 1)) and may_be_letter(PyUnicode_READ(kind, data, at + 1))
 
 
 def count_unspaced(text):
