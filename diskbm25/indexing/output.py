@@ -37,8 +37,11 @@ class SegmentOutput:
         self.ids = RowWriter(self._sink("ids"), self._sink("ids.index"))
         filters = RowWriter(self._sink("filters"), self._sink("filters.index"))
         self.filters = filters if settings.filters else None
-        layout = BundleWriter if settings.rules == 1 else FrameWriter
-        self.documents = layout(self._sink) if settings.store else None
+        self.documents: BundleWriter | FrameWriter | None = None
+        if settings.store and settings.rules == 1:
+            self.documents = BundleWriter(self._sink)
+        elif settings.store:
+            self.documents = FrameWriter(self._sink, batch.most_pending)
 
     def encoder(self, longest: int, average_length: float) -> Encoder:
         """Bounds hold under any parameters, and are tightest under these. They must be positive."""

@@ -18,7 +18,7 @@ class Batch:
     """Readers look only at segments that the manifest lists, so nothing shows before `publish`."""
 
     def __init__(self, environment: Environment, most_pending: float) -> None:
-        self._most_pending = min(most_pending, tuning.transaction_bytes)
+        self.most_pending = min(most_pending, tuning.transaction_bytes)
         self._environment = environment
         self._pending: dict[bytes, bytes] = {}
         self._pending_bytes = 0
@@ -31,7 +31,7 @@ class Batch:
             key = keys.page_key(segment, stream, number)
             self._pending[key] = keys.seal_page(key, page)
             self._pending_bytes += len(page)
-            if self._pending_bytes >= self._most_pending:
+            if self._pending_bytes >= self.most_pending:
                 self._write({})
 
         return Sink(page_size, emit)

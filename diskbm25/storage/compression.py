@@ -18,7 +18,10 @@ _OFFSET = struct.Struct("<Q")
 
 
 class FrameWriter:
-    def __init__(self, sink: Callable[[str], Sink]) -> None:
+    """Documents wait on the heap until there are enough to train on, or until they take `most_waiting` bytes."""
+
+    def __init__(self, sink: Callable[[str], Sink], most_waiting: float = _BATCH_BYTES) -> None:
+        self._most_waiting = min(most_waiting, _BATCH_BYTES)
         self._frames, self._offsets = sink("documents"), sink("documents.index")
         self._dictionaries, self._spans = sink("dictionaries"), sink("dictionaries.index")
         self._offsets.write(_OFFSET.pack(0))
@@ -29,7 +32,7 @@ class FrameWriter:
     def add(self, packed: bytes) -> None:
         self._waiting.append(packed)
         self._waiting_bytes += len(packed) + _OBJECT_BYTES
-        if self._waiting_bytes >= _BATCH_BYTES:
+        if self._waiting_bytes >= self._most_waiting:
             self.flush()
 
     def copy(self, source: DocumentReader, live: Iterable[int], dead: Iterable[int]) -> None:

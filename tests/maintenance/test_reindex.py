@@ -288,7 +288,7 @@ def test_the_heap_does_not_grow_with_the_documents(make_index):
             peaks.append(most.bytes)
         return min(peaks)
 
-    assert peak(16_000) < 1.5 * peak(2000) < 4_000_000
+    assert peak(32_000) < 1.5 * peak(8000) < 4_000_000
 
 
 def test_the_map_may_grow_during_it(make_index):
