@@ -29,4 +29,4 @@ def text_list(texts: Iterable[str]) -> list[str]:
 
 
 def highlight(text: str, matches: Iterable[Match], width: int) -> Highlight:
-    return Highlight(*best_snippet(text, matches, width))
+    return tuple.__new__(Highlight, best_snippet(text, matches, width))  # This skips a call in Python.

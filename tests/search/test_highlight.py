@@ -58,13 +58,9 @@ def test_a_snippet_fits_and_shows_a_match(text, width):
     assert all(set(found.snippet[start:end]) <= set("oak北") and start < end for start, end in found.snippet_spans)
 
 
-WORDS = [
-    *"oak oaks Oak OAKS elm elms ash the of running runs dog's café Cafe\u0301 Straße 北京 北 扡 ab 😀 дубы".split(),
-    *"C++ U.S.A. oak—elm oak’s HTTPServer oakElm oak_elm 3.14".split(),
-    "x" * 64,
-    "é" * 65,
-    "oak" + "—pad" * 20,
-]
+USUAL = "oak oaks Oak OAKS elm elms ash the of running runs dog's café Cafe\u0301 Straße 北京 北 扡 ab 😀 дубы"
+JOINED = "C++ U.S.A. oak—elm oak\u2019s HTTPServer oakElm oak_elm 3.14"
+WORDS = [*USUAL.split(), *JOINED.split(), "x" * 64, "é" * 65, "oak" + "—pad" * 20]
 
 
 def random_text(rng, words):

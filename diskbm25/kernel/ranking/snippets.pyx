@@ -1,15 +1,57 @@
 # cython: wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """Chooses the stretch of a text that shows a query's matches best."""
 
+cimport cython
 from cpython.unicode cimport Py_UNICODE_ISSPACE
+from libc.stdlib cimport free
+from libc.string cimport memmove
 
-from collections import deque
+from ..base.buffers cimport Buffer, append, grow_zeroed
 
 cdef enum:
     LONGEST_WORD = 20  # how far a snippet's end may retreat to a space
 
 cdef struct Stretch:
     Py_ssize_t start, end
+
+cdef struct Entry:
+    Py_ssize_t start, term
+
+
+@cython.final
+cdef class Window:
+    """The latest matches: how many there are, and how many distinct terms they have. Terms go by number."""
+
+    cdef Buffer entries  # Those before `first` have left.
+    cdef Buffer counts  # a Py_ssize_t a term
+    cdef Py_ssize_t first, matches, terms
+
+    def __dealloc__(self):
+        free(self.entries.data)
+        free(self.counts.data)
+
+    cdef Entry* oldest(self) noexcept:
+        return <Entry*>self.entries.data + self.first
+
+    cdef int push(self, Entry entry) except -1:
+        if self.first > self.matches:
+            self.entries.size = self.matches * sizeof(Entry)
+            memmove(self.entries.data, self.oldest(), self.entries.size)
+            self.first = 0
+        append(&self.entries, &entry, sizeof(Entry))
+        grow_zeroed(&self.counts, (entry.term + 1) * sizeof(Py_ssize_t))
+        self.count(entry.term, 1)
+        return 0
+
+    cdef void pop(self) noexcept:
+        self.count(self.oldest().term, -1)
+        self.first += 1
+
+    cdef void count(self, Py_ssize_t term, Py_ssize_t change) noexcept:
+        cdef Py_ssize_t* count = <Py_ssize_t*>self.counts.data + term
+        self.terms += (count[0] + change > 0) - (count[0] > 0)
+        self.matches += change
+        count[0] += change
 
 
 def best_snippet(text, matches, Py_ssize_t width):
@@ -33,22 +75,16 @@ cdef Stretch densest(matches, Py_ssize_t width, list spans) except *:
     """
     cdef Stretch best = Stretch(0, 0)
     cdef Py_ssize_t start, end, first, most_terms = 0, most_matches = 0
-    cdef dict inside = {}
-    window = deque()
-    for match in matches:
-        start, end, term = match
+    cdef Window window = Window.__new__(Window)
+    cdef dict numbers = {}
+    for start, end, term in matches:
         add_span(spans, start, end)
-        window.append(match)
-        inside[term] = inside.get(term, 0) + 1
-        first = window[0][0]
-        while len(window) > 1 and end - first > width:
-            gone = window.popleft()[2]
-            inside[gone] -= 1
-            if not inside[gone]:
-                del inside[gone]
-            first = window[0][0]
-        if len(inside) > most_terms or (len(inside) == most_terms and len(window) > most_matches):
-            most_terms, most_matches, best = len(inside), len(window), Stretch(first, min(end, first + width))
+        window.push(Entry(start, numbers.setdefault(term, len(numbers))))
+        while window.matches > 1 and end - window.oldest().start > width:
+            window.pop()
+        if window.terms > most_terms or (window.terms == most_terms and window.matches > most_matches):
+            first = window.oldest().start
+            most_terms, most_matches, best = window.terms, window.matches, Stretch(first, min(end, first + width))
     return best
 
 

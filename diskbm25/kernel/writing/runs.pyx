@@ -39,7 +39,7 @@ cdef class Runs:
 
     def __cinit__(self, analyze, Py_ssize_t capacity, Py_ssize_t longest, bint signs=False):
         self.analyze, self.known, self.capacity, self.longest = analyze, {}, capacity, longest
-        self.signs, self.sieve = signs, Sieve(capacity, longest, signs)
+        self.signs, self.sieve = signs, Sieve(capacity // 2, longest, signs)
 
     def cut(self, text):
         """The start and text of each run."""
@@ -71,21 +71,20 @@ cdef class Runs:
         `locate(run, wanted)` gives those within one run. It is asked about long runs, and about others that have a
         wanted term. With `whole_words`, a run of ASCII letters and digits is one word, and needs no asking.
         """
-        cdef Py_ssize_t end = 0, at
-        cdef str plain = str.__str__(text), run
-        while end < len(plain):
-            for at, run, is_new in self.sieve.sift(plain, &end, wanted):
-                if len(run) <= self.longest:
-                    terms = self.terms_of(run)
-                    if is_new:
-                        self.sieve.learn(plain, Run(at, at + len(run)), terms)
-                    if wanted.isdisjoint(terms):
-                        continue
-                    if whole_words and run.isascii() and run.isalnum():
-                        yield at, at + len(run), terms[0]
-                        continue
-                for low, high, term in locate(run, wanted):
-                    yield at + low, at + high, term
+        cdef Py_ssize_t at = 0, start, end
+        cdef str plain = str.__str__(text)
+        while at < len(plain):
+            for start, end, known in self.sieve.sift(plain, &at, wanted):
+                if known is None and end - start <= self.longest:
+                    known = self.terms_of(plain[start:end])
+                    self.sieve.learn(plain, Run(start, end), known)
+                if known is not None and not has_any(known, wanted):
+                    continue
+                if known is not None and whole_words and is_plain(plain, Run(start, end)):
+                    yield start, end, (<tuple>known)[0]
+                    continue
+                for low, high, term in locate(plain[start:end], wanted):
+                    yield start + low, start + high, term
 
     cdef object terms_of(self, str run):
         if len(run) > self.longest:
@@ -105,12 +104,13 @@ cdef class Runs:
 cdef class Sieve:
     """Passes over the runs that are known to have no wanted term, and makes no Python object for them.
 
-    It keeps a code for each of about `capacity` runs. A method reads and changes those without calling Python code, so
-    threads can share it.
+    It keeps the terms of about `capacity` runs, and a code for each that is quicker to test. Python code, which might
+    switch threads, never runs between a run's numbering and the use of its number.
     """
 
     cdef Strings keys
     cdef Buffer codes  # a uint16 a key
+    cdef list terms  # a tuple or None a key
     cdef Py_ssize_t capacity, longest
     cdef bint signs
 
@@ -121,26 +121,23 @@ cdef class Sieve:
         free(self.codes.data)
 
     cdef list sift(self, str text, Py_ssize_t* end, frozenset wanted):
-        """Of the next runs, those that may have a wanted term: their start, their text and whether to `learn` them."""
+        """Of the next runs, those that may have a wanted term: their start, their end, and their terms if known."""
         cdef Run runs[SIFTED]
         cdef uint32_t numbers[SIFTED]
-        cdef uint16_t codes[SIFTED]
         cdef uint8_t passes[CODES]
-        cdef size_t i, count = 0
-        cdef list found = []
-        while count < SIFTED and find_run(text, end, self.signs, &runs[count]):
-            count += 1
-        self.number(text, runs, count, numbers)
-        for i in range(count):
-            codes[i] = (<uint16_t*>self.codes.data)[numbers[i]]
+        cdef size_t i, count = 0, kept = 0
         memset(passes, False, CODES)
         passes[<int>UNKNOWN] = passes[<int>SEVERAL_TERMS] = True
         for term in wanted:
             passes[code_of(term)] = True
+        while count < SIFTED and find_run(text, end, self.signs, &runs[count]):
+            count += 1
+        self.number(text, runs, count, numbers)
         for i in range(count):
-            if passes[codes[i]]:
-                found.append((runs[i].start, text[runs[i].start : runs[i].end], codes[i] == UNKNOWN))
-        return found
+            runs[kept], numbers[kept] = runs[i], numbers[i]
+            kept += passes[(<uint16_t*>self.codes.data)[numbers[i]]]
+        cdef list terms = self.terms  # Starting afresh makes a new list, so this one goes on fitting the numbers.
+        return [(runs[i].start, runs[i].end, terms[numbers[i]]) for i in range(kept)]
 
     cdef int learn(self, str text, Run run, tuple terms) except -1:
         cdef uint16_t code = SEVERAL_TERMS if len(terms) > 1 else code_of(terms[0]) if terms else NO_TERM
@@ -148,6 +145,7 @@ cdef class Sieve:
         self.number(text, &run, 1, &number)
         if number:
             (<uint16_t*>self.codes.data)[number] = code
+            self.terms[number] = terms if len(terms) <= 1 else None  # The others could take any amount of memory.
         return 0
 
     cdef int number(self, str text, Run* runs, size_t count, uint32_t* numbers) except -1:
@@ -157,6 +155,7 @@ cdef class Sieve:
         cdef uint8_t* key = spelled
         cdef size_t i, size, kind = PyUnicode_KIND(text)
         if not 0 < self.keys.count <= self.capacity:
+            self.terms = []
             self.keys.clear()
             self.codes.size = 0
             self.keys.intern(Slice(key, 0))
@@ -170,11 +169,31 @@ cdef class Sieve:
             keys[i] = Slice(key, size + 1)
             key += size + 1
         self.keys.intern_all(keys, count, numbers)
+        while len(self.terms) < self.keys.count:
+            self.terms.append(None)
         return grow_zeroed(&self.codes, 2 * self.keys.count)
 
 
 cdef inline uint16_t code_of(term) except? 0:
     return FIRST_HASH + <size_t>hash(term) % (CODES - FIRST_HASH)
+
+
+cdef bint has_any(tuple terms, frozenset wanted) except -1:
+    for term in terms:
+        if term in wanted:
+            return True
+    return False
+
+
+cdef bint is_plain(str text, Run run) noexcept:
+    """Whether it has only ASCII letters and digits."""
+    cdef Py_ssize_t at
+    cdef uint32_t point
+    for at in range(run.start, run.end):
+        point = PyUnicode_READ(PyUnicode_KIND(text), PyUnicode_DATA(text), at)
+        if (point | 32) - 97u >= 26 and point - 48u >= 10:
+            return False
+    return True
 
 
 cdef str next_run(str text, Py_ssize_t* end, bint signs):
