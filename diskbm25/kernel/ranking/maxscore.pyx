@@ -308,7 +308,6 @@ cdef class Searcher:
         return candidates * PROBE_COST > self.optional[self.optional_count - 1].survey.postings
 
 
-
 cdef bint only_counts(Query query) noexcept nogil:
     """Whether all that is asked is how many live documents have any of the terms."""
     cdef bint is_narrowed = query.where is not None or query.confined or query.excluded_count or query.least_terms > 1

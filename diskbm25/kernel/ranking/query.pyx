@@ -32,7 +32,7 @@ cdef class Collector:
     """
 
     cdef int sift(self, Scope* scope, uint32_t* documents, double* scores, uint32_t count) except -1 nogil:
-        """Drops matches that are not wanted whatever they score, so that they need not be. Returns how many are left."""
+        """Drops matches that are not wanted whatever they score, to spare scoring them. Returns how many are left."""
         return count
 
     cdef int collect(

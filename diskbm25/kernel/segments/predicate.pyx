@@ -2,7 +2,6 @@
 """Tests a document's filter values, which are encoded so that they sort as bytes."""
 
 cimport cython
-from libc.stdint cimport uint32_t
 from libc.stdlib cimport free
 
 from ..base.buffers cimport Slice, append, edges_passed, slice_of, take_sized, take_varint
