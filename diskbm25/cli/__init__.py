@@ -23,7 +23,7 @@ class _Verbs(click.Group):
 
 @click.group(
     cls=_Verbs,
-    commands=VERBS,  # type: ignore[arg-type]  # No verb is ever added to it.
+    commands=VERBS,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 @click.version_option(__version__, message="diskbm25 %(version)s")

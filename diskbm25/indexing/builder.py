@@ -72,7 +72,8 @@ class SegmentBuilder:
         """Two threads take half of the documents each, while a third sorts the keys."""
         self._inverter.lay_out()
         scatter, half = self._inverter.scatter, self.documents // 2
-        steps = [partial(scatter, half, self.documents), partial(scatter, 0, half), self._vocabulary.sort]
+        steps: list[Callable[[], object]] = [partial(scatter, half, self.documents), partial(scatter, 0, half)]
+        steps.append(self._vocabulary.sort)
         map_in_threads(lambda step: step(), steps, len(steps) if self._threaded else 1)
 
     def _aside(self, step: Callable[..., None], *arguments: Any) -> None:

@@ -11,7 +11,7 @@ _RANGES = 5
 
 def round_edges(values: list[Any], is_time: bool) -> list[Any]:
     """Gives the values' quintiles, rounded as coarsely as keeps most of them apart. Dates are in ISO 8601."""
-    ordered = sorted(_days(values) if is_time else _numbers(values))
+    ordered: list[Any] = sorted(_days(values) if is_time else _numbers(values))
     quantiles = [ordered[len(ordered) * part // _RANGES] for part in range(1, _RANGES)] if ordered else []
     rounded = [
         sorted({(_round_day if is_time else _round_number)(value, fineness) for value in quantiles})

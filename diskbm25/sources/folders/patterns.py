@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec, Pattern
+    from pathspec import GitIgnoreSpec
 
 IGNORE_FILE = ".gitignore"
 # pathspec lets a pattern for a folder match all that is below it, so `!docs` would bring back docs/a.log. Git does not.
@@ -65,7 +65,7 @@ def _read_spec(path: str) -> "GitIgnoreSpec | None":
         return None
     from pathspec import GitIgnoreSpec
 
-    patterns: list[Pattern] = []
+    patterns: list[Any] = []  # Their class differs between versions of pathspec.
     with suppress(FileNotFoundError), open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
         for line in file:
             with suppress(ValueError, re.error):
