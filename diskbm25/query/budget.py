@@ -20,13 +20,16 @@ class Budget:
         if depth > limits.QUERY_DEPTH:
             raise InvalidArgument(f"the query is nested over {limits.QUERY_DEPTH} deep; flatten it")
 
-    def tokens(self, analyzer: Analyzer, text: str | Tokens) -> list[Token]:
+    def read(self, text: str | Tokens) -> None:
         self._characters += len(text) if isinstance(text, str) else sum(map(len, text)) + len(text)
         if self._characters > 2 * limits.QUERY_CHARACTERS:  # A query and its `exclude=` may each be as long as allowed.
             raise InvalidArgument(f"the query has over {limits.QUERY_CHARACTERS:,} characters; shorten it")
+
+    def tokens(self, analyzer: Analyzer, text: str | Tokens) -> list[Token]:
+        self.read(text)
         if isinstance(text, Tokens):
-            found = (Token(term, term, position, 0, 0, Kind.WORD) for position, term in enumerate(text))
-            tokens = list(islice(found, limits.QUERY_WORDS + 1))
+            terms = text[: limits.QUERY_WORDS + 1]
+            tokens = [Token(term, term, position, 0, 0, Kind.WORD) for position, term in enumerate(terms)]
         else:
             tokens = list(islice(analyzer.tokens(text), limits.QUERY_WORDS + 1))
         if len(tokens) > limits.QUERY_WORDS:

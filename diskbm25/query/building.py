@@ -1,6 +1,6 @@
 """Analyses a query's clauses into a tree. It reads no index, so the application's analyzer can run here."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from .. import limits
 from ..analysis import Tokens
@@ -12,6 +12,8 @@ from .leaves import LeafBuilder, Place, merged
 from .request import Request
 from .tree import NOTHING, Branch, Leaf, Node, Test, branch
 
+_TOP = Place()
+
 
 class TreeBuilder:
     """Builds one query's tree. A clause with no terms gives None, and is dropped."""
@@ -20,27 +22,42 @@ class TreeBuilder:
         self._schema, self._match, self._budget = schema, request.match, Budget()
         self._leaves = LeafBuilder(schema, request, self._budget)
 
-    def root(self, query: Part | None, exclusions: Iterable[str | Tokens]) -> Branch:
+    def root(self, query: Part | None, exclusions: Sequence[str | Tokens]) -> Branch:
         """None is every document. `match=` applies here, and nowhere below."""
-        if query is None:
-            root = Branch()
-        else:
-            top = query if isinstance(query, Juxtaposed | Or | And) else Juxtaposed(query)
-            built = self._node(top, Place(), self._match)
-            root = built if isinstance(built, Branch) else NOTHING
+        root = Branch() if query is None else self._top(query)
+        if not exclusions:
+            return root
         literal = LeafBuilder(self._schema, Request(), self._budget)  # `exclude=` has no typos, prefix or synonyms.
-        excluded = (node for text in exclusions if (node := literal.exclusion(text, Place())) is not None)
+        excluded = (node for text in exclusions if (node := literal.exclusion(text, _TOP)) is not None)
         return root._replace(excluded=(*root.excluded, *excluded))
 
+    def _top(self, query: Part) -> Branch:
+        """A clause that has only text in it is common, and alone it needs no branch to be built around it."""
+        parts = query._arguments if isinstance(query, Juxtaposed) else (query,)
+        if len(parts) == 1 and self._match == "any" and isinstance(parts[0], (Phrase, Prefix, Fuzzy)):
+            built = self._node(parts[0], _TOP)
+        else:
+            top = query if isinstance(query, (Juxtaposed, Or, And)) else Juxtaposed(query)
+            built = self._node(top, _TOP, self._match)
+        return NOTHING if built is None else built if isinstance(built, Branch) else Branch((), (), (built,), 1)
+
     def _node(self, clause: Part, place: Place, match: str | int = "any") -> Node | None:
-        place = place._replace(depth=place.depth + 1)
-        self._budget.spend(clauses=1, depth=place.depth)
+        place = Place(place.field, place.boost, place.depth + 1, place.is_last, place.is_excluded)
+        self._budget.spend(1, place.depth)
         if isinstance(clause, str | Tokens):
             if place.is_excluded:
                 return self._leaves.exclusion(clause, place)
             return branch(*self._leaves.text(clause, place))
         arguments = clause._arguments
         match clause:
+            case Phrase():
+                return self._leaves.phrase(*arguments, place=place)
+            case Prefix():
+                return self._leaves.prefix(*arguments, place=place)
+            case Fuzzy():
+                return self._leaves.fuzzy(*arguments, place=place)
+            case AnyOf():
+                return self._leaves.any_of(arguments, place)
             case Juxtaposed():
                 return self._juxtaposed(arguments, place, match)
             case Or():
@@ -57,14 +74,6 @@ class TreeBuilder:
                 return self._node(arguments[0], place)
             case Filter():
                 return Test(*arguments)
-            case AnyOf():
-                return self._leaves.any_of(arguments, place)
-            case Phrase():
-                return self._leaves.phrase(*arguments, place=place)
-            case Prefix():
-                return self._leaves.prefix(*arguments, place=place)
-            case Fuzzy():
-                return self._leaves.fuzzy(*arguments, place=place)
         raise InvalidArgument(f"{type(clause).__name__} is not a kind of clause")
 
     def _nodes(self, clauses: Sequence[Part], place: Place) -> list[Node]:
@@ -92,12 +101,14 @@ class TreeBuilder:
 
 
 def _placed(clauses: Sequence[Part], place: Place) -> Iterator[tuple[Part, Place]]:
-    earlier = place._replace(is_last=False)
+    earlier = Place(place.field, place.boost, place.depth, False, place.is_excluded)
     return ((clause, place if number == len(clauses) else earlier) for number, clause in enumerate(clauses, 1))
 
 
 def _boosted(place: Place, factor: float) -> Place:
     """Nested boosts multiply, so their product is kept within the range of a query's weights."""
+    if factor == 1:
+        return place
     least, most = limits.QUERY_WEIGHTS
     boost = place.boost * factor
     return place._replace(boost=boost and min(max(boost, least), most))

@@ -14,7 +14,7 @@ from .budget import Budget
 from .clauses import Phrase
 from .request import Request
 from .synonyms import synonym_table
-from .tree import Branch, Expansion, Leaf, Node, Words, branch
+from .tree import Branch, Expansion, Leaf, Node, Term, Words, branch
 
 COMPLETIONS = 50  # that `prefix=True` keeps
 _LONGEST_FUZZY = 63  # characters; a longer word is taken as it stands
@@ -66,7 +66,7 @@ class LeafBuilder:
 
     def phrase(self, text: str | Tokens, slop: int, *, place: Place) -> Leaf | None:
         self._schema.require_positions("Phrase")
-        words = _phrase_words(self._tokens(text), slop)
+        words = self._words_of(text, slop)
         return None if words is None else self._leaf({words: 1}, words, None, place)
 
     def prefix(self, text: str | Tokens, *, place: Place) -> Leaf | None:
@@ -74,7 +74,7 @@ class LeafBuilder:
         tokens = self._tokens(text)
         if tokens and tokens[0].kind is Kind.WHOLE and tokens[0].end == tokens[-1].end:
             tokens = [tokens[0]._replace(kind=Kind.WORD)]
-        if (words := _phrase_words(tokens, 0)) is None:
+        if (words := _phrase_words(_terms_of(tokens), 0)) is None:
             return None
         last = tokens[-1]
         if last.kind is Kind.CHARACTER:  # Nothing tells where a word of unspaced text starts, so any place will do.
@@ -93,7 +93,7 @@ class LeafBuilder:
             is_fuzzy = most and token.kind not in (Kind.CHARACTER, Kind.PAIR) and len(token.word) <= _LONGEST_FUZZY
             expansion = Expansion(token.word, edits=most) if is_fuzzy else None
             if token.kind is not Kind.STOP:
-                nodes.append(_term(token.term, place)._replace(expansion=expansion))
+                nodes.append(_term(token.term, place, expansion))
             elif expansion:
                 nodes.append(Leaf({}, None, expansion, place.field, place.boost))
         self._budget.spend(len(nodes))
@@ -104,6 +104,13 @@ class LeafBuilder:
 
     def _tokens(self, text: str | Tokens) -> list[Token]:
         return self._budget.tokens(self._schema.analyzer, text)
+
+    def _words_of(self, text: str | Tokens, slop: int) -> Words | None:
+        """A short text is within every limit, so its terms can be taken without making its tokens."""
+        if isinstance(text, str) and len(text) <= limits.PHRASE_WORDS:
+            self._budget.read(text)
+            return _phrase_words(self._schema.analyzer.phrase_terms(text), slop)
+        return _phrase_words(_terms_of(self._tokens(text)), slop)
 
     def _open_word(self, text: str | Tokens, tokens: list[Token], place: Place) -> Token | None:
         """The word that may still be being typed. An application's analyzer gives each word the whole text's span."""
@@ -145,7 +152,7 @@ class LeafBuilder:
         found: dict[Words, float] = {}
         for each in given:
             text, slop = each._arguments if isinstance(each, Phrase) else (each, 0)
-            words = _phrase_words(self._tokens(text), slop)
+            words = self._words_of(text, slop)
             self._budget.spend(1)
             if words is not None and (isinstance(each, Phrase) or len(words.terms) > 1 or not words.needs_positions):
                 found[words] = 1
@@ -154,7 +161,7 @@ class LeafBuilder:
     def _leaf(
         self, alternatives: dict[Words, float], typed: Words | None, expansion: Expansion | None, place: Place
     ) -> Leaf | None:
-        if any(words.needs_positions for words in alternatives):
+        if not self._schema.settings.positions and any(words.needs_positions for words in alternatives):
             self._schema.require_positions("a phrase")
         return Leaf(alternatives, typed, expansion, place.field, place.boost) if alternatives or expansion else None
 
@@ -172,13 +179,17 @@ def merged(nodes: Sequence[_Node]) -> list[_Node | Leaf]:
     return list(found.values())
 
 
-def _term(term: str, place: Place) -> Leaf:
+def _term(term: str, place: Place, expansion: Expansion | None = None) -> Leaf:
     words = Words((term,))
-    return Leaf({words: 1}, words, None, place.field, place.boost)
+    return Leaf({words: 1}, words, expansion, place.field, place.boost)
 
 
-def _phrase_words(tokens: list[Token], slop: int) -> Words | None:
-    terms = tuple(term_of(token) for token in tokens if has_position(token))
+def _terms_of(tokens: list[Token]) -> Iterator[Term]:
+    return map(term_of, filter(has_position, tokens))
+
+
+def _phrase_words(given: Iterable[Term], slop: int) -> Words | None:
+    terms = tuple(given)
     if len(terms) > limits.PHRASE_WORDS:
         raise InvalidArgument(f"a phrase has at most {limits.PHRASE_WORDS:,} words; shorten it")
     return Words(terms, slop if len(terms) > 1 else 0) if terms else None

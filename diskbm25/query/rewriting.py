@@ -1,4 +1,4 @@
-"""Rewrites a tree against the index's words.
+"""Rewrites a tree's leaves against the index's words.
 
 Every choice here goes by live counts over the whole index, so neither segments nor deleted documents can show in it.
 """
@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 from .. import limits
 from ..errors import InvalidArgument
 from ..schema.ids import decode
-from .tree import Branch, Expansion, Leaf, Term, encoded, leaves, with_leaves
+from .tree import Expansion, Leaf, Term, encoded
 
 COMPLETION_WEIGHT = EDIT_WEIGHT = 0.5
 
@@ -54,31 +54,25 @@ def commonest(words: Mapping[Word, int], count: int | None) -> list[str]:
     return sorted(totals, key=lambda word: (-totals[word], word))[:count]
 
 
-def expanded(root: Branch, facts: Facts) -> Branch:
-    """The tree with the terms that each expansion finds."""
-    open_leaves = [(leaf.typed, leaf.expansion) for leaf, _ in leaves(root) if leaf.expansion is not None]
-    if not open_leaves:
-        return root
-    doubted = [term for typed, expansion in open_leaves if typed and expansion.is_fallback for term in typed.terms]
-    frequencies = facts.frequencies(doubted) if doubted else {}
-    total = 0
-
-    def expand(leaf: Leaf) -> Leaf:
-        nonlocal total
+def expanded(leaves: list[Leaf], facts: Facts) -> list[Leaf]:
+    """The leaves, with the terms that each one's expansion finds."""
+    doubted = [leaf.typed for leaf in leaves if leaf.expansion and leaf.expansion.is_fallback]
+    frequencies = facts.frequencies(term for typed in doubted if typed for term in typed.terms) if doubted else {}
+    done, total = [], 0
+    for leaf in leaves:
         alternatives, typed, expansion, field, boost, _ = leaf
-        if expansion is None:
-            return leaf
-        is_known = expansion.is_fallback and (typed is None or all(frequencies[term] for term in typed.terms))
-        found = _found(expansion, is_known, facts)
-        for terms, _ in alternatives:  # These have the full weight, which nothing that is found can pass.
-            if terms[:-1] == expansion.lead:
-                found.pop(encoded(terms[-1]), None)
-        total += (len(alternatives) + len(found)) * (1 + len(expansion.lead))
-        if total > limits.QUERY_EXPANSIONS:
-            raise too_many_words(expansion.word)
-        return Leaf(alternatives, typed, expansion, field, boost, found)
-
-    return with_leaves(root, expand)
+        if expansion is not None:
+            is_known = expansion.is_fallback and (typed is None or all(frequencies[term] for term in typed.terms))
+            found = _found(expansion, is_known, facts)
+            for terms, _ in alternatives:  # These have the full weight, which nothing that is found can pass.
+                if terms[:-1] == expansion.lead:
+                    found.pop(encoded(terms[-1]), None)
+            total += (len(alternatives) + len(found)) * (1 + len(expansion.lead))
+            if total > limits.QUERY_EXPANSIONS:
+                raise too_many_words(expansion.word)
+            leaf = Leaf(alternatives, typed, expansion, field, boost, found)
+        done.append(leaf)
+    return done
 
 
 def _found(expansion: Expansion, is_known: bool, facts: Facts) -> dict[bytes, float]:
@@ -102,10 +96,10 @@ def weighed_terms(prefix: str, completions: Collection[Word]) -> dict[bytes, flo
     return found | {encoded(term): 1 for word, term, _ in completions if word == prefix}
 
 
-def terms_in(root: Branch) -> set[Term]:
-    """Those whose frequencies an expanded tree is weighed by."""
+def terms_in(leaves: Iterable[Leaf]) -> set[Term]:
+    """Those whose frequencies expanded leaves are weighed by."""
     terms: set[Term] = set()
-    for leaf, _ in leaves(root):
+    for leaf in leaves:
         terms.update(*(words.terms for words in (*leaf.alternatives, leaf.typed) if words is not None))
         terms.update(leaf.lead, map(decode, leaf.found))
     return terms

@@ -65,7 +65,8 @@ class _Parser:
 
     def parts(self, pieces: list[Piece]) -> list[Part]:
         """Plain words side by side stay one text, in which a synonym of several words can be found."""
-        pieces = list(self._joined(list(self._joined(self._negated(pieces), "AND")), "OR"))
+        if any(piece.kind not in _OPERANDS for piece in pieces):
+            pieces = list(self._joined(list(self._joined(self._negated(pieces), "AND")), "OR"))
         parts: list[Part] = []
         for kind, group in groupby(pieces, lambda piece: piece.kind):
             run = list(group)

@@ -1,6 +1,6 @@
 """A query once its text is analysed: leaves of alternatives, under branches that say which a match needs."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -106,14 +106,3 @@ def leaves(node: Node, scores: bool = True) -> Iterator[tuple[Leaf, bool]]:
             yield from leaves(child, scores)
         for child in node.excluded:
             yield from leaves(child, False)
-
-
-def with_leaves(root: Branch, change: Callable[[Leaf], Leaf]) -> Branch:
-    def changed(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
-        return tuple(
-            change(node) if isinstance(node, Leaf) else with_leaves(node, change) if isinstance(node, Branch) else node
-            for node in nodes
-        )
-
-    required, excluded, optional, least, extras = root
-    return Branch(changed(required), changed(excluded), changed(optional), least, changed(extras))

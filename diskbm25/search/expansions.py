@@ -3,7 +3,7 @@
 Someone who is typing asks for the same earlier words again at each keystroke, and so does each hit's snippet.
 """
 
-from collections import Counter, OrderedDict
+from collections import OrderedDict
 from collections.abc import Mapping
 from operator import itemgetter
 from weakref import WeakKeyDictionary
@@ -56,9 +56,10 @@ def _search(view: View, sought: str, edits: int | None, best: int) -> Mapping[Wo
     found = finder.completions(encode_term(sought), best) if edits is None else finder.neighbours(sought, edits)
     if found is None:
         raise too_many_words(sought)
-    words: Counter[Word] = Counter()
+    words: dict[Word, int] = {}
     for word, term, documents, distance in found:
-        words[Word(decode(word), decode(term), distance)] += documents
+        key = Word(decode(word), decode(term), distance)
+        words[key] = words.get(key, 0) + documents
     if not best:
         return words
     kept = {*commonest(words, best), sought}

@@ -15,7 +15,7 @@ from ..query.request import Request
 from ..query.rewriting import Facts, expanded, terms_in
 from ..query.statistics import Statistics
 from ..query.terms import Bag, Query, weighted_texts
-from ..query.tree import Branch, Leaf, Node, Test, Words, encoded, leaves, with_leaves
+from ..query.tree import Branch, Leaf, Node, Test, Words, encoded, leaves
 from ..schema.schema import Schema
 from ..scoring import Formula
 from ..storage.segment import View
@@ -88,57 +88,59 @@ class TreePlan:
     def statistics(self, view: View, analysed: Analysed) -> Statistics:
         """This index's share. Given the words of all shards, it also counts the terms that only the others led to."""
         local = LocalFacts(view, self.weights, gathering=True)
-        root = expanded(analysed.root, local)
-        local.frequencies(terms_in(root if self._supplied is None else expanded(analysed.root, self._supplied)))
+        asked = [leaf for leaf, _ in leaves(analysed.root)]
+        own = expanded(asked, local)
+        local.frequencies(terms_in(own if self._supplied is None else expanded(asked, self._supplied)))
         documents, total_length, counts = local.statistics()
         filters = {("filter", key): int(is_there) for key, is_there in analysed.filters.items()}
         return Statistics(documents, total_length, {**counts, **filters})
 
     def compile(self, view: View, root: Branch, explains: bool = False) -> Compiled:
-        facts = self.facts(view)
-        root = expanded(root, facts)
-        found: list[tuple[Leaf, bool]] = []
-        shape = self._shape(root, True, found)
-        indexed = self._schema.settings.fields.values()
-        tree = Tree([_laid_out(*each) for each in found], shape, indexed, self.weights or indexed, explains)
+        facts, indexed = self.facts(view), self._schema.settings.fields.values()
+        scoring: list[bool] = []
+        found: list[Leaf] = []
+        shape = self._shape(root, True, found, scoring)
+        found = expanded(found, facts)
+        tree = Tree(list(map(_laid_out, found, scoring)), shape, indexed, self.weights or indexed, explains)
         query = KernelQuery(view.kernels, {}, (), tree)
         query.rank(self._formula, facts.documents, facts.total_length, None)
-        weigh(query, self._frequencies(root, facts))
-        explained = [_weighed(leaf, tree.idfs(number)) for number, (leaf, _) in enumerate(found)] if explains else []
+        weigh(query, self._frequencies(found, facts))
+        explained = [_weighed(leaf, tree.idfs(number)) for number, leaf in enumerate(found)] if explains else []
         return Compiled(query, tree, explained, facts)
 
-    def _shape(self, node: Node, scores: bool, found: list[tuple[Leaf, bool]]) -> object:
-        """The kernel's form of a node. Its leaves are added to `found`, each with whether it scores."""
+    def _shape(self, node: Node, scores: bool, found: list[Leaf], scoring: list[bool]) -> object:
+        """The kernel's form of a node. Its leaves are added to `found`, and whether each scores to `scoring`."""
         if isinstance(node, Leaf):
-            found.append((node, scores))
+            found.append(node)
+            scoring.append(scores)
             return len(found) - 1
         if isinstance(node, Test):
             return self._schema.predicate(node.where)
         required, excluded, optional, least, extras = node
         for extra in extras if scores else ():
-            self._shape(extra, True, found)
+            self._shape(extra, True, found, scoring)
         return (
-            required and [self._shape(child, scores, found) for child in required],
-            excluded and [self._shape(child, False, found) for child in excluded],
-            optional and [self._shape(child, scores, found) for child in optional],
+            required and [self._shape(child, scores, found, scoring) for child in required],
+            excluded and [self._shape(child, False, found, scoring) for child in excluded],
+            optional and [self._shape(child, scores, found, scoring) for child in optional],
             least,
         )
 
-    def _frequencies(self, root: Branch, facts: Facts) -> dict[bytes, int] | None:
+    def _frequencies(self, found: list[Leaf], facts: Facts) -> dict[bytes, int] | None:
         """None if they are those of this index's lists, which the kernel counts as it finds them."""
         if self._supplied is None and all(self.weights or ()):
             return None
-        terms = terms_in(root)
+        terms = terms_in(found)
         frequencies = facts.frequencies(terms)
         return {encoded(term): frequencies[term] for term in terms}
 
     def marker(self, view: View, root: Branch) -> Callable[[str], Iterable[Match]]:
-        root = with_leaves(expanded(root, self.facts(view)), Leaf.spelled_out)
-        return partial(tree_matches, self._schema.analyzer, root=root)
+        scoring = expanded([leaf for leaf, scores in leaves(root) if scores], self.facts(view))
+        return partial(tree_matches, self._schema.analyzer, root=Branch(extras=tuple(map(Leaf.spelled_out, scoring))))
 
     def split_filters(self, root: Branch) -> tuple[Branch, Predicate | None]:
         """Filters that every match must pass are better run as `where=` is, which can list the few that pass."""
-        tests = [node.where for node in root.required if isinstance(node, Test)]
+        tests = root.required and [node.where for node in root.required if isinstance(node, Test)]
         if not tests:
             return root, None
         rest = tuple(node for node in root.required if not isinstance(node, Test))

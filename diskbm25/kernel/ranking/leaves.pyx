@@ -98,18 +98,21 @@ cdef class LeafReader:
         take_up(self, leaf)
         fill(found, 0)
         self.candidates, self.found = candidates, found
-        self.needed = needed if leaf.scores else 0
+        self.needed = needed if is_scoring(self) else 0
         self.needed_in_block = self.needed - gained
         if source.pool:
             read_pool(self, source.pool)
         for i in range(source.first, source.first + source.count):
             alternative = (<Alternative**>self.unpooled.data)[i]
             words = <Word*>self.words.data + alternative.first_word
-            if words[0].in_window:
-                if is_plain(self, alternative):
-                    read_term(self, words, alternative.weight)
-                else:
-                    read_phrase(self, words, alternative)
+            if not words[0].in_window:
+                continue
+            if not is_plain(self, alternative):
+                read_phrase(self, words, alternative)
+            elif is_scoring(self):
+                read_term(self, words, alternative.weight)
+            else:
+                mark_term(self, words)
         place = next_in(found, 0) if is_scoring(self) else WINDOW
         while place < WINDOW:
             self.sums[place] += self.best[place]
@@ -298,29 +301,54 @@ cdef inline void put_down(LeafReader self, Word* word, Cursor* cursor) noexcept 
         word.next = cursor.documents[rank_of(cursor.documents, cursor.count, self.end)]
 
 
-cdef int64_t next_candidates(
-    LeafReader self, Cursor* cursor, uint32_t* after, double weight, uint32_t* postings
+cdef int64_t next_stretch(
+    LeafReader self, Cursor* cursor, uint32_t* after, double weight, uint32_t* first
 ) except -1 nogil:
-    """Moves to the next block that has candidates from `after` on, and lists them by their places in it.
+    """Moves to the next block with postings from the first candidate at or past `after` to the window's end.
 
-    Returns how many there are, and 0 at the window's end. Blocks whose bound is too low are passed over.
+    Returns the place in the block at which they end, or 0 if there is none. Blocks whose bound is too low are passed.
     """
-    cdef uint32_t i, first, count = 0
-    while count == 0 and after[0] < self.end:
-        first = self.start + next_in(self.candidates, after[0] - self.start)
-        if first >= self.end:
+    cdef uint32_t candidate, end
+    while after[0] < self.end:
+        candidate = self.start + next_in(self.candidates, after[0] - self.start)
+        if candidate >= self.end:
             break
-        skip_to(cursor, first)
+        skip_to(cursor, candidate)
         if cursor.base >= self.end:
             break
         after[0] = cursor.block.last + 1
         if weight * share_at(self, cursor.block.damping) >= self.needed_in_block:
             load_documents(cursor)
-            first = rank_of(cursor.documents, cursor.count, first)
-            for i in range(first, rank_of(cursor.documents, cursor.count, self.end)):
-                postings[count] = i
-                count += has(self.candidates, cursor.documents[i] - self.start)
+            first[0] = rank_of(cursor.documents, cursor.count, candidate) if candidate > cursor.base else 0
+            end = rank_of(cursor.documents, cursor.count, self.end) if after[0] > self.end else cursor.count
+            if first[0] < end:
+                return end
+    return 0
+
+
+cdef int64_t next_candidates(
+    LeafReader self, Cursor* cursor, uint32_t* after, double weight, uint32_t* postings
+) except -1 nogil:
+    """Moves to the next stretch that has candidates, and lists them by their places in its block."""
+    cdef uint32_t i, first, end, count = 0
+    while count == 0 and (end := next_stretch(self, cursor, after, weight, &first)):
+        for i in range(first, end):
+            postings[count] = i
+            count += has(self.candidates, cursor.documents[i] - self.start)
     return count
+
+
+cdef int mark_term(LeafReader self, Word* word) except -1 nogil:
+    """A term that does not score. It is quicker to mark documents that are no candidates too, and it does no harm."""
+    cdef Cursor* cursor = &(<Hand*>self.hands.data).cursor
+    cdef Bitmap* found = self.found
+    cdef uint32_t i, first, end, start = self.start, after = max(self.start, word.next)
+    resume(cursor, &self.segment.lists, &word.parked)
+    while end := next_stretch(self, cursor, &after, 0, &first):
+        for i in range(first, end):
+            insert(found, cursor.documents[i] - start)
+    put_down(self, word, cursor)
+    return 0
 
 
 cdef int read_term(LeafReader self, Word* word, float weight) except -1 nogil:
@@ -331,10 +359,6 @@ cdef int read_term(LeafReader self, Word* word, float weight) except -1 nogil:
     cdef uint32_t i, count, after = max(self.start, word.next)
     resume(cursor, &self.segment.lists, &word.parked)
     while count := next_candidates(self, cursor, &after, RAISED * weight, postings):
-        if not is_scoring(self):
-            for i in range(count):
-                insert(self.found, cursor.documents[postings[i]] - self.start)
-            continue
         for i in range(count):
             documents[i] = cursor.documents[postings[i]]
             frequencies[i] = packed_at(cursor.packed_frequencies, cursor.block.frequency_bits, postings[i]) + 1
