@@ -6,7 +6,7 @@ All inline, so there is no module to import.
 from libc.stdint cimport int64_t, uint64_t
 
 from ..base.bits cimport prefetch
-from ..base.buffers cimport Buffer, Slice, append, compare, corrupt, load64, prefix_of, take, take_varint
+from ..base.buffers cimport Buffer, Slice, append_short, compare, corrupt, load64, prefix_of, take, take_varint
 from ..base.streams cimport cell, view
 from .lexicon cimport Lexicon, ranks_of
 
@@ -28,9 +28,10 @@ cdef inline void start_skimming(Skimmer* self, Lexicon* lexicon) noexcept nogil:
 
 
 cdef inline bint skim_to(Skimmer* self, Slice target) except -1 nogil:
-    """Moves on to the next key that is not below `target`, which the last one is not above. False at the end.
+    """Moves on to the next key that is not below `target`, which is a buffer's. Returns False at the end.
 
-    Only a key that shares with the one before just what that one shares with the target needs a comparison.
+    The last key is not above the target. A key needs a comparison only if it shares with the one before it just what
+    that one shares with the target.
     """
     cdef uint64_t group = group_for(self, target)
     cdef size_t shared, more, matched = common_size(Slice(self.key.data, self.key.size), target)
@@ -53,8 +54,8 @@ cdef inline bint skim_to(Skimmer* self, Slice target) except -1 nogil:
             if matched == target.size or (more < suffix.size and suffix.data[more] > target.data[matched]):
                 break
     self.rest, self.key.size = rest, 0
-    append(&self.key, target.data, shared)
-    append(&self.key, suffix.data, suffix.size)
+    append_short(&self.key, Slice(target.data, shared))
+    append_short(&self.key, suffix)
     return True
 
 
@@ -89,27 +90,40 @@ cdef inline int open_group(Lexicon* lexicon, uint64_t group, Slice* rest, Buffer
     for line in range(1, 5):
         prefetch(rest.data + 64 * line)
     for _ in range(3):  # These say where the group's lists start.
-        take_varint(rest)
+        take_number(rest)
     return 0
 
 
 cdef inline int64_t take_key(Slice* rest, Slice* suffix) except -1 nogil:
     """Returns how much the key shares with the one before."""
-    cdef size_t head = take_varint(rest), shared = head & 15
+    cdef size_t head = take_number(rest), shared = head & 15
     if shared == LONG_SHARE:
-        shared += take_varint(rest)
+        shared += take_number(rest)
     suffix[0] = Slice(take(rest, head >> 4), head >> 4)
     return shared
 
 
 cdef inline int pass_entry(Slice* rest) except -1 nogil:
-    cdef uint64_t head = take_varint(rest)
+    cdef uint64_t head = take_number(rest)
     if head and not head & 1:
-        take_varint(rest)
-        take_varint(rest)
+        take_number(rest)
+        take_number(rest)
         take(rest, 2 * ranks_of(head >> 1))
-    take_varint(rest)
+    take_number(rest)
     return 0
+
+
+cdef inline int64_t take_number(Slice* rest) except -1 nogil:
+    """As `take_varint`, but small enough to stay inline, and so to leave `rest` in registers."""
+    cdef Slice copy
+    cdef int64_t number
+    if rest.size and rest.data[0] < 128:
+        rest[0] = Slice(rest.data + 1, rest.size - 1)
+        return rest.data[-1]
+    copy = rest[0]
+    number = take_varint(&copy)
+    rest[0] = copy
+    return number
 
 
 cdef inline size_t common_size(Slice left, Slice right) noexcept nogil:

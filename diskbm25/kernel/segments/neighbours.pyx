@@ -6,11 +6,11 @@ neighbour, the automaton gives the least start after it that could be one, as th
 """
 
 cimport cython
-from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
 from ..base.bits cimport trailing_zeros
-from ..base.buffers cimport Buffer, Slice, append, corrupt, extend, take, whole
+from ..base.buffers cimport Slice, append, corrupt, extend, take, whole
 from ..codec.lexicon cimport WORD_TERM, Lexicon, kind_of
 from ..codec.skimming cimport skim_to, start_skimming
 
@@ -66,9 +66,12 @@ cdef int aim(Neighbours self) except -1 nogil:
     """Makes the automaton's path the target."""
     cdef uint32_t i
     self.target.size = 0
-    extend(&self.target, 1)[0] = WORD_TERM
+    cdef uint8_t* out = extend(&self.target, 1 + 4 * self.automaton.depth)
+    out[0] = WORD_TERM
+    out += 1
     for i in range(self.automaton.depth):
-        append_character(&self.target, self.automaton.path[i])
+        out += put_character(out, self.automaton.path[i])
+    self.target.size = out - self.target.data
     return 0
 
 
@@ -89,15 +92,15 @@ cdef int64_t follow(Automaton* automaton, Slice word) except -1 nogil:
 cdef bint turn_after(Automaton* automaton, uint32_t character) noexcept nogil:
     """Makes the path the least start of a neighbour that comes after the path with this character, if there is one.
 
-    Once the edits are spent, what must follow is known, so the path goes on to its end.
+    Once the edits are spent, few characters can come next, so one more of them rules out most of the words between.
     """
     while not step_after(automaton, character):
         if automaton.depth == 0:
             return False
         automaton.depth -= 1
         character = automaton.path[automaton.depth]
-    while edits_so_far(automaton) > automaton.edits and not has_spare_edit(automaton) and step_after(automaton, 0):
-        pass
+    if not has_spare_edit(automaton) and not automaton.states[automaton.depth][automaton.edits] >> automaton.size:
+        step_after(automaton, 0)
     return True
 
 
@@ -170,10 +173,13 @@ cdef inline int64_t take_character(Slice* rest) except -1 nogil:
     return point
 
 
-cdef inline int append_character(Buffer* out, uint32_t point) except -1 nogil:
-    """In UTF-8."""
-    cdef uint32_t i, more = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000)
-    extend(out, 1)[0] = 0xFF80 >> more | point >> 6 * more if more else point
+cdef inline uint32_t put_character(uint8_t* out, uint32_t point) noexcept nogil:
+    """In UTF-8. Returns how many bytes it took."""
+    if point < 0x80:
+        out[0] = point
+        return 1
+    cdef uint32_t i, more = 1 + (point >= 0x800) + (point >= 0x10000)
+    out[0] = 0xFF80 >> more | point >> 6 * more
     for i in range(more):
-        extend(out, 1)[0] = 0x80 | point >> 6 * (more - 1 - i) & 0x3F
-    return 0
+        out[1 + i] = 0x80 | point >> 6 * (more - 1 - i) & 0x3F
+    return 1 + more
