@@ -4,7 +4,7 @@ Every choice here goes by live counts over the whole index, so neither segments 
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Protocol
 
 from .. import limits
@@ -35,11 +35,11 @@ class Facts(Protocol):
     def completions(self, prefix: str, best: int | None) -> Mapping[Word, int]:
         """The words that start so, with their live documents. It may leave out all but the `best` commonest."""
 
-    def completed_terms(self, prefix: str) -> dict[bytes, float]:
-        """The terms of all words that start so, as `weighed_terms` gives them."""
-
     def neighbours(self, word: str, edits: int) -> Mapping[Word, int]:
         """The words within so many edits, with their live documents."""
+
+    def terms(self, word: str, edits: int | None) -> dict[bytes, float]:
+        """`weighed_terms` of the word's neighbours or, with no `edits`, of all its completions."""
 
 
 def too_many_words(sought: str) -> InvalidArgument:
@@ -78,22 +78,24 @@ def expanded(leaves: list[Leaf], facts: Facts) -> list[Leaf]:
 def _found(expansion: Expansion, is_known: bool, facts: Facts) -> dict[bytes, float]:
     """Each term that an expansion reaches, with the greatest weight of any of its words."""
     sought, most = expansion.word, expansion.completions
-    found = facts.completed_terms(sought) if most is None else {}
+    found = facts.terms(sought, None) if most is None else {}
     if most:
         words = facts.completions(sought, most + 1)
         kept = {*commonest({word: count for word, count in words.items() if word.word != sought}, most), sought}
         found = weighed_terms(sought, [word for word in words if word.word in kept])
     if expansion.edits and not (expansion.is_fallback and (is_known or found)):
-        for _, term, edits in facts.neighbours(sought, expansion.edits):
-            key = encoded(term)
-            found[key] = max(EDIT_WEIGHT**edits, found.get(key, 0))
+        near = facts.terms(sought, expansion.edits)
+        found = found | {term: max(weight, found.get(term, 0)) for term, weight in near.items()} if found else near
     return found
 
 
-def weighed_terms(prefix: str, completions: Collection[Word]) -> dict[bytes, float]:
-    """The terms of a prefix's completions, encoded. Those of the word itself weigh more than the others."""
-    found = {encoded(term): COMPLETION_WEIGHT for _, term, _ in completions}
-    return found | {encoded(term): 1 for word, term, _ in completions if word == prefix}
+def weighed_terms(sought: str, words: Iterable[Word]) -> dict[bytes, float]:
+    """The terms of a word's completions or neighbours, encoded, each with the greatest weight of any of its words."""
+    found: dict[bytes, float] = {}
+    for word, term, edits in words:
+        key, weight = encoded(term), EDIT_WEIGHT**edits if edits or word == sought else COMPLETION_WEIGHT
+        found[key] = max(weight, found.get(key, 0))
+    return found
 
 
 def terms_in(leaves: Iterable[Leaf]) -> set[Term]:

@@ -43,11 +43,11 @@ class LocalFacts:
     def completions(self, prefix: str, best: int | None) -> Mapping[Word, int]:
         return self._words(prefix, None, 0 if self._gathering else best or 0)
 
-    def completed_terms(self, prefix: str) -> dict[bytes, float]:
-        return weighed_terms(prefix, self._words(prefix, None)) if self._gathering else find_terms(self._view, prefix)
-
     def neighbours(self, word: str, edits: int) -> Mapping[Word, int]:
         return self._words(word, edits)
+
+    def terms(self, word: str, edits: int | None) -> dict[bytes, float]:
+        return weighed_terms(word, self._words(word, edits)) if self._gathering else find_terms(self._view, word, edits)
 
     def _words(self, sought: str, edits: int | None, best: int = 0) -> Mapping[Word, int]:
         words = find_words(self._view, sought, edits, best)
@@ -83,8 +83,8 @@ class SuppliedFacts:
     def completions(self, prefix: str, best: int | None) -> Mapping[Word, int]:
         return self._words.get((prefix, None), {})
 
-    def completed_terms(self, prefix: str) -> dict[bytes, float]:
-        return weighed_terms(prefix, self.completions(prefix, None))
-
     def neighbours(self, word: str, edits: int) -> Mapping[Word, int]:
         return self._words.get((word, edits), {})
+
+    def terms(self, word: str, edits: int | None) -> dict[bytes, float]:
+        return weighed_terms(word, self._words.get((word, edits), {}))
