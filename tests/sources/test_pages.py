@@ -139,7 +139,7 @@ def test_embedded_files_and_the_names_of_keys_are_not_text(read):
         ("lang: no\nat: 12:30\nzip: 01234\nn: '7'", {"lang": "no", "at": "12:30", "zip": "01234", "n": "7"}),
         ("day: 2024-05-31\nbad: 2024-13-45\n7:", {"day": date(2024, 5, 31), "bad": "2024-13-45", "7": None}),
         ("run: !!python/name:os.system x", {"run": "x"}),
-        ("\n".join(f"{key}: x" for key in [*OWN_KEYS - {"title"}, "page", "line_map"]), {}),
+        ("\n".join(f"{key}: x" for key in [*sorted(OWN_KEYS - {"title"}), "page", "line_map"]), {}),
     ],
 )
 def test_front_matter_keys(read, front, keys):
