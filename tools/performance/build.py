@@ -1,5 +1,6 @@
 """From the prose corpus's raw JSON Lines to a committed index of ids and terms, each in a new process."""
 
+import compileall
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -59,6 +60,9 @@ def time_build(engine: str, source: Path, passages: int, positions: bool) -> flo
 
 
 def measure(work: Path) -> Report:
+    import diskbm25
+
+    compileall.compile_dir(Path(diskbm25.__file__).parent, quiet=1)  # as pip does
     source = Corpus(work).jsonl()
     passages = source.read_bytes().count(b"\n")
     results = []
