@@ -70,7 +70,8 @@ class Hits(Sequence[Hit]):
         return Hit(id, score, self._documents[at] if self._documents else None)
 
     def __iter__(self) -> Iterator[Hit]:
-        return map(Hit, self._id_list(), self.scores, self._documents or repeat(None))
+        fields = zip(self._id_list(), self.scores, self._documents or repeat(None), strict=False)
+        return map(tuple.__new__, repeat(Hit), fields)  # This skips a call in Python.
 
     def __eq__(self, other: object) -> bool:
         return list(self) == list(other) if isinstance(other, Hits | list | tuple) else NotImplemented

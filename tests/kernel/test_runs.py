@@ -47,3 +47,12 @@ def test_a_subclass_of_str_is_read_as_its_text():
             return "something else"
 
     assert Runs(lambda run: [run], 9, 9).terms(Label("two words")) == ["two", "words"]
+
+
+@given(st.lists(st.text("ab1.+# é中", max_size=40), max_size=4), st.booleans())
+def test_matches_are_sought_in_the_runs_that_are_cut(texts, signs):
+    runs = Runs(halves, 1000, 64, signs)
+    for text in [*texts, "a.b " * 128, "a.b " * 127 + "a.b", "中.b." * 200 + " 1.a" * 200]:
+        for wanted in ({"a"}, {".b", "b"}):
+            expected = [(at, at + end, term) for at, run in runs.cut(text) for _, end, term in whole(run, wanted)]
+            assert list(runs.matches(text, frozenset(wanted), whole, False)) == expected

@@ -13,6 +13,7 @@ from ..base.strings cimport Strings
 cdef enum:
     SIFTED = 128  # runs at a time
     LONGEST_KEY = 64  # bytes
+    SHORT_KEY = 16
 
 # A run's code is one of these, or else a hash of its only term.
 cdef enum:
@@ -32,14 +33,14 @@ cdef class Runs:
     """
 
     cdef object analyze
-    cdef dict known
+    cdef dict known, places  # a run's terms; and, once it has matched, where they are in it
     cdef Py_ssize_t capacity, longest, held
     cdef bint signs
     cdef Sieve sieve
 
     def __cinit__(self, analyze, Py_ssize_t capacity, Py_ssize_t longest, bint signs=False):
         self.analyze, self.known, self.capacity, self.longest = analyze, {}, capacity, longest
-        self.signs, self.sieve = signs, Sieve(capacity // 2, longest, signs)
+        self.places, self.signs, self.sieve = {}, signs, Sieve(capacity // 2, longest, signs)
 
     def cut(self, text):
         """The start and text of each run."""
@@ -78,13 +79,18 @@ cdef class Runs:
                 if known is None and end - start <= self.longest:
                     known = self.terms_of(plain[start:end])
                     self.sieve.learn(plain, Run(start, end), known)
-                if known is not None and not has_any(known, wanted):
+                if known is None:
+                    places = locate(plain[start:end], wanted)
+                elif not has_any(known, wanted):
                     continue
-                if known is not None and whole_words and is_plain(plain, Run(start, end)):
+                elif whole_words and is_plain(plain, Run(start, end)):
                     yield start, end, (<tuple>known)[0]
                     continue
-                for low, high, term in locate(plain[start:end], wanted):
-                    yield start + low, start + high, term
+                else:
+                    places = self.places_of(plain[start:end], known, locate)
+                for low, high, term in places:
+                    if term in wanted:
+                        yield start + low, start + high, term
 
     cdef object terms_of(self, str run):
         if len(run) > self.longest:
@@ -92,12 +98,23 @@ cdef class Runs:
         terms = self.known.get(run)
         if terms is None:
             terms = tuple(self.analyze(run))
-            if self.held >= self.capacity:
-                self.known.clear()
-                self.held = 0
-            self.held += 1 + len(terms)
+            self.make_room(1 + len(terms))
             self.known[run] = terms
         return terms
+
+    cdef tuple places_of(self, str run, tuple terms, locate):
+        places = self.places.get(run)
+        if places is None:
+            places = tuple(locate(run, frozenset(terms)))
+            self.make_room(1 + 2 * len(places))
+            self.places[run] = places
+        return places
+
+    cdef int make_room(self, Py_ssize_t strings) except -1:
+        if self.held >= self.capacity:
+            self.known, self.places, self.held = {}, {}, 0
+        self.held += strings
+        return 0
 
 
 @cython.final
@@ -113,9 +130,12 @@ cdef class Sieve:
     cdef list terms  # a tuple or None a key
     cdef Py_ssize_t capacity, longest
     cdef bint signs
+    cdef uint8_t in_run[256]  # by character; all the higher ones are as the last
 
     def __cinit__(self, Py_ssize_t capacity, Py_ssize_t longest, bint signs):
         self.keys, self.capacity, self.longest, self.signs = Strings(), capacity, longest, signs
+        for character in range(256):
+            self.in_run[character] = in_run(character, signs)
 
     def __dealloc__(self):
         free(self.codes.data)
@@ -125,19 +145,35 @@ cdef class Sieve:
         cdef Run runs[SIFTED]
         cdef uint32_t numbers[SIFTED]
         cdef uint8_t passes[CODES]
-        cdef size_t i, count = 0, kept = 0
+        cdef size_t i, count = self.find_runs(text, end, runs), kept = 0
         memset(passes, False, CODES)
         passes[<int>UNKNOWN] = passes[<int>SEVERAL_TERMS] = True
         for term in wanted:
             passes[code_of(term)] = True
-        while count < SIFTED and find_run(text, end, self.signs, &runs[count]):
-            count += 1
         self.number(text, runs, count, numbers)
         for i in range(count):
             runs[kept], numbers[kept] = runs[i], numbers[i]
             kept += passes[(<uint16_t*>self.codes.data)[numbers[i]]]
         cdef list terms = self.terms  # Starting afresh makes a new list, so this one goes on fitting the numbers.
         return [(runs[i].start, runs[i].end, terms[numbers[i]]) for i in range(kept)]
+
+    cdef size_t find_runs(self, str text, Py_ssize_t* end, Run* runs) noexcept:
+        """As `find_run`, for up to SIFTED at once. Only a dot takes a branch. A string ends with a NUL."""
+        cdef int kind = PyUnicode_KIND(text)
+        cdef void* data = PyUnicode_DATA(text)
+        cdef Py_ssize_t* edges = <Py_ssize_t*>runs
+        cdef Py_ssize_t at = end[0], size = PyUnicode_GET_LENGTH(text), count = 0
+        cdef uint32_t character, inside, was_inside = False
+        while at <= size and count < 2 * SIFTED:
+            character = PyUnicode_READ(kind, data, at)
+            inside = self.in_run[min(character, 255u)]
+            if character == c"." and was_inside and self.signs:
+                inside = is_inner_dot(kind, data, at, size)
+            edges[count] = at
+            count += inside ^ was_inside
+            at, was_inside = at + 1, inside
+        end[0] = at
+        return count // 2
 
     cdef int learn(self, str text, Run run, tuple terms) except -1:
         cdef uint16_t code = SEVERAL_TERMS if len(terms) > 1 else code_of(terms[0]) if terms else NO_TERM
@@ -153,7 +189,8 @@ cdef class Sieve:
         cdef uint8_t spelled[SIFTED * (LONGEST_KEY + 1) + SLACK]
         cdef Slice keys[SIFTED]
         cdef uint8_t* key = spelled
-        cdef size_t i, size, kind = PyUnicode_KIND(text)
+        cdef Py_ssize_t size, kind = PyUnicode_KIND(text), is_wide = kind > 1
+        cdef size_t i
         if not 0 < self.keys.count <= self.capacity:
             self.terms = []
             self.keys.clear()
@@ -164,10 +201,14 @@ cdef class Sieve:
             if size > LONGEST_KEY or runs[i].end - runs[i].start > self.longest:
                 keys[i] = Slice(key, 0)
                 continue
-            key[0] = kind  # The same bytes spell other characters in a text of another width.
-            memcpy(key + 1, <uint8_t*>PyUnicode_DATA(text) + runs[i].start * kind, size)
-            keys[i] = Slice(key, size + 1)
-            key += size + 1
+            key[0] = kind  # A wide text's keys start with this, and no run does, so the widths never mix.
+            source = <uint8_t*>PyUnicode_DATA(text) + runs[i].start * kind
+            if size <= SHORT_KEY <= len(text) - runs[i].start:  # A fixed size is copied without a call.
+                memcpy(key + is_wide, source, SHORT_KEY)
+            else:
+                memcpy(key + is_wide, source, size)
+            keys[i] = Slice(key, size + is_wide)
+            key += size + is_wide
         self.keys.intern_all(keys, count, numbers)
         while len(self.terms) < self.keys.count:
             self.terms.append(None)
