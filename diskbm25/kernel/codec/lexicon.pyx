@@ -2,10 +2,11 @@
 """A sorted, front-coded map from terms (or ids) to their posting lists."""
 
 cimport cython
-from libc.stdint cimport SIZE_MAX, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport SIZE_MAX, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memchr, memcpy
 
+from ..base.bits cimport prefetch
 from ..base.buffers cimport (
     Slice, append, append_varint, compare, corrupt, extend, load64, prefix_of, take, take_varint, whole,
 )
@@ -57,15 +58,20 @@ cdef int start_group(LexiconWriter writer, Slice term, Entry* entry) except -1 n
 
 
 cdef int write_term(Buffer* out, Buffer* previous, Slice term) except -1 nogil:
-    cdef size_t shared = 0
-    while shared < min(previous.size, term.size) and previous.data[shared] == term.data[shared]:
-        shared += 1
+    cdef size_t shared = shared_size(whole(previous), term)
     append_varint(out, (term.size - shared) << 4 | min(shared, <size_t>LONG_SHARE))
     if shared >= LONG_SHARE:
         append_varint(out, shared - LONG_SHARE)
     append(out, term.data + shared, term.size - shared)
     previous.size = shared
     return append(previous, term.data + shared, term.size - shared)
+
+
+cdef inline size_t shared_size(Slice left, Slice right) noexcept nogil:
+    cdef size_t size = 0
+    while size < min(left.size, right.size) and left.data[size] == right.data[size]:
+        size += 1
+    return size
 
 
 cdef int write_entry(Buffer* out, Entry* entry, uint32_t block) except -1 nogil:
@@ -79,13 +85,20 @@ cdef int write_entry(Buffer* out, Entry* entry, uint32_t block) except -1 nogil:
     return append(out, entry.ranked, 2 * ranks_of(entry.count))
 
 
+cdef inline int64_t read_sizes(Slice* rest, size_t* shared) except -1 nogil:
+    """Reads how much a term shares with the one before, and returns how much it adds."""
+    cdef size_t head = take_varint(rest)
+    shared[0] = head & 15
+    if shared[0] == LONG_SHARE:
+        shared[0] += take_varint(rest)
+    return head >> 4
+
+
 cdef inline int read_term(TermCursor* cursor) except -1 nogil:
     cdef Slice* rest = &cursor.rest
     cdef Buffer* term = &cursor.term
-    cdef size_t head = take_varint(rest), shared = head & 15, added = head >> 4, wanted
+    cdef size_t shared, wanted, added = read_sizes(rest, &shared)
     cdef uint64_t offset
-    if shared == LONG_SHARE:
-        shared += take_varint(rest)
     shared = min(shared, cursor.kept)
     if shared > term.size:
         corrupt("a term shares more than the last one has")
@@ -110,8 +123,18 @@ cdef inline int view_from(TermCursor* cursor, uint64_t offset) except -1 nogil:
     return 0
 
 
-cdef inline int read_entry(Slice* rest, Entry* entry, uint32_t block) except -1 nogil:
-    """`entry` holds the one before, whose list ends where this one's starts."""
+cdef inline int read_entry(Slice* rest, Entry* entry, Lexicon* lexicon, uint32_t kind) except -1 nogil:
+    """`entry` holds the one before, whose postings and positions end where this one's start."""
+    read_list(rest, entry, lexicon.block)
+    if lexicon.has_positions:
+        entry.positions += entry.positions_size
+        entry.positions_size = take_varint(rest)
+        if kind == WORD_TERM:
+            entry.majority, entry.positions_size = entry.positions_size, 0
+    return 0
+
+
+cdef inline int read_list(Slice* rest, Entry* entry, uint32_t block) except -1 nogil:
     cdef uint64_t head = take_varint(rest), shape
     cdef size_t ranked_size
     entry.offset += entry.size
@@ -142,7 +165,7 @@ cdef inline int read_entry(Slice* rest, Entry* entry, uint32_t block) except -1 
 cdef void start_terms(TermCursor* cursor, Lexicon* lexicon) noexcept nogil:
     """Place a cursor, zeroed or used before, ahead of the first term."""
     cursor.lexicon = lexicon
-    cursor.next_group = cursor.rest.size = 0
+    cursor.next_group = cursor.rest.size = cursor.term.size = 0
     cursor.valid, cursor.kept = False, SIZE_MAX
 
 
@@ -179,11 +202,14 @@ cdef void free_terms(TermCursor* cursor) noexcept nogil:
 
 cdef int enter_group(TermCursor* cursor, uint64_t group) except -1 nogil:
     cdef Lexicon* lexicon = cursor.lexicon
+    cdef size_t line
     cdef uint64_t start = load64(cell(lexicon.index, group, INDEX_ENTRY) + 8), end = lexicon.data.size
     if group + 1 < lexicon.index.size // INDEX_ENTRY:
         end = load64(cell(lexicon.index, group + 1, INDEX_ENTRY) + 8)
     cursor.group_end = end
     view_from(cursor, start)
+    for line in range(1, 5):  # A usual group takes five cache lines.
+        prefetch(cursor.rest.data + 64 * line)
     cursor.entry.offset = take_varint(&cursor.rest)
     cursor.entry.skip = take_varint(&cursor.rest)
     cursor.entry.positions = take_varint(&cursor.rest) if lexicon.has_positions else 0
@@ -199,12 +225,7 @@ cdef bint next_term(TermCursor* cursor) except -1 nogil:
             return False
         enter_group(cursor, cursor.next_group)
     read_term(cursor)
-    read_entry(&cursor.rest, &cursor.entry, cursor.lexicon.block)
-    if cursor.lexicon.has_positions:
-        cursor.entry.positions += cursor.entry.positions_size
-        cursor.entry.positions_size = take_varint(&cursor.rest)
-        if kind_of(whole(&cursor.term)) == WORD_TERM:
-            cursor.entry.majority, cursor.entry.positions_size = cursor.entry.positions_size, 0
+    read_entry(&cursor.rest, &cursor.entry, cursor.lexicon, kind_of(whole(&cursor.term)))
     if cursor.entry.count == 0 and cursor.entry.majority == 0:
         corrupt("a posting list is empty")
     cursor.valid = True
@@ -216,18 +237,50 @@ cdef bint seek_term(TermCursor* cursor, Slice term) except -1 nogil:
     cdef int order = compare(whole(&cursor.term), term) if cursor.valid else -1
     if order < 0:
         skip_groups(cursor, term)
+        if cursor.viewed == cursor.group_end:
+            skip_terms(cursor, term)
     while order < 0 and next_term(cursor):
         order = compare(whole(&cursor.term), term)
     return order == 0
 
 
+cdef int skip_terms(TermCursor* cursor, Slice term) except -1 nogil:
+    """Pass the group's terms that are below `term`, with no copy, and keep of the last only what the next can share.
+
+    One that shares more with the term before it than that did with `term` is below, and one that shares less is above.
+    """
+    cdef Slice added, rest = cursor.rest
+    cdef Entry entry = cursor.entry
+    cdef size_t shared, more, matched = shared_size(whole(&cursor.term), term)
+    cdef uint32_t kind = kind_of(whole(&cursor.term))
+    while rest.size:
+        added.size = read_sizes(&rest, &shared)
+        added.data = take(&rest, added.size)
+        if shared < matched:
+            break
+        if shared == matched:
+            more = shared_size(added, Slice(term.data + matched, term.size - matched))
+            if matched + more == term.size or (more < added.size and added.data[more] > term.data[matched + more]):
+                break
+            matched += more
+        kind = kind if shared else kind_of(added)
+        read_entry(&rest, &entry, cursor.lexicon, kind)
+        cursor.rest = rest
+    cursor.entry, cursor.term.size = entry, 0
+    return append(&cursor.term, term.data, matched)
+
+
 cdef int skip_groups(TermCursor* cursor, Slice term) except -1 nogil:
-    """Move to the last group that starts at or below `term`, unless the cursor is in it."""
+    """Move to the last group that starts at or below `term`, unless the cursor is in it.
+
+    A cursor that is on a term mostly seeks one that is near, so its steps start short and double.
+    """
     cdef Pages* index = cursor.lexicon.index
     cdef uint64_t wanted = prefix_of(term), low = cursor.next_group, high = index.size // INDEX_ENTRY
-    cdef uint64_t first = low, middle = low if cursor.valid else (low + high) // 2, prefix
+    cdef uint64_t first = low, step = 1 if cursor.valid else high, middle, prefix
     cdef bint moved = False, below
     while low < high:
+        middle = min(low + step - 1, (low + high) // 2)
         prefix = load64(cell(index, middle, INDEX_ENTRY))
         below = prefix < wanted
         if prefix == wanted:
@@ -238,10 +291,9 @@ cdef int skip_groups(TermCursor* cursor, Slice term) except -1 nogil:
             next_term(cursor)
             below = compare(whole(&cursor.term), term) <= 0
         if below:
-            low = middle + 1
+            low, step = middle + 1, min(2 * step, high)
         else:
             high = middle
-        middle = (low + high) // 2
     if moved or low > first:
         enter_group(cursor, max(low, first + 1) - 1)
     return 0

@@ -2,8 +2,7 @@ cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
 from ..base.buffers cimport Buffer, Slice
-from ..codec.lexicon cimport Lexicon
-from ..codec.skimming cimport Skimmer
+from ..codec.lexicon cimport TermCursor
 
 cdef enum:
     LONGEST = 63  # characters in a word whose neighbours are sought
@@ -24,12 +23,10 @@ cdef struct Automaton:
 @cython.final
 cdef class Neighbours:
     cdef Automaton automaton
-    cdef Skimmer skimmer
     cdef Buffer target  # No neighbour that is left has a key below this.
     cdef uint32_t edits  # of the one that was found last
 
-    cdef int start(self, Lexicon* lexicon) except -1 nogil
-    cdef bint advance(self) except -1 nogil
+    cdef bint find(self, TermCursor* cursor) except -1 nogil
 
 
 cdef inline Slice word_of(Slice key) noexcept nogil:

@@ -10,9 +10,8 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
 from ..base.bits cimport trailing_zeros
-from ..base.buffers cimport Slice, append, corrupt, extend, take, whole
-from ..codec.lexicon cimport WORD_TERM, Lexicon, kind_of
-from ..codec.skimming cimport skim_to, start_skimming
+from ..base.buffers cimport Slice, corrupt, extend, take, whole
+from ..codec.lexicon cimport WORD_TERM, TermCursor, kind_of, next_term, seek_term
 
 cdef enum:
     NONE = 0x110000  # past every character
@@ -34,36 +33,28 @@ cdef class Neighbours:
             automaton.states[0][i] = ((2 << i) - 1) & all_starts(automaton)
 
     def __dealloc__(self):
-        free(self.skimmer.key.data)
-        free(self.skimmer.spill.data)
-        free(self.skimmer.spare.data)
         free(self.target.data)
 
-    cdef int start(self, Lexicon* lexicon) except -1 nogil:
-        start_skimming(&self.skimmer, lexicon)
-        self.automaton.depth = 0
-        return aim(self)
-
-    cdef bint advance(self) except -1 nogil:
-        """Leaves the next neighbour's key in the skimmer. Returns whether there was one."""
+    cdef bint find(self, TermCursor* cursor) except -1 nogil:
+        """Moves a cursor among the words on to a neighbour, unless it is on one. Returns whether there was one."""
         cdef uint32_t failed
-        while skim_to(&self.skimmer, whole(&self.target)) and kind_of(whole(&self.skimmer.key)) == WORD_TERM:
-            failed = follow(&self.automaton, word_of(whole(&self.skimmer.key)))
+        while cursor.valid and kind_of(whole(&cursor.term)) == WORD_TERM:
+            failed = follow(&self.automaton, word_of(whole(&cursor.term)))
             if failed == NONE:
-                self.target.size = 0
-                append(&self.target, self.skimmer.key.data, self.skimmer.key.size)
                 self.edits = edits_so_far(&self.automaton)
                 if self.edits <= self.automaton.edits:
                     return True
+                next_term(cursor)
             elif turn_after(&self.automaton, failed):
-                aim(self)
+                seek_path(self, cursor)
             else:
                 break
         return False
 
 
-cdef int aim(Neighbours self) except -1 nogil:
-    """Makes the automaton's path the target."""
+cdef int seek_path(Neighbours self, TermCursor* cursor) except -1 nogil:
+    """The path is above the cursor's word, so only damage can keep the cursor from moving on."""
+    cdef uint64_t group = cursor.next_group, offset = cursor.viewed - cursor.rest.size
     cdef uint32_t i
     self.target.size = 0
     cdef uint8_t* out = extend(&self.target, 1 + 4 * self.automaton.depth)
@@ -72,6 +63,9 @@ cdef int aim(Neighbours self) except -1 nogil:
     for i in range(self.automaton.depth):
         out += put_character(out, self.automaton.path[i])
     self.target.size = out - self.target.data
+    seek_term(cursor, whole(&self.target))
+    if cursor.valid and cursor.next_group == group and cursor.viewed - cursor.rest.size <= offset:
+        corrupt("a lexicon's words are out of order")
     return 0
 
 

@@ -2,7 +2,7 @@
 """Searches the words as written, which a lexicon keeps beside its terms: by their start, or by edit distance."""
 
 cimport cython
-from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
 from ..base.buffers cimport (
@@ -183,10 +183,10 @@ cdef int64_t raise_floor(WordFinder self, uint64_t live, size_t best, uint64_t f
 
 
 cdef int note_neighbours(WordFinder self, SegmentReader reader, Neighbours neighbours) except -1 nogil:
-    neighbours.start(&reader.parts.terms)
+    cdef uint8_t kind = WORD_TERM
     start_terms(&reader.term, &reader.parts.terms)
-    while self.words <= self.most_words and neighbours.advance():
-        if not seek_term(&reader.term, whole(&neighbours.skimmer.key)):
-            corrupt("a lexicon is out of order")
+    seek_term(&reader.term, Slice(&kind, 1))
+    while self.words <= self.most_words and neighbours.find(&reader.term):
         self.words += note(self, reader, neighbours.edits) > 0
+        next_term(&reader.term)
     return 0
