@@ -1,6 +1,7 @@
 """Prefixes and typos on the common tokens of prose, where both engines must find the same matches.
 
-Counting those is like work. For the ten best, diskbm25 scores them by BM25, and tantivy gives them all one score.
+Counting those is like work, except that tantivy's Python binding cannot count without also keeping one hit.
+For the ten best, diskbm25 scores the matches by BM25, and tantivy gives them all one score.
 Each query is built inside the timing, and diskbm25 forgets the words that it has looked up before every one.
 """
 
