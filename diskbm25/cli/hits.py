@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from .. import Hit, Hits, Reader
-from ..frontend.hits import with_documents
+from ..frontend.hits import presentable, with_documents
 from ..frontend.snippets import Snippet
 from .output import harmless, note, on_terminal, say_json_list
 from .places import Searchable
@@ -22,7 +22,7 @@ def fetches_with_search(reader: Searchable, wanted: bool) -> bool:
 def say_hits_json(facts: dict[str, Any], reader: Searchable, hits: Hits) -> None:
     """The hits come from a search that was given `fetches_with_search` as its `documents`."""
     whole: Iterable[Hit] = with_documents(reader, hits) if isinstance(reader, Reader) else hits
-    say_json_list(facts, "hits", (hit._asdict() for hit in whole))
+    say_json_list(facts, "hits", (presentable(hit)._asdict() for hit in whole))
 
 
 def show_hits(reader: Searchable, hits: Hits, previewer: Previewer, offset: int, as_json: bool) -> None:

@@ -26,6 +26,17 @@ def with_documents(snapshot: Stored, hits: Hits) -> Iterator[Hit]:
         yield Hit(id, score, snapshot.get(id) if snapshot.settings.store else None)
 
 
+def without_line_map(document: dict[str, Any]) -> dict[str, Any]:
+    """A file's `line_map` is compressed, so it says nothing to whoever reads a hit. A user's own key is not bytes."""
+    if not isinstance(document.get("line_map"), bytes):
+        return document
+    return {key: value for key, value in document.items() if key != "line_map"}
+
+
+def presentable(hit: Hit) -> Hit:
+    return hit._replace(document=without_line_map(hit.document)) if hit.document else hit
+
+
 def analysed(reader: Reader, texts: list[str]) -> list[str]:
     """A query for the texts' distinct terms, which costs little each time that it is used, however long they are."""
     terms = Tokens(dict.fromkeys(reader.analyze(texts)))

@@ -6,7 +6,7 @@ from msgspec import UNSET
 
 from .. import Hit, Hits, Settings
 from ..frontend.excerpts import Excerpt, best_excerpt, texts_of, whole_excerpt
-from ..frontend.hits import with_documents
+from ..frontend.hits import presentable, with_documents, without_line_map
 from ..frontend.snippets import Highlighter, highlighter, snippet
 from ..query import Reading, Request
 from ..sources import line_of
@@ -20,7 +20,8 @@ def shown(
     """The hits that the commit ranked, each made only when it is reached."""
     settings = commit.settings
     if not (hits and page.documents and page.width and settings.store):
-        yield from (messages.Hit(*hit, "", []) for hit in (with_documents(commit, hits) if page.documents else hits))
+        for hit in with_documents(commit, hits) if page.documents else hits:
+            yield messages.Hit(*presentable(hit), "", [])
         return
     mark, names = _highlighter(commit, query, options, page.width), _searched(settings, options)
     for hit in with_documents(commit, hits):
@@ -28,7 +29,7 @@ def shown(
             yield _in_excerpts(settings, hit, names, mark)
         else:
             found = snippet(settings, hit.document or {}, mark, names=names, reach=limits.SNIPPET_SOURCE)
-            yield messages.Hit(*hit, *found)
+            yield messages.Hit(*presentable(hit), *found)
 
 
 def marked(commit: Commit, document: messages.Document, query: messages.Query, options: Request) -> messages.Marked:
@@ -52,7 +53,7 @@ def _in_excerpts(settings: Settings, hit: Hit, names: list[str], mark: Highlight
 
 def _without(document: messages.Document, excerpts: dict[str, messages.Excerpt]) -> messages.Document:
     """The fields that have excerpts may be long, so they are not sent again."""
-    return {key: value for key, value in document.items() if key not in excerpts}
+    return {key: value for key, value in without_line_map(document).items() if key not in excerpts}
 
 
 def _located(document: messages.Document, name: str, excerpt: Excerpt) -> messages.Excerpt:

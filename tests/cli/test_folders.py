@@ -43,3 +43,10 @@ def test_what_is_passed_over_is_named_on_every_run(cli, folder):
     assert all(part in first.err for part in ("Skipped f/bad.pdf: ", "f/.gitignore", "--gitignore"))
     assert [each["path"] for each in cli("index", "i", folder, "--json").json["skipped_files"]] == ["f/bad.pdf"]
     assert cli("index", "i", folder, "--gitignore").err == cli("index", "i", folder).err == ""
+
+
+def test_a_hit_has_no_line_map_and_the_stored_document_keeps_it(cli, folder):
+    (folder / "oak.html").write_text("<p>Oak\n\n\n<p>Acorns")
+    cli("index", "i", folder)
+    [hit] = cli("search", "i", "acorns", "--json").json["hits"]
+    assert cli("get", "i", hit["id"], "--json").json.keys() - hit["document"].keys() == {"line_map"}

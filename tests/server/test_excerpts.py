@@ -61,3 +61,14 @@ def test_keys_are_those_declared_and_those_seen(client):
 )
 def test_edges_are_round(values, is_time, edges):
     assert round_edges(list(values), is_time) == edges
+
+
+def test_a_line_map_places_matches_and_is_sent_only_with_the_stored_document(tmp_path):
+    (notes := tmp_path / "notes").mkdir()
+    (notes / "oak.html").write_text("<p>Oak\n\n\n<p>Acorns")
+    with serving(tmp_path / "i", "--watch", notes) as client:
+        hits = [search(client, "acorns", **options)["hits"][0] for options in ({}, {"width": 0}, {"excerpts": True})]
+        hits.append(ok(client.get("/api/marks", params={"id": "notes/oak.html", "q": "acorns"})))
+        assert ["line_map" in hit["document"] for hit in hits] == [False] * 4
+        assert [hit["excerpts"]["text"]["lines"] for hit in hits[2:]] == [[4], [4]]
+        assert "line_map" in ok(client.get("/api/document?id=notes/oak.html"))

@@ -8,7 +8,7 @@ import { asText, clipped, direction } from "./text.js";
 
 const MOST_CHARACTERS = 100_000; // This bounds a value that is not searched. The server bounds the others.
 const SHORT_TITLE = 60; // The heading may have to cut a longer one, so it is also given in full.
-const PLACES = ["id", "path", "line", "line_map", "page", "ext", "folder", "modified"]; // The heading gives these.
+const PLACES = ["id", "path", "line", "page", "ext", "folder", "modified"]; // The heading gives these.
 
 export function contents(hit) {
   const [title, fields] = titleAndFields(hit);

@@ -28,7 +28,7 @@ export function titleAndFields(hit) {
 export function placeOf(hit, line) {
   if (!pathOf(hit)) return "";
   if (Number.isInteger(hit.document.page)) return `page ${number(hit.document.page)}`;
-  const shown = line ?? (isPart(hit) && hit.document.line_map !== "" && hit.document.line);
+  const shown = line ?? (isPart(hit) && hit.excerpts?.text?.lines && hit.document.line);
   return shown ? `line ${number(shown)}` : "";
 }
 
