@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -26,6 +27,8 @@ def serving(path, *flags, limits=None):
     if limits:
         script = f"from diskbm25 import cli, server; vars(server.limits).update({limits}); cli.main()"
         program = [sys.executable, "-c", script, "serve"]
+    if shutil.which("setpriv"):  # In a group of its own, the server would outlive tests that are killed.
+        program = ["setpriv", "--pdeathsig", "KILL", *program]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([*program, path, "--port", "0", *flags], **pipes, start_new_session=True) as process:
         try:

@@ -11,6 +11,8 @@ from diskbm25 import Index
 from diskbm25.frontend.following import Followed
 from diskbm25.frontend.watching import Watcher
 
+from ..format.released.cases import FILES, write_notes
+from ..format.test_released import unpack
 from .support import SERVE, eventually, found, ok, search, serving
 
 
@@ -106,6 +108,20 @@ def test_a_rebuilt_index_is_filled_by_the_same_flags(tmp_path):
         Index.create(path).close()
         (notes / "b.md").write_text("oak")
         shows(client, "oak", "notes/a.md", "notes/b.md")
+
+
+@pytest.mark.filterwarnings("ignore::diskbm25.StemmerChanged")
+def test_a_folder_that_the_release_indexed_keeps_its_ids_and_flags_and_gains_new_kinds_of_file(tmp_path):
+    with Index.open(path := unpack("synced", tmp_path)) as index:
+        notes, ids = write_notes(index, FILES), set(index)
+    with serving(path, "--watch", notes) as client:
+        assert {hit["id"] for hit in ok(client.get("/api/search?all=true&k=100"))["hits"]} == ids
+        (notes / "draft-box.txt").write_text("saplings")
+        (notes / "order.eml").write_text("Subject: Box\nContent-Transfer-Encoding: base64\n\nc2FwbGluZ3M=\n")
+        shows(client, "saplings", "notes/order.eml#1")
+        (notes / "elm.txt").unlink()
+        shows(client, "beetle")
+        assert ok(client.get("/api/stats"))["format"] == 1
 
 
 def test_reading_flags_need_a_folder(tmp_path):
