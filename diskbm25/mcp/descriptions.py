@@ -89,7 +89,7 @@ def _names(mapping: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
     for key, value in mapping.items():
         if isinstance(value, Mapping):
             yield from _names(value, f"{prefix}{key}.")
-        else:
+        elif not isinstance(value, bytes):  # No filter indexes bytes.
             yield f"{prefix}{key}"
 
 

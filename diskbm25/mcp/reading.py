@@ -36,21 +36,22 @@ def get(reader: Searchable, arguments: Mapping[str, Any], notes: list[str]) -> R
     reply |= {"field": field, "characters": len(text), "start": start, "text": text[start:end]}
     if end < len(text):
         reply["next"] = {"id": id, "field": field, "start": end}
+    number = _part_number(id, document)
     for name, step in ("next", 1), ("previous", -1):
-        if field == main and (other := _neighbour(id, document, step)) and other in reader:
+        if field == main and number and (other := _part_id(reader, document["path"], number + step)):
             reply.setdefault(name, {"id": other})
     return reply
 
 
 def _find(reader: Searchable, id: str, page: int | None, line: int | None) -> tuple[str, Document]:
     """The document with this id or, if its file was split, the one that has the page or the line."""
-    id = id if id in reader or _part_id(id, 1) not in reader else _part_id(id, 1)
+    id = id if id in reader else _part_id(reader, id, 1) or id
     document = _stored(reader, id)
     if page is None and line is None:
         return id, document
     parts = [id]
-    if _neighbour(id, document, 0):
-        parts = list(takewhile(reader.__contains__, (_part_id(document["path"], n) for n in count(1)))) or parts
+    if _part_number(id, document):
+        parts = list(takewhile(bool, (_part_id(reader, document["path"], n) for n in count(1)))) or parts
 
     key, wanted = (_last_line, line or 0) if page is None else (_page, page)
     id = parts[bisect_left(parts, wanted, hi=len(parts) - 1, key=lambda id: key(_stored(reader, id)))]
@@ -75,14 +76,18 @@ def _stored(reader: Searchable, id: str) -> Document:
     return document
 
 
-def _part_id(path: str, number: int) -> str:
-    return f"{path}#{number}"
+def _part_id(reader: Searchable, path: str, number: int) -> str:
+    """The id of a file's passage or page, or "" if it has no such part. A mailbox's first part has the bare path."""
+    ids = [f"{path}#{number}", path] if number == 1 else [f"{path}#{number}"]
+    return next((id for id in ids if id in reader), "")
 
 
-def _neighbour(id: str, document: Document, step: int) -> str | None:
-    """The id that a nearby passage or page would have, or None if the document is not one."""
+def _part_number(id: str, document: Document) -> int | None:
+    """Which of its file's parts a document is, or None if it is not from a file."""
+    if id == document.get("path"):
+        return 1
     path, _, number = id.rpartition("#")
-    return _part_id(path, int(number) + step) if number.isdecimal() and path == document.get("path") else None
+    return int(number) if number.isdecimal() and path == document.get("path") else None
 
 
 def _other_text(reader: Searchable, document: Document, field: str) -> str:

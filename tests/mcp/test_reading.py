@@ -60,6 +60,22 @@ def test_a_line_of_html_is_the_files_line(folder):
     assert "line_map" not in hit["values"]
 
 
+@pytest.mark.parametrize("passages", [0, 50])
+def test_a_mailbox_is_read_a_message_at_a_time(folder, passages):
+    mail = "".join(f"From a@example.org Tue Mar  5 10:00:00 2024\nSubject: {n}\n\nOak {n}.\n\n" for n in range(3))
+    assistant = folder("in.mbox", mail, passages=passages)
+    parts = list(read_on(assistant, id="notes/in.mbox"))
+    assert [(part["line"], part["values"]["message"]) for part in parts] == [(1, 1), (6, 2), (11, 3)]
+    assert [part.get("previous") for part in parts] == [None, *({"id": part["id"]} for part in parts[:-1])]
+    for id in "notes/in.mbox", "notes/in.mbox#3":
+        assert [assistant("get", id=id, line=part["line"])["id"] for part in parts] == [part["id"] for part in parts]
+
+
+def test_bytes_are_not_offered_as_a_filter(serving):
+    assistant = serving([{"id": "a", "text": "oak", "line": 1, "line_map": b""}], filters={"*": "any"})
+    assert "such as line." in assistant.tools()["search"].description
+
+
 def test_any_stored_key_can_be_read_whole(serving):
     assistant = serving([{"id": 7, "text": "oak", "log": "x" * 20_000, "meta": {"sizes": [1, 2]}}], fields=["text"])
     assert assistant("get", id=7)["values"] == {"log": "x" * 200 + "…", "meta": {"sizes": [1, 2]}}

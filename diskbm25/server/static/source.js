@@ -13,7 +13,8 @@ const MOST_DETAILS = 4;
 export const pathOf = ({ id, document }) =>
   about.files && typeof document?.path === "string" && id.startsWith(document.path) ? document.path : null;
 
-export const isPart = (hit) => pathOf(hit) !== null && pathOf(hit) !== hit.id;
+/** A mailbox's first message is a part too, though its id is the bare path. */
+export const isPart = (hit) => pathOf(hit) !== null && (pathOf(hit) !== hit.id || hit.document.message === 1);
 
 /** Gives the title as an excerpt, and the excerpts of the other fields as [name, excerpt]. */
 export function titleAndFields(hit) {
@@ -56,10 +57,13 @@ export function details(hit, title) {
   ];
 }
 
+/** A key that holds both dates and times, as `date` does among notes and mail, has no one type. */
+const isIsoTime = (value) => typeof value === "string" && /^\d{4}-\d\d-\d\dT\d\d:/.test(value);
+
 /** A word speaks for itself, but a number or a truth needs its key. */
 function detail(key, values) {
   if (!values.length) return "";
-  const text = asText(isTime(key) ? values.map(day) : values);
+  const text = asText(values.map((value) => (isTime(key) || isIsoTime(value) ? day(value) : value)));
   return key.type === "str" || key.name === "modified" ? text : `${key.name}: ${text}`;
 }
 

@@ -5,8 +5,9 @@ import re
 from playwright.sync_api import expect
 
 from diskbm25 import Index
+from tools.screenshot import served
 
-from .support import IS_IN_VIEW, follow, shows, visit
+from .support import IS_IN_VIEW, follow, index_folder, shows, visit
 
 
 def test_a_match_is_placed_by_its_line_or_page(page, files, folder):
@@ -57,6 +58,17 @@ def test_a_files_passages_are_grouped(page, files):
     expect(page.locator(".place")).to_have_text([f"page {n}" for n in (2, 4, 5, 6, 7)])
     follow(page, "All files")
     shows(page, "Birds")
+
+
+def test_a_mailboxs_messages_are_grouped_when_the_first_is_the_best(page, tmp_path):
+    (folder := tmp_path / "mail").mkdir()
+    head = "From a@example.org Tue Mar  5 10:00:00 2024\nDate: 5 Mar 2024 10:00:00 +0000\n\n"
+    (folder / "in.mbox").write_text(f"{head}Saplings, saplings.\n\n{head}The saplings are late.\n")
+    (folder / "note.md").write_text("---\ndate: 2024-01-01\n---\nOak")
+    with served(index_folder(folder)) as address:
+        visit(page, address, q="saplings")
+        expect(page.locator(".place")).to_have_text(["line 1", "line 6"])
+        expect(page.locator("#hits .details")).to_contain_text("date: Mar 5, 2024")
 
 
 def test_a_file_is_found_by_its_name(page, files):
