@@ -12,6 +12,7 @@ _TEX_LIGATURE = re.compile("[\x0b\x0c\x0e\x0f\x1b-\x1f](?:(?=[a-z])|(?<=[a-z].))
 _ACCENTS = dict(zip("¨´ˆ˜ˇ˚¸", "\u0308\u0301\u0302\u0303\u030c\u030a\u0327", strict=True))
 _ACCENTED = re.compile("[¨´ˆ][aeiıouyAEIOUY]|˜[anoANO]|ˇ[cenrszCENRSZ]|˚[auAU]|¸[cC]")
 _UNPRINTED = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_LEADER = re.compile(r" ?(?:\. ?){6,}")  # In a table of contents, such dots would fill a snippet.
 _UNSPACED = "[\u3040-\u30ff\u3400-\u9fff]"
 _WRAPPED = re.compile(f"\n(?={_UNSPACED})(?<=.{{15}}{_UNSPACED}\n)")  # A shorter line is a heading or a list's item.
 
@@ -32,7 +33,7 @@ def _letters(text: str) -> str:
     text = _TEX_LIGATURE.sub(lambda found: _TEX_LIGATURES[found[0]], text.replace("\r\n", "\n"))
     text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     text = _ACCENTED.sub(lambda found: _composed(*found[0]), text)
-    return _UNPRINTED.sub(" ", text)
+    return _LEADER.sub(" … ", _UNPRINTED.sub(" ", text))
 
 
 def _composed(accent: str, letter: str) -> str:

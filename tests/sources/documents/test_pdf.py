@@ -52,6 +52,7 @@ def test_broken_words_and_ligatures_are_whole(tmp_path):
         ("1990-\r\n1995 -\r\nthen", "1990-\n1995 -\nthen"),
         ("o\ufb03ce, o\x1ece, \x1cr, sta\x1b", "office, office, fir, staff"),
         ("B¨uche, J´erˆome, na¨ıve, it´s", "Büche, Jérôme, naïve, it´s"),
+        ("5.1 Oaks . . . . . . . 24\r\nElms........25, and so on...", "5.1 Oaks … 24\nElms … 25, and so on..."),
         ("oak\x00elm", "oak elm"),
         ("見出し\r\n" + "木" * 20 + "パッ\r\nケージ", "見出し\n" + "木" * 20 + "パッケージ"),
     ],
