@@ -7,10 +7,11 @@ from typing import Any
 import click
 
 from .. import Index
-from ..sources import read
+from ..sources import load, read
 from . import options
 from .creation import open_or_create
 from .output import note
+from .progress import ProgressBar
 from .settings import creating_flags, take_settings
 
 watch_flags = options.together(
@@ -39,3 +40,10 @@ def open_for_watching(path: str, folder: str, flags: dict[str, Any]) -> Iterator
     corpus = read(folder, format="text", **reading)
     with open_or_create(path, wanted, corpus.text_fields, as_typed, corpus.filters()) as (index, _):
         yield index, reading
+
+
+def read_with_a_bar(index: Index, folder: str, reading: dict[str, Any]) -> None:
+    """A first pass can take minutes. The watcher then finds nothing left to read, and names the skipped files."""
+    with ProgressBar("B") as bar:
+        corpus = read(folder, format="text", on_skip=lambda _: None, progress=bar.advance, **reading)
+        load(index, corpus, on_start=bar.start)

@@ -6,7 +6,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from multiprocessing.connection import wait
+from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from socket import socket
 
@@ -28,32 +28,37 @@ def forked(count: int, make_server: Callable[[], Server], listening: socket) -> 
         for worker in workers:
             worker.terminate()
 
-    def run() -> None:
-        wait([worker.sentinel for worker in workers])
-        if not stopping:
+    def wait_for(*others: Connection) -> None:
+        if wait([*others, *(worker.sentinel for worker in workers)]) != [*others] and not stopping:
             raise Error("a worker process ended, so the server has stopped; start it again")
 
+    heard, said = multiprocessing.Pipe(duplex=False)
     signal.pthread_sigmask(signal.SIG_BLOCK, STOPS)  # in each process, until it has its own handlers
-    with stopping_by(stop):
+    with heard, said, stopping_by(stop):
         try:
             for _ in range(count):
-                worker = multiprocessing.get_context("fork").Process(target=_work, args=[make_server])
+                worker = multiprocessing.get_context("fork").Process(target=_work, args=[make_server, said])
                 worker.start()
                 workers.append(worker)
             listening.close()  # or connections would go on queueing after the workers had stopped taking them
             signal.pthread_sigmask(signal.SIG_UNBLOCK, STOPS)
-            yield run
+            for _ in workers:  # The address is given only once each of them has the index open.
+                wait_for(heard)
+                if heard.poll():
+                    heard.recv_bytes()
+            yield wait_for
         finally:
             stop()
             for started in workers:
                 started.join()
 
 
-def _work(make_server: Callable[[], Server]) -> None:
+def _work(make_server: Callable[[], Server], ready: Connection) -> None:
     threading.Thread(target=_stop_after_parent, name="diskbm25-orphan", daemon=True).start()
     with make_server() as run:
         # A terminal sends Ctrl-C to every process. It stays blocked here, so that the parent alone counts them.
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
+        ready.send_bytes(b"")
         run()
 
 

@@ -7,7 +7,9 @@ import subprocess
 import pytest
 import watchfiles
 
-from diskbm25 import Index
+from diskbm25 import Index, server
+from diskbm25.cli.commands.serve import serve
+from diskbm25.cli.progress import ProgressBar
 from diskbm25.frontend.following import Followed
 from diskbm25.frontend.watching import Watcher
 
@@ -122,6 +124,30 @@ def test_a_folder_that_the_release_indexed_keeps_its_ids_and_flags_and_gains_new
         (notes / "elm.txt").unlink()
         shows(client, "beetle")
         assert ok(client.get("/api/stats"))["format"] == 1
+
+
+def test_workers_outlast_an_index_that_goes_as_soon_as_the_address_is_given(tmp_path):
+    with Index.create(path := tmp_path / "i") as index:
+        index.add({"id": "a", "text": "oak"})
+    with subprocess.Popen([*SERVE, path, "--port", "0", "--workers", "8"], stdout=subprocess.PIPE) as process:
+        try:
+            process.stdout.readline()
+            path.rename(tmp_path / "gone")
+            with pytest.raises(subprocess.TimeoutExpired):
+                process.wait(1)
+        finally:
+            process.terminate()
+    assert process.returncode == 0
+
+
+def test_a_terminal_sees_the_first_pass_go_on(tmp_path, monkeypatch):
+    (tmp_path / "a.md").write_text("oak")
+    shown = []
+    monkeypatch.setattr(ProgressBar, "start", lambda _, total: shown.append(total))
+    monkeypatch.setattr(ProgressBar, "advance", lambda _, amount: shown.append(amount))
+    monkeypatch.setattr(server, "serve", lambda index, *_, **__: shown.append(list(index)))
+    serve.main([str(tmp_path / "i"), "--watch", str(tmp_path), "--port", "0"], standalone_mode=False)
+    assert (shown[0], sum(shown[1:-1]), shown[-1]) == (3, 3, [f"{tmp_path.name}/a.md"])
 
 
 def test_reading_flags_need_a_folder(tmp_path):

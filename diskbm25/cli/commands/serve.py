@@ -10,7 +10,7 @@ from ...frontend.settings import require_analysis
 from .. import options
 from ..output import report
 from ..places import shards_at
-from ..watching import open_for_watching, refuse_without_watch, warn, watch_flags
+from ..watching import open_for_watching, read_with_a_bar, refuse_without_watch, warn, watch_flags
 
 
 @click.command()
@@ -54,6 +54,7 @@ def serve(
             require_analysis(index)
         else:
             index, reading = exits.enter_context(open_for_watching(path, watch, flags))
+            read_with_a_bar(index, watch, reading)
         server.serve(
             index,
             listener,
