@@ -12,7 +12,7 @@ _OBJECT_BYTES = 40  # what a waiting document takes besides its own
 _DICTIONARY_BYTES = 8000  # Four times as much saves nothing at zstd's quickest level.
 _SAMPLE_BYTES = 128 << 10  # to train on; a smaller commit trains nothing
 _PIECE_BYTES = 2048  # of a document in a sample: further on, its own text serves it better than a dictionary
-_LEAST_GAIN = 0.02  # The fewer the dictionaries, the more often a hit's is at hand.
+_LEAST_GAIN = 0.06  # The fewer the dictionaries, the more often a hit's is at hand.
 _LEAST_COPIED_BYTES = 256 << 10  # A merge pools shorter spans, so that small commits come to share a dictionary.
 _OFFSET = struct.Struct("<Q")
 
