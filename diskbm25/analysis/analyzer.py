@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import accumulate, chain, count, cycle, pairwise
-from operator import add
+from itertools import accumulate, chain, count, cycle, pairwise, repeat
+from operator import add, floordiv
 from typing import Any
 
 from ..errors import InvalidArgument
@@ -26,6 +26,7 @@ class TokenWeights(dict[str, float]):
 Text = str | Sequence[str]
 AnalyzerFunction = Callable[[str], Iterable[str]]
 Match = tuple[int, int, str]  # a term, after its start and end in the text
+Placed = tuple[str | None, str, int]  # a term, its word as written and its position
 
 _CACHED_STRINGS = 100_000  # runs and their terms, each of a bounded length
 
@@ -77,15 +78,35 @@ class Analyzer:
             for run, word, stem in self._stemmed(runs)
         )
 
-    def tokens_of_runs(self, runs: list[str]) -> Iterator[Iterable[tuple[str | None, str, int]]]:
+    def tokens_of_runs(self, runs: list[str]) -> Iterator[Iterable[Placed]]:
         """As `terms_of_runs`, with each term's word and position. A stop word has None for its term."""
         stop_words = self._rules.stop_words
         for run, word, stem in self._stemmed(runs):
             if word:
                 yield ((None if word in stop_words else stem or word, word, 0),)
             else:
-                tokens = self.tokens(run)
-                yield ((None if each.kind is Kind.STOP else each.term, each.word, each.position) for each in tokens)
+                yield chain.from_iterable(self._placed_words(run))
+
+    def _placed_words(self, run: str) -> Iterator[Iterable[Placed]]:
+        """What `tokens` gives, a word at a time and without offsets, so that no Python code runs for each character."""
+        position, stop_words = 0, self._rules.stop_words
+        for word in self._rules.words(run):
+            start, end, shape = word
+            if shape < Shape.UNSPACED:
+                term, written = self._rules.read(run[start:end], shape)
+                if term or shape != Shape.WHOLE:
+                    yield ((term or None, written, position),)
+                position += shape != Shape.WHOLE
+                continue
+            # Characters and pairs take turns, so a character is at an even half-step and a pair at an odd one.
+            terms, first = _grams(run, word), 2 * position - (shape == Shape.CONTINUED)
+            if stop_words.isdisjoint(terms):
+                yield zip(terms, terms, map(floordiv, count(first), repeat(2)), strict=False)
+            else:
+                marked = ((None if term in stop_words else term, term) for term in terms)
+                steps = enumerate(marked, first)
+                yield [(term, gram, half // 2) for half, (term, gram) in steps if term is not None or half % 2 == 0]
+            position += (len(terms) + 1) // 2
 
     def _stemmed(self, runs: list[str]) -> Iterator[tuple[str, str, str]]:
         """Each run with its word and stem if it is one plain word, since those can be stemmed together."""
