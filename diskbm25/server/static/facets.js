@@ -1,10 +1,12 @@
 // The column of facets.
 
+import { about } from "./about.js";
 import { current } from "./address.js";
 import { countRows, facetKeys, MOST_VALUES } from "./counts.js";
 import { byId, element, fill } from "./dom.js";
 import { isOrdered, isTime, narrowing } from "./filters.js";
 import { keepingFocus } from "./place.js";
+import { pathLabel } from "./source.js";
 import { capitalised, clipped, number } from "./text.js";
 
 const FIRST_ROWS = 6;
@@ -91,7 +93,7 @@ function choice({ name, value, label, count }) {
     "label.choice",
     {},
     element("input", { type: "checkbox", name, value, checked, key: `${name}=${value}` }),
-    element("bdi", {}, clipped(label, 80)),
+    about.files && name === "is.folder" ? pathLabel(label) : element("bdi", {}, clipped(label, 80)),
     isCounted && element("span.count", {}, number(count)),
   );
 }

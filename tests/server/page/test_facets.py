@@ -140,3 +140,9 @@ def test_a_folder_has_facets_with_no_flag(page, files):
     page.get_by_label("Past week").check()
     page.get_by_label("outdoors").check()
     shows(page, "Walks")
+
+
+def test_a_deep_folder_takes_few_lines_and_keeps_its_own_name(page, files):
+    visit(page, files, q="quorum")
+    expect(rows(page, "folder").locator(".name")).to_have_text(["a-folder-with-a-rather-long-name"])
+    assert rows(page, "folder").bounding_box()["height"] < 80
