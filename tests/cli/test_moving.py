@@ -1,6 +1,7 @@
 """Merging and exporting."""
 
 import json
+import random
 import shlex
 from datetime import date
 from pathlib import Path
@@ -55,7 +56,10 @@ def test_export_overwrites_nothing_and_leaves_no_part(cli, notes):
     Index.create("bare", store=False).close()
     assert "does not store" in cli("export", "bare", "out").err
     data = Path(notes, "data.mdb")
-    data.write_bytes(data.read_bytes().replace(b"\x28\xb5\x2f\xfd", b"\x28\xb5\x2f\xfe"))  # zstd's mark
+    with Index.open(notes) as index:
+        noise = random.Random(0).randbytes(200)  # It cannot be compressed, so it is in the file as it stands.
+        index.add([{"id": "last", "text": "oak", "noise": noise}])
+    data.write_bytes(data.read_bytes().replace(noise[50:70], bytes(20)))
     assert "damaged" in cli("export", notes, "out").err
     assert not Path("out").exists()
 

@@ -1,5 +1,6 @@
 """Sorting, groups and facets by brute force, from the manual's rules. It shares no code with the engine."""
 
+import math
 from collections import Counter
 from datetime import date, datetime, time, timezone
 from functools import partial
@@ -81,6 +82,8 @@ class Catalogue:
             shown = [value for _, value in commonest]
             return list(zip(as_dates(shown) if declared == "any" else shown, map(counts.get, commonest), strict=True))
         bounds = [ordered(as_returned(edge, declared)) for edge in edges]
+        if edges[-1] == math.inf:  # It is past every value, infinity included.
+            bounds[-1] += ("beyond",)
         return [
             (edge, sum(any(low <= value < high for value in values) for values in held))
             for edge, (low, high) in zip(edges[:-1], pairwise(bounds), strict=True)

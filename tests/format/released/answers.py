@@ -13,6 +13,7 @@ from .cases import CASES
 ARCHIVE = Path(__file__).with_name("0.1.0.zip")
 RANKINGS = [{"k1": 0.4, "b": 1.0}, {"variant": "bm25+", "delta": 1.0}]
 RANKINGS += [{"variant": name} for name in ("lucene", "robertson", "atire", "bm25l")]
+_LATER_KEYS = {"ext", "folder", "line_map", "modified", "name"}  # A file's document has gained these since.
 
 
 def plain(value):
@@ -22,7 +23,8 @@ def plain(value):
     if hasattr(value, "_asdict"):
         return {name: plain(field) for name, field in value._asdict().items()}
     if isinstance(value, Mapping):
-        return ["mapping", [[key, plain(value[key])] for key in sorted(value)]]
+        keys = value.keys() - _LATER_KEYS if "path" in value else value.keys()
+        return ["mapping", [[key, plain(value[key])] for key in sorted(keys)]]
     if type(value) is list or isinstance(value, array | Iterator):
         return [plain(item) for item in value]
     if isinstance(value, list | tuple):
