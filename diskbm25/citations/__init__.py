@@ -2,7 +2,8 @@
 
 from .files import read_labelled, read_paragraphs
 from .labels import Labelled
-from .matcher import Match, Matcher, Paper, available_methods
+from .markers import Paragraph
+from .matcher import Match, Matcher, Paper, Suggestion, available_methods
 from .measuring import Evaluation, Outcome, evaluate
 from .preparing import prepare
 from .recipes import Recipe
@@ -17,8 +18,10 @@ __all__ = [
     "Matcher",
     "Outcome",
     "Paper",
+    "Paragraph",
     "Prepared",
     "Recipe",
+    "Suggestion",
     "Tuned",
     "available_methods",
     "evaluate",

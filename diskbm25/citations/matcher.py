@@ -1,21 +1,22 @@
 """From paragraphs to papers, and from markers to papers."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any, NamedTuple, TypeVar
 
 from .. import Index, InvalidArgument, Reader
-from ..frontend.helpers import needs
+from .assigning import assign
 from .averaging import WEIGHTINGS
 from .folder import Folder, PathLike
 from .markers import Paragraph, parse
 from .recipes import METHODS, MOST_CANDIDATES, TRAINED, Scores, blend, choose, load_default, standard_blend
-from .signals import Signals
+from .signals import Signals, Where
 
 _PARAGRAPHS_A_BATCH = 256
 _CONTEXT_SHARE = 0.6  # of a marker's score; the whole paragraph, which names the field, gives the rest
+_LEAST_LEAD = 1.0  # over the second paper, in z-scores
+
+_Answer = TypeVar("_Answer")
 
 
 class Paper(NamedTuple):
@@ -30,6 +31,11 @@ class Match(NamedTuple):
     candidates: list[str]  # the ids of all that were recalled for the paragraph, the best first
 
 
+class Suggestion(NamedTuple):
+    papers: list[Paper]  # the best first
+    weak: bool  # even the best is doubtful, or there is none
+
+
 class _Scored(NamedTuple):
     """One text's candidates, with a row of scores for each signal."""
 
@@ -39,6 +45,14 @@ class _Scored(NamedTuple):
     def of(self, ids: Sequence[str]) -> Scores:
         columns = {id: column for column, id in enumerate(self.ids)}
         return self.signals[:, [columns[id] for id in ids]]
+
+
+class _Weighed(NamedTuple):
+    """A paragraph with the candidates that each of its texts recalled, and all that each scored."""
+
+    paragraph: Paragraph
+    recalled: dict[str, list[str]]
+    scored: dict[str, _Scored]
 
 
 class Matcher:
@@ -73,64 +87,103 @@ class Matcher:
         """What `match` gives for each paragraph, streamed. Models are much faster this way."""
         if isinstance(paragraphs, str):
             raise InvalidArgument("match_many takes a list of paragraphs; use match for one")
-        if not isinstance(k, int) or k not in range(1, MOST_CANDIDATES + 1):
-            raise InvalidArgument(f"k must be from 1 to {MOST_CANDIDATES:,}, not {k!r:.80}")
-        parsed = map(parse, paragraphs)
-        batches = iter(lambda: list(islice(parsed, _PARAGRAPHS_A_BATCH)), [])
-        return (match for batch in batches for match in self._match_batch(batch, k))
+        return self._answer(self._decide, map(parse, paragraphs), _checked(k), None)
 
-    def _match_batch(self, paragraphs: list[Paragraph], k: int) -> list[Match]:
-        with self._index.snapshot() as index:
-            recalled = self._recall(index, paragraphs, k)
-            # A marker chooses among its context's candidates and the paragraph's, and both texts score all of these.
-            wanted = [
-                {text: _union(own.values() if text == whole else [own[whole], ids]) for text, ids in own.items()}
-                for (whole, _), own in zip(paragraphs, recalled, strict=True)
-            ]
-            texts, ids = list(chain(*wanted)), [ids for own in wanted for ids in own.values()]
-            signals = iter(self._signals.score(index, self.recipe.rerank, texts, ids))
-            scored = [{text: _Scored(ids, next(signals)) for text, ids in own.items()} for own in wanted]
-            return [self._decide(index, *each, k) for each in zip(paragraphs, recalled, scored, strict=True)]
+    def suggest(
+        self, paragraphs: Iterable[Paragraph], k: int = 5, *, where: Mapping[str, Any] | None = None
+    ) -> Iterator[dict[str, Suggestion]]:
+        """For each paragraph, the best `k` papers for each of its markers, streamed. Markers may share a paper.
 
-    def _recall(self, index: Reader, paragraphs: list[Paragraph], k: int) -> list[dict[str, list[str]]]:
+        Args:
+            paragraphs: Each has its `text`, and `contexts`, which maps a marker's name to its words.
+            where: A filter, as `Index.search` takes it, that the papers must pass.
+
+        Raises:
+            InvalidArgument: `k` is out of range, or the filter is wrong.
+        """
+        self._index.search(None, 1, where=where, documents=False)  # A wrong filter is reported before any work.
+        return self._answer(self._offer, iter(paragraphs), _checked(k), where)
+
+    def _answer(
+        self, answer: Callable[[Reader, _Weighed, int], _Answer], paragraphs: Iterator[Paragraph], k: int, where: Where
+    ) -> Iterator[_Answer]:
+        while batch := list(islice(paragraphs, _PARAGRAPHS_A_BATCH)):
+            with self._index.snapshot() as index:
+                answers = [answer(index, each, k) for each in self._weigh(index, batch, k, where)]
+            yield from answers
+
+    def _weigh(self, index: Reader, paragraphs: list[Paragraph], k: int, where: Where) -> list[_Weighed]:
+        recalled = self._recall(index, paragraphs, k, where)
+        # A marker chooses among its context's candidates and the paragraph's, and both texts score all of these.
+        wanted = [
+            {text: _union(own.values() if text == whole else [own[whole], ids]) for text, ids in own.items()}
+            for (whole, _), own in zip(paragraphs, recalled, strict=True)
+        ]
+        texts, ids = list(chain(*wanted)), [ids for own in wanted for ids in own.values()]
+        signals = iter(self._signals.score(index, self.recipe.rerank, texts, ids))
+        scored = [{text: _Scored(ids, next(signals)) for text, ids in own.items()} for own in wanted]
+        return list(map(_Weighed, paragraphs, recalled, scored))
+
+    def _recall(self, index: Reader, paragraphs: list[Paragraph], k: int, where: Where) -> list[dict[str, list[str]]]:
         """For each paragraph, the candidates of its whole text and of each context: enough for all its markers."""
         batches: dict[int, list[str]] = {}  # by how many papers are needed; one scan of the vectors serves a batch
         for whole, contexts in paragraphs:
             batches.setdefault(max(k, len(contexts)), []).extend([whole, *contexts.values()])
-        found = {needed: self._candidates(index, list(dict.fromkeys(own)), needed) for needed, own in batches.items()}
+        found = {
+            needed: self._candidates(index, list(dict.fromkeys(own)), needed, where) for needed, own in batches.items()
+        }
         recalled = []
         for whole, contexts in paragraphs:
             needed = max(k, len(contexts))
             own = {text: found[needed][text] for text in (whole, *contexts.values())}
             if self._tops_up and len(own[whole]) < needed:  # too few papers share a word with it
-                own[whole] = _union([own[whole], *self._signals.recall(index, {"sif": needed}, [whole])])
+                own[whole] = _union([own[whole], *self._signals.recall(index, {"sif": needed}, [whole], where)])
             recalled.append(own)
         return recalled
 
-    def _candidates(self, index: Reader, texts: list[str], needed: int) -> dict[str, list[str]]:
+    def _candidates(self, index: Reader, texts: list[str], needed: int, where: Where) -> dict[str, list[str]]:
         depths = dict(self.recipe.recall)
         if max(depths.values()) < needed:
             depths[max(depths, key=depths.__getitem__)] = needed
-        return dict(zip(texts, self._signals.recall(index, depths, texts), strict=True))
+        return dict(zip(texts, self._signals.recall(index, depths, texts, where), strict=True))
 
-    def _decide(
-        self, index: Reader, paragraph: Paragraph, recalled: dict[str, list[str]], scored: dict[str, _Scored], k: int
-    ) -> Match:
-        def paper(id: str, score: float) -> Paper:
-            return Paper(id, float(score), index.get(id) or {})
-
-        whole, ids = scored[paragraph.text], recalled[paragraph.text]
-        ranked = sorted(zip(ids, blend(self.recipe, whole.of(ids)), strict=True), key=lambda pair: -pair[1])
-        choices = []
-        for context in map(scored.__getitem__, paragraph.contexts.values()):
-            own, shared = (standard_blend(self.recipe, each) for each in (context.signals, whole.of(context.ids)))
-            choices.append(dict(zip(context.ids, _CONTEXT_SHARE * own + (1 - _CONTEXT_SHARE) * shared, strict=True)))
-        assigned = assign(choices)
+    def _decide(self, index: Reader, weighed: _Weighed, k: int) -> Match:
+        text = weighed.paragraph.text
+        ids, choices = weighed.recalled[text], self._choices(weighed)
+        scores = blend(self.recipe, weighed.scored[text].of(ids))
+        ranked = sorted(zip(ids, scores, strict=True), key=lambda pair: -pair[1])
         markers = {
-            name: None if id is None else paper(id, choice[id])
-            for name, id, choice in zip(paragraph.contexts, assigned, choices, strict=True)
+            name: None if id is None else _paper(index, id, choices[name][id])
+            for name, id in zip(choices, assign(list(choices.values())), strict=True)
         }
-        return Match([paper(*pair) for pair in ranked[:k]], markers, [id for id, _ in ranked])
+        return Match([_paper(index, *pair) for pair in ranked[:k]], markers, [id for id, _ in ranked])
+
+    def _offer(self, index: Reader, weighed: _Weighed, k: int) -> dict[str, Suggestion]:
+        offered = {}
+        for name, choice in self._choices(weighed).items():
+            ranked = sorted(choice.items(), key=lambda pair: -pair[1])
+            weak = not ranked or (len(ranked) > 1 and ranked[0][1] - ranked[1][1] < _LEAST_LEAD)
+            offered[name] = Suggestion([_paper(index, *pair) for pair in ranked[:k]], bool(weak))
+        return offered
+
+    def _choices(self, weighed: _Weighed) -> dict[str, dict[str, float]]:
+        """Each marker's candidates, with their scores."""
+        whole, choices = weighed.scored[weighed.paragraph.text], {}
+        for name, text in weighed.paragraph.contexts.items():
+            context = weighed.scored[text]
+            own, shared = (standard_blend(self.recipe, each) for each in (context.signals, whole.of(context.ids)))
+            choices[name] = dict(zip(context.ids, _CONTEXT_SHARE * own + (1 - _CONTEXT_SHARE) * shared, strict=True))
+        return choices
+
+
+def _checked(k: int) -> int:
+    if not isinstance(k, int) or k not in range(1, MOST_CANDIDATES + 1):
+        raise InvalidArgument(f"k must be from 1 to {MOST_CANDIDATES:,}, not {k!r:.80}")
+    return k
+
+
+def _paper(index: Reader, id: str, score: float) -> Paper:
+    return Paper(id, float(score), index.get(id) or {})
 
 
 def available_methods(index: Index, *, folder: PathLike | None = None) -> list[str]:
@@ -140,26 +193,6 @@ def available_methods(index: Index, *, folder: PathLike | None = None) -> list[s
     missing |= set(() if kept.vectors.exists() else WEIGHTINGS)
     ready = [name for name, recipe in METHODS.items() if missing.isdisjoint([*recipe.recall, *recipe.rerank])]
     return ready if load_default(kept) == METHODS["hybrid"] else [*ready, "default"]
-
-
-def assign(choices: Sequence[Mapping[str, float]]) -> list[str | None]:
-    """A different paper for each marker, with the greatest sum of scores. Of markers alike, the first gets the best."""
-    if len(choices) < 2:
-        return [max(choice, key=choice.__getitem__, default=None) for choice in choices]
-    with needs("citations"):
-        from scipy.optimize import linear_sum_assignment
-
-    ids = _union(choices)
-    no_choice = -1e6  # far below any z-score
-    scores = np.array([[choice.get(id, no_choice) for id in ids] for choice in choices])
-    assigned: list[str | None] = [None] * len(choices)
-    for row, column in zip(*linear_sum_assignment(scores, maximize=True), strict=True):
-        assigned[row] = ids[column] if ids[column] in choices[row] else None
-    for row, choice in enumerate(choices):
-        alike = [other for other in range(row, len(choices)) if choices[other] == choice]
-        best = max(alike, key=lambda other: choice.get(assigned[other] or "", no_choice))
-        assigned[row], assigned[best] = assigned[best], assigned[row]
-    return assigned
 
 
 def _union(lists: Iterable[Iterable[str]]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -11,17 +11,16 @@ from .averaging import WEIGHTINGS
 from .folder import Folder, PathLike
 from .papers import paper_text, require_stored
 from .recipes import TRAINED, Scores
+from .runtimes import DEFAULT_BI_ENCODER, Model, load_model
 from .vectors import Vectors
 from .words import Matrix
 
+Where = Mapping[str, Any] | None
+
 PRETRAINED = {
-    "bi-encoder": "sentence-transformers/all-MiniLM-L6-v2",
+    "bi-encoder": DEFAULT_BI_ENCODER,
     "pair-classifier": "cross-encoder/ms-marco-MiniLM-L6-v2",
 }
-
-
-class _Model(Protocol):
-    def score(self, texts: Sequence[str], candidates: Sequence[Sequence[str]]) -> Sequence[Any]: ...
 
 
 class Signals:
@@ -29,7 +28,7 @@ class Signals:
         if unknown := models.keys() - {*PRETRAINED, *TRAINED}:
             raise InvalidArgument(f"no model is called {min(unknown)!r:.80}; use {', '.join([*PRETRAINED, *TRAINED])}")
         self._folder, self._named, self._progress = folder, {**PRETRAINED, **models}, progress
-        self._models: dict[str, _Model] = {}
+        self._models: dict[str, Model] = {}
         self._vectors: Vectors | None = None
 
     def load(self, index: Reader, names: Iterable[str]) -> None:
@@ -39,9 +38,11 @@ class Signals:
             elif name != "bm25":
                 self._model(index, name)
 
-    def recall(self, index: Reader, depths: Mapping[str, int], texts: Sequence[str]) -> list[list[str]]:
+    def recall(
+        self, index: Reader, depths: Mapping[str, int], texts: Sequence[str], where: Where = None
+    ) -> list[list[str]]:
         """Each text's candidates, without repeats."""
-        found = [self._recall(index, name, depth, texts) for name, depth in depths.items()]
+        found = [self._recall(index, name, depth, texts, where) for name, depth in depths.items()]
         return [list(dict.fromkeys(chain(*lists))) for lists in zip(*found, strict=True)]
 
     def score(
@@ -51,11 +52,15 @@ class Signals:
         found = [self._score(index, name, texts, ids) for name in names]
         return [np.array(rows, np.float64) for rows in zip(*found, strict=True)]
 
-    def _recall(self, index: Reader, name: str, depth: int, texts: Sequence[str]) -> Sequence[Sequence[str]]:
+    def _recall(
+        self, index: Reader, name: str, depth: int, texts: Sequence[str], where: Where
+    ) -> Sequence[Sequence[str]]:
         if name == "bm25":
-            return [hits.ids for hits in index.search_many(texts, depth, documents=False)]
+            return [hits.ids for hits in index.search_many(texts, depth, where=where, documents=False)]
         vectors = self._current_vectors(index)
-        found = vectors.nearest(name, _embed(index, vectors, name, texts), depth)
+        found = vectors.nearest(
+            name, _embed(index, vectors, name, texts), depth, None if where is None else index.ids(where)
+        )
         return [[id for id in ids if id in index] for ids in found]  # another process may have followed a later commit
 
     def _score(self, index: Reader, name: str, texts: Sequence[str], ids: Sequence[Sequence[str]]) -> Sequence[Any]:
@@ -73,21 +78,15 @@ class Signals:
         self._vectors.follow(index, self._progress)
         return self._vectors
 
-    def _model(self, index: Reader, name: str) -> _Model:
+    def _model(self, index: Reader, name: str) -> Model:
         if name not in self._models:
             require_stored(index)
             kind = TRAINED.get(name, name)
             if name not in self._named and not (self._folder.models / kind).exists():
                 raise InvalidArgument(f"{name} has not been trained; run `diskbm25 cite train --model {kind}` first")
-            self._models[name] = self._load_model(kind, self._named.get(name, self._folder.models / kind))
+            location = self._named.get(name, self._folder.models / kind)
+            self._models[name] = load_model(kind, location, self._folder.cache, self._progress)
         return self._models[name]
-
-    def _load_model(self, kind: str, location: PathLike) -> _Model:
-        from . import neural  # PyTorch takes seconds to import
-
-        if kind == "bi-encoder":
-            return neural.BiEncoder(location, self._folder.cache)
-        return neural.InferSent.load(location) if kind == "infersent" else neural.PairClassifier(location)
 
 
 def _embed(index: Reader, vectors: Vectors, weighting: str, texts: Sequence[str]) -> Matrix:

@@ -8,7 +8,7 @@ show a paper with the wrong vector.
 import hashlib
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -95,21 +95,21 @@ class Vectors:
                 os.fsync(file.fileno())
         return embedded
 
-    def nearest(self, weighting: str, queries: Matrix, k: int) -> list[list[str]]:
-        """The `k` papers with the highest cosine to each query, exactly. Equals are in the order of their rows."""
+    def nearest(self, weighting: str, queries: Matrix, k: int, among: Iterable[str] | None = None) -> list[list[str]]:
+        """The `k` papers, of all or of `among`, with the highest cosine to each query. Equals are in row order."""
         known = np.count_nonzero(queries, axis=1) > 0  # a query with no known word is near nothing
-        found = iter(self._scan(weighting, queries[known], k) if known.any() else ())
+        found = iter(self._scan(weighting, queries[known], k, among) if known.any() else ())
         return [next(found) if each else [] for each in known]
 
-    def _scan(self, weighting: str, queries: Matrix, k: int) -> list[list[str]]:
+    def _scan(self, weighting: str, queries: Matrix, k: int, among: Iterable[str] | None) -> list[list[str]]:
         with self._transaction() as catalogue:
             matrix = self._matrix(catalogue, weighting)
-            free = np.fromiter((row for [row] in catalogue.execute("SELECT row FROM papers WHERE id IS NULL")), np.intp)
+            barred = _rows_outside(catalogue, among)
             best = [(np.empty(0, np.intp), np.empty(0, np.float32))] * len(queries)
             step = max(1, min(_ROWS_A_SCAN, _COSINES_A_SCAN // len(queries)))
             for start in range(0, len(matrix), step):
                 cosines = _products(matrix[start : start + step], queries)
-                cosines[:, free[(start <= free) & (free < start + step)] - start] = -np.inf
+                cosines[:, barred[(start <= barred) & (barred < start + step)] - start] = -np.inf
                 best = [_keep_best(so_far, own, start, k) for so_far, own in zip(best, cosines, strict=True)]
             return [[_id_at(catalogue, int(row)) for row in rows] for rows, _ in best]
 
@@ -184,6 +184,14 @@ def _stamp(snapshot: Reader) -> str:
 
 def _row_count(catalogue: sqlite3.Connection) -> int:
     return int(catalogue.execute("SELECT coalesce(max(row) + 1, 0) FROM papers").fetchone()[0])
+
+
+def _rows_outside(catalogue: sqlite3.Connection, among: Iterable[str] | None) -> NDArray[np.intp]:
+    """The free rows, and those of the papers that are not `among` the given ones."""
+    if among is None:
+        return np.fromiter((row for [row] in catalogue.execute("SELECT row FROM papers WHERE id IS NULL")), np.intp)
+    kept = set(map(_bytes, among))
+    return np.fromiter((row for row, id in catalogue.execute("SELECT row, id FROM papers") if id not in kept), np.intp)
 
 
 def _id_at(catalogue: sqlite3.Connection, row: int) -> str:

@@ -5,10 +5,12 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from diskbm25 import InvalidArgument
-from diskbm25.citations import Labelled, Matcher, available_methods, evaluate, prepare
-from diskbm25.citations.matcher import assign
+from diskbm25 import Index, InvalidArgument
+from diskbm25.citations import Labelled, Matcher, Paragraph, available_methods, evaluate, prepare
+from diskbm25.citations.assigning import assign
 from diskbm25.citations.measuring import average_precision
+
+from .conftest import PAPERS, documents
 
 PARAGRAPH = "We encode with transformers [1] and pass messages with graph networks [2]"
 
@@ -56,12 +58,34 @@ def test_the_default_makes_up_its_three_from_word_vectors(library):
 
 
 def test_the_assignment_has_the_best_sum():
-    pytest.importorskip("scipy")
     rng = np.random.default_rng(0)
-    for _ in range(20):
-        choices = [dict(zip("abcde", rng.normal(size=5), strict=True)) for _ in range(3)]
-        best = max(permutations("abcde", 3), key=lambda ids: sum(map(dict.get, choices, ids)))
+    for markers in [2, 3, 4, 5] * 10:
+        shared = 2 * rng.normal(size=5)  # so that the markers want the same papers
+        choices = [dict(zip("abcde", shared + rng.normal(size=5), strict=True)) for _ in range(markers)]
+        best = max(permutations("abcde", markers), key=lambda ids: sum(map(dict.get, choices, ids)))
         assert assign(choices) == list(best)
+    assert assign([{}, {}]) == [None, None]
+    assert assign([{"a": 1}, {}, {"a": 2}]) == [None, None, "a"]
+
+
+def test_suggestions_may_repeat_a_paper_and_say_when_there_is_none(library):
+    contexts = {"a": "graph networks pass messages", "b": "the nodes of a molecule"}
+    paragraphs = [Paragraph(" ".join(contexts.values()), contexts), Paragraph("Oak", {"c": "Oak"}), Paragraph("", {})]
+    first, second, third = Matcher(library, "bm25").suggest(paragraphs, 1)
+    assert [paper.id for name in contexts for paper in first[name].papers] == ["graphs", "graphs"]
+    assert (second, third) == ({"c": ([], True)}, {})
+
+
+@pytest.mark.parametrize("method", ["bm25", "sif"])
+def test_a_filter_narrows_what_is_recalled(tmp_path, method):
+    with Index.create(tmp_path / "dated.idx", fields=["title", "text"], filters={"year": int}) as index:
+        index.add({**paper, "year": year} for year, paper in enumerate(documents(PAPERS)))
+        prepare(index, dimensions=8)
+        matcher, text = Matcher(index, recall={method: 1}, rerank=method), "A toolkit for machine translation"
+        [found] = matcher.suggest([Paragraph(text, {"1": text})], 1, where={"year": 2})
+        assert [paper.id for paper in found["1"].papers] == ["bleu"]
+        with pytest.raises(InvalidArgument, match="colour"):
+            matcher.suggest([], where={"colour": "red"})
 
 
 def test_classic_joins_two_short_lists(prepared):

@@ -1,7 +1,6 @@
 """Models in folders: loading one, and saving one whole or not at all."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +8,8 @@ from typing import Any
 
 import transformers
 
-from ... import Error, InvalidArgument, StorageError
+from ... import InvalidArgument, StorageError
+from ..embedding.loading import ADVICE, loading
 from ..folder import PathLike, replacing
 
 RECORD = "training.json"  # how the model was trained; it also marks a folder that training may replace
@@ -29,19 +29,9 @@ def _without_bars() -> Iterator[None]:
 
 
 @contextmanager
-def loading(
-    model: PathLike, advice: str = "Give a model's folder, or its name on the Hugging Face hub"
-) -> Iterator[str]:
-    """Around the loading of a model, whose name it gives. The libraries below raise errors of every kind."""
-    name = os.fspath(model)
-    try:
-        if not os.path.isdir(name) and (isinstance(model, os.PathLike) or not name or name.startswith(("/", "."))):
-            raise FileNotFoundError("there is no such folder")
-        with _without_bars():
-            yield name
-    except Exception as error:
-        cause = str(error).strip().partition("\n")[0].rstrip(".")
-        raise Error(f"cannot load the model {name!r}: {cause:.300}. {advice}") from error
+def quietly_loading(model: PathLike, advice: str = ADVICE) -> Iterator[str]:
+    with loading(model, advice) as name, _without_bars():
+        yield name
 
 
 @contextmanager

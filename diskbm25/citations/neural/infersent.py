@@ -16,11 +16,12 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from ... import InvalidArgument
+from ..embedding.pairs import Floats, Pairs
 from ..folder import PathLike
+from .batches import by_length
 from .devices import best_device
 from .encoders import ENCODERS
-from .folders import loading, saving
-from .pairs import Floats, Pairs, by_length
+from .folders import quietly_loading, saving
 from .training import Example, Progress, citations, fit, seeded, shuffled_batches, usable
 from .vocabulary import PADDING, Vocabulary, WordVectors, from_texts, from_vectors
 
@@ -62,7 +63,7 @@ class InferSent:
 
     @classmethod
     def load(cls, folder: PathLike) -> "InferSent":
-        with loading(Path(folder), advice="Train InferSent first, and give the folder that training made"):
+        with quietly_loading(Path(folder), advice="Train InferSent first, and give the folder that training made"):
             config = json.loads(Path(folder, _CONFIG).read_bytes())
             weights = load_file(Path(folder, _WEIGHTS))
             network = _Network(weights["word_vectors"], config["encoder"])

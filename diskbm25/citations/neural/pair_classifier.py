@@ -7,10 +7,11 @@ import torch
 from torch.nn import functional
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+from ..embedding.pairs import Floats, Pairs
 from ..folder import PathLike
+from .batches import by_length
 from .devices import attention, best_device, mixed_precision
-from .folders import loading, saving
-from .pairs import Floats, Pairs, by_length
+from .folders import quietly_loading, saving
 from .training import Example, Progress, citations, fit, prepare_for_tuning, seeded, shuffled_batches, usable
 
 _MAX_TOKENS = 256  # a sentence, a title and most of an abstract
@@ -69,7 +70,7 @@ def train_pair_classifier(
 
 class _Network:
     def __init__(self, model: PathLike, max_tokens: int, *, training: bool) -> None:
-        with loading(model) as name:
+        with quietly_loading(model) as name:
             transformer, report = AutoModelForSequenceClassification.from_pretrained(
                 name, output_loading_info=True, **attention(training=training)
             )

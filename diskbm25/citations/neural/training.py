@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 import torch
 
 from ... import InvalidArgument
-from .pairs import encodable
+from ..embedding.pairs import encodable
 
 T = TypeVar("T")
 Progress = Callable[[int, int], object]  # told of the steps done, and of how many there are in all

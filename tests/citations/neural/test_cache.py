@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from diskbm25 import StorageError
+from diskbm25.citations.embedding.cache import VectorCache
 
 neural = pytest.importorskip("diskbm25.citations.neural", exc_type=ImportError)
-VectorCache = neural.cache.VectorCache
 
 
 def test_cached_papers_are_not_encoded_again(bert, task, tmp_path):

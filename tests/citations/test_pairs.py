@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from diskbm25 import InvalidArgument
-
-pairs = pytest.importorskip("diskbm25.citations.neural.pairs", exc_type=ImportError)
+from diskbm25.citations.embedding import pairs
 
 digits = st.sampled_from("0123456789")
 

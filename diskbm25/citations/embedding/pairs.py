@@ -2,28 +2,16 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
-from typing import TypeVar
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from ... import InvalidArgument
 
-T = TypeVar("T")
 Floats = NDArray[np.float32]
 Encode = Callable[[Sequence[str]], Floats]
 
 BLOCK = 512  # papers' vectors, or pairs of vectors, held at once
-
-
-def by_length(
-    run: Callable[[list[T]], torch.Tensor], items: Sequence[T], size: int, length: Callable[[T], int]
-) -> torch.Tensor:
-    """`run`'s rows for one or more items, in their order. A batch holds like lengths, so little of it is padding."""
-    order = sorted(range(len(items)), key=lambda at: -length(items[at]))
-    rows = torch.cat([run([items[at] for at in order[start : start + size]]) for start in range(0, len(order), size)])
-    return rows[torch.tensor(order).argsort()]
 
 
 class Pairs:
