@@ -1,5 +1,6 @@
 """From a paragraph to the papers that it cites. docs/citations.md describes it."""
 
+from .drafts import Candidate, Draft, Marker, read_draft
 from .files import read_labelled, read_paragraphs
 from .labels import Labelled
 from .markers import Paragraph
@@ -12,8 +13,11 @@ from .tuning import Tuned
 from .vectors import Prepared
 
 __all__ = [
+    "Candidate",
+    "Draft",
     "Evaluation",
     "Labelled",
+    "Marker",
     "Match",
     "Matcher",
     "Outcome",
@@ -26,6 +30,7 @@ __all__ = [
     "available_methods",
     "evaluate",
     "prepare",
+    "read_draft",
     "read_labelled",
     "read_paragraphs",
     "train",

@@ -1,7 +1,7 @@
 """Finds a paragraph's citation markers, and the words that belong to each."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import NamedTuple
 
@@ -56,6 +56,17 @@ def parse(paragraph: str) -> Paragraph:
     return Paragraph(_tidy(text), contexts)
 
 
+def joins(between: str) -> bool:
+    """Whether two markers with this text between them make one run."""
+    return _JOINERS.fullmatch(between) is not None
+
+
+def split_sentences(pieces: Iterable[str]) -> Iterator[tuple[str, list[str]]]:
+    """Takes a paragraph as the pieces between its runs of markers. Gives each sentence, with its runs' contexts."""
+    for sentence in _sentences(_PLACE.join(piece.replace(_PLACE, " ") for piece in pieces)):
+        yield _tidy(sentence), list(map(_tidy, _share_out(sentence)))
+
+
 def _mark_places(paragraph: str) -> tuple[str, list[list[str]]]:
     """The text with each run of neighbouring markers as one character, and each run's names."""
     pieces: list[str] = []
@@ -63,7 +74,7 @@ def _mark_places(paragraph: str) -> tuple[str, list[list[str]]]:
     unnamed, end, total = (f"?{number}" for number in count(1)), 0, 0
     for marker in filter(_cites, _MARKER.finditer(paragraph)):
         between, end = paragraph[end : marker.start()], marker.end()
-        if not runs or not _JOINERS.fullmatch(between):
+        if not runs or not joins(between):
             pieces.append(between)
             runs.append([])
         for name in _names(marker):

@@ -6,18 +6,18 @@ import csv
 import io
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from itertools import tee
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ... import Index, InvalidArgument
 from ...frontend.helpers import for_json, value_at
 from .. import options
-from ..output import counted, json_text, new_file, note, report, say_json, say_table
+from ..destinations import destination
+from ..output import counted, json_text, note, report, say_json, say_table
+from .cite_draft import cite_draft, point_to_draft
 
 if TYPE_CHECKING:  # each verb imports what it needs, so that other verbs start without NumPy
     from ...citations import Match, Matcher, Paper
@@ -63,6 +63,9 @@ _recipe_flags = options.together(
 @click.group()
 def cite() -> None:
     """Find the papers that a paragraph cites."""
+
+
+cite.add_command(cite_draft)
 
 
 @cite.command("prepare")
@@ -142,6 +145,7 @@ def match_paragraphs(
         raise click.UsageError("Give either a PARAGRAPH or --queries.")
     if queries is None and (output or encoding):
         raise click.UsageError("--output and --encoding go with --queries.")
+    point_to_draft(path, words)
     output = None if output == "-" else output
     with Index.open(path, readonly=True) as index:
         if queries is None:
@@ -152,7 +156,7 @@ def match_paragraphs(
         total = sum(1 for _ in read_paragraphs(queries, encoding=encoding))  # a bad row is found before any work
         for_ids, for_texts = tee(read_paragraphs(queries, encoding=encoding))
         short = 0
-        with _destination(output) as file:
+        with destination(output) as file:
             matches = _matcher(index, **flags).match_many((query.text for query in for_texts), k)
             shown = tqdm(matches, "Matching", total, unit=" paragraphs", disable=not _watched())
             as_row = partial(_ids_row, k) if output and output.lower().endswith((".csv", ".csv.gz")) else _json_row
@@ -252,23 +256,3 @@ def _ids_row(k: int, id: str, record: dict[str, Any]) -> str:
     inert = [f"'{cell}" if cell.startswith(tuple("=+-@\t\r")) else cell for cell in cells]
     csv.writer(row := io.StringIO(), lineterminator="\n").writerow(inert)
     return row.getvalue()
-
-
-@contextmanager
-def _destination(name: str | None) -> Iterator[IO[bytes]]:
-    """A file appears only when it is whole."""
-    if name is None:
-        with new_file("-") as file:
-            yield file
-        return
-    if os.path.exists(name) and not os.path.isfile(name):  # a pipe or a device, which must stay one
-        with open(name, "wb") as file:
-            yield file
-        return
-    target = os.path.realpath(name)
-    if not os.path.isdir(folder := os.path.dirname(target)):
-        raise InvalidArgument(f"cannot write {name}: its folder does not exist")
-    unfinished = os.path.join(folder, f".partial-{os.getpid()}-{os.path.basename(name)}")  # it may end in .gz
-    with new_file(unfinished) as file:
-        yield file
-    os.replace(unfinished, target)

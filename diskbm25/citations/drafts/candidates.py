@@ -1,0 +1,54 @@
+"""A paper as an author needs to see it, to say whether it is the one."""
+
+import re
+from typing import Any, NamedTuple
+
+from ... import Reader
+from ..matcher import Paper
+from ..papers import paper_text
+from .parts import Spelling
+
+_TITLE_CHARACTERS = 100  # of the text of a paper that has no title
+_MARKED_CHARACTERS = 20_000
+_MOST_WORDS = 10
+
+
+class Candidate(NamedTuple):
+    """A paper that is offered for a marker."""
+
+    id: str
+    score: float  # It compares one marker's papers, and no others.
+    title: str
+    authors: list[str]
+    year: int | None
+    words: list[str]  # Those of the paper that the marker's context has too.
+    replacement: str | None  # What cites it at this marker, or None if its id cannot be written as a key.
+
+
+def candidate(index: Reader, paper: Paper, context: str, spell: Spelling) -> Candidate:
+    document = paper.document
+    text = paper_text(document, index.settings.fields)[:_MARKED_CHARACTERS]
+    title = paper_text(document, ["title"]) or text[:_TITLE_CHARACTERS]
+    year = re.search(r"\b[0-9]{4}\b", str(document.get("year", "")))
+    return Candidate(
+        paper.id,
+        paper.score,
+        " ".join(title.split()),
+        _names(document.get("authors") or document.get("author")),
+        int(year[0]) if year else None,
+        _shared_words(index, text, context),
+        spell(paper.id),
+    )
+
+
+def _names(authors: Any) -> list[str]:
+    listed = authors.split(" and ") if isinstance(authors, str) else authors
+    return [name for name in listed if isinstance(name, str)] if isinstance(listed, list | tuple) else []
+
+
+def _shared_words(index: Reader, text: str, context: str) -> list[str]:
+    """One spelling of each term."""
+    words: dict[tuple[str, ...], str] = {}
+    for word in dict.fromkeys(text[start:end].lower() for start, end in index.highlight(text, context).spans):
+        words.setdefault(tuple(index.analyze(word)), word)
+    return list(words.values())[:_MOST_WORDS]
