@@ -17,7 +17,7 @@ _SETTINGS = "fields", "language", "filters", "store", "k1", "b", "identifiers"
 def open_or_create(
     path: str,
     wanted: dict[str, Any],
-    choose_fields: Callable[[], list[str]],
+    choose_fields: Callable[[], list[str] | dict[str, int]],
     as_typed: dict[str, Any],
     usual_filters: dict[str, Any],
 ) -> Iterator[tuple[Index, bool]]:

@@ -12,13 +12,14 @@ from typing import Any, NamedTuple
 from ..errors import InvalidArgument
 from ..nesting import values_at
 from ..textfiles.streams import BadInput, BadLine, Progress, is_file
-from .fields import text_names
+from .fields import FIXED_FIELDS, LIBRARY_FILTERS, text_names
 from .folders.ledger import Skipped
 from .folders.pool import Pool
 from .folders.tree import Entry, Folder
 from .folders.worker import Outcome, refused
 from .inputs import Input, classify, open_records
-from .options import Options, Record, Target, make_options
+from .libraries.papers import Shelf
+from .options import LIBRARIES, Options, Record, Target, make_options
 from .readers import pages
 
 OnError = Callable[[BadInput], object]
@@ -72,18 +73,34 @@ class Corpus:
 
         Returns:
             The names under which the first 1,000 records have text, other than ids and filters. Nested ones are dotted.
+            A library of papers and a test collection have fields of their own.
 
         Raises:
             BadInput: There are no records, or they have no text.
         """
         return self._reading.text_fields()
 
+    def weighted_fields(self) -> dict[str, int]:
+        """Propose the fields to search, with their weights. No record is used up.
+
+        Returns:
+            Each name that `text_fields` gives, with the weight 1, or 2 for the title in a library of papers.
+
+        Raises:
+            BadInput: There are no records, or they have no text.
+        """
+        fixed = self._reading.fixed_fields()
+        return {name: fixed.get(name, 1) for name in self.text_fields()}
+
     def filters(self) -> dict[str, Any]:
         """Propose the filters of a new index.
 
         Returns:
-            Those for the keys that a folder's documents have, or none if any input holds records.
+            Those for the keys that a folder's documents have, or for the authors, year and venue if every input is a
+            library of papers. There are none if any input holds other records.
         """
+        if {input.format in LIBRARIES for input in self._reading.inputs} == {True} and not self._reading.folders:
+            return dict(LIBRARY_FILTERS)
         return {} if self._reading.inputs else dict(pages.FILTERS)
 
     def for_new_index(self) -> "Corpus":
@@ -170,18 +187,24 @@ class Reading:
             self.on_skip(Skipped(name, outcome.reason or ""))
         return True
 
+    def fixed_fields(self) -> dict[str, int]:
+        return {name: weight for input in self.inputs for name, weight in FIXED_FIELDS.get(input.format, {}).items()}
+
     def text_fields(self) -> list[str]:
-        sample = self._sample()
-        records = [held.found for held in sample if isinstance(held.found, dict)]
+        fixed = self.fixed_fields()
+        sample = [] if fixed and all(input.format in FIXED_FIELDS for input in self.inputs) else self._sample()
+        records = [
+            each.found for each in sample if isinstance(each.found, dict) and each.input.format not in FIXED_FIELDS
+        ]
         names = [name for name in text_names(records, self.options, self._text_keys) if name != self.options.id]
-        keys = list(dict.fromkeys([*(pages.FIELDS if self.folders else ()), *names]))
+        keys = list(dict.fromkeys([*fixed, *(pages.FIELDS if self.folders else ()), *names]))
         if not keys and not sample:
             raise BadInput("the input has no records; give --fields to create an empty index")
         if not keys:
             place = sample[0].input.place(sample[0].line)
             raise BadInput(f"{place}: the first records have no text to search; name the fields with --fields")
         # A lone * is for all that is not searched, so it rules out no field.
-        return [key for key in keys if self.options.filter_key(key) in (None, "*")] or keys
+        return [key for key in keys if key in fixed or self.options.filter_key(key) in (None, "*")] or keys
 
     def _sample(self) -> list[_Held]:
         """Reads the first records. Files are read again afterwards, so that the chosen fields govern all of them."""
@@ -250,10 +273,12 @@ class Reading:
     def _records(self) -> Iterator[Record]:
         options, self.numbered = self.options, 0
         has_own_ids = options.id is None and not options.number
+        shelf = Shelf()
         for input in self.inputs:
             self._input = input
             try:
-                with open_records(input, options, self.target, self._reject, self.advance, self._text_keys) as records:
+                opened = open_records(input, options, self.target, self._reject, self.advance, self._text_keys, shelf)
+                with opened as records:
                     for self._line, record in records:
                         self.last = record
                         if (has_own_ids and record.get("id") is not None) or self._identify(record):

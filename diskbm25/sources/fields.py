@@ -4,7 +4,15 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
-from .options import Options, Record
+from .options import LIBRARIES, Options, Record
+
+# These formats fix their documents' keys, and so what is searched, with what weights.
+FIXED_FIELDS = {
+    **{format: {"title": 2, "abstract": 1, "keywords": 1} for format in LIBRARIES},
+    "trec": {"title": 1, "text": 1},
+    "smart": {"title": 1, "text": 1, "authors": 1, "keywords": 1},
+}
+LIBRARY_FILTERS = {"authors": str, "year": int, "venue": str}
 
 MOST_FIELDS = 64  # Mappings whose keys are data, such as counts by word, could otherwise bring thousands.
 _DEEPEST = 16  # Text under more levels of mappings and lists than this is not looked for.

@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -21,7 +22,8 @@ from ..textfiles.streams import (
 )
 from .documents import reader_for
 from .folders.tree import Folder, is_index
-from .options import Options, Record, Records, Reject, Target
+from .libraries.papers import Shelf, bounded
+from .options import COLLECTIONS, LIBRARIES, Options, Record, Records, Reject, Target
 from .readers import mongodb, pages
 from .readers.jsonarray import read_json_items
 from .readers.jsonlines import read_json_lines
@@ -37,6 +39,8 @@ _RECORDS = {
     ".parquet": "parquet",
     ".pq": "parquet",
 }
+# In a folder these are text, unless a format is named.
+_LIBRARIES = {".bib": "bibtex", ".bibtex": "bibtex", ".biblatex": "bibtex", ".ris": "ris"}
 _TEXT = ".txt", ".text", ".rst", *pages.MARKDOWN, *pages.HTML
 _SPREADSHEETS = ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"
 _UNREAD = ".zip", ".bz2", ".xz", ".zst", ".tar"
@@ -87,6 +91,10 @@ def classify(given: Any, options: Options) -> list[Input | Folder]:
     is_document = path.lower().endswith(_TEXT) or reader_for(os.path.splitext(path)[1].lower())
     format = options.format or ("text" if is_document else _RECORDS.get(suffix, "json"))
     is_guess = options.format is None and suffix not in (".json", *_RECORDS) and os.path.isfile(path)
+    if format == "json" and options.format is None and suffix in _LIBRARIES:
+        return [Input(path, _LIBRARIES[suffix])]
+    if format == "json" and is_guess and (collection := _collection_format(path)):
+        return [Input(path, collection)]
     advice = f". It was taken for JSON; {_AS_TEXT}" if is_guess else ""
     return [Folder(path) if format == "text" else Input(path, format, advice=advice)]
 
@@ -95,13 +103,36 @@ def _suffix(path: str) -> str:
     return os.path.splitext(path.lower().removesuffix(".gz"))[1]
 
 
+def _collection_format(path: str) -> str | None:
+    from .readers.collections import collection_format
+
+    return collection_format(path) if os.path.isfile(path) else None
+
+
+def _in_format(folder: Folder, names: list[str], format: str) -> list[str]:
+    """Leaves out what comes with a collection, such as its DTDs, or with a library, such as its PDFs."""
+    from .readers.collections import has_documents
+
+    if format in COLLECTIONS:
+        kept = [name for name in names if has_documents(os.path.join(folder.root, name), format)]
+    else:
+        kept = [name for name in names if {**_LIBRARIES, ".json": "csl"}.get(_suffix(name)) == format]
+    if not kept:
+        raise BadInput(f"{folder.given} has no file in the format {format}; check --format, --include and --exclude")
+    if format in COLLECTIONS and (left := sorted(set(names).difference(kept))):
+        warnings.warn(f"passed over the files with no documents ({len(left):,}), such as {left[0]}", stacklevel=2)
+    return kept
+
+
 def _record_files(folder: Folder, options: Options) -> list[str]:
     """A BEIR folder's corpus, or the parts of a folder whose wanted files are nothing but records."""
 
     def wanted(inside: str) -> bool:
         return folder.wants(f"{folder.name}/{inside}", options)
 
-    if corpus := [name for name in _BEIR if wanted(name) and os.path.exists(os.path.join(folder.root, name))]:
+    is_picky = options.format in (*LIBRARIES, *COLLECTIONS)
+    corpus = [name for name in _BEIR if wanted(name) and os.path.exists(os.path.join(folder.root, name))]
+    if corpus and not is_picky:
         return corpus[:1]
     parts: list[str] = []
     others: list[str] = []
@@ -118,15 +149,24 @@ def _record_files(folder: Folder, options: Options) -> list[str]:
             "choose with --include or --exclude, or give --format text to make each file a document"
         )
     if others:
+        if format := _collection_format(os.path.join(folder.root, others[len(others) // 2])):
+            advice = f"to read the documents in them, give --format {format}"
+            warnings.warn(f"each file of {folder.given} is taken for one document; {advice}", stacklevel=2)
         return []
     if parts and errors:
         raise BadInput(f"cannot read {errors[0].filename}: {errors[0].strerror}; leave it out with --exclude")
-    return sorted(parts)
+    return _in_format(folder, sorted(parts), options.format) if options.format and is_picky else sorted(parts)
 
 
 @contextmanager
 def open_records(
-    input: Input, options: Options, target: Target, reject: Reject, progress: Progress, text_keys: set[str]
+    input: Input,
+    options: Options,
+    target: Target,
+    reject: Reject,
+    progress: Progress,
+    text_keys: set[str],
+    shelf: Shelf,
 ) -> Iterator[Records]:
     if input.format in ("table", "parquet"):
         from .readers.tables import open_parquet, open_table, read_table, with_partition
@@ -135,14 +175,40 @@ def open_records(
         lower = input.format == "parquet" and target is Target.NEW
         yield read_table(with_partition(table, input.partition), options, lower, reject, text_keys)
         return
+    if input.format in COLLECTIONS:
+        from .readers.collections import open_lines, read_smart
+        from .readers.trec import read_trec
+
+        with open_lines(input.source, options.encoding, progress) as lines:
+            yield read_trec(lines, reject) if input.format == "trec" else read_smart(lines)
+        return
     with open_stream(input.source, progress) as stream:
-        if input.format == "json":
+        if input.format in LIBRARIES:
+            yield _read_library(stream, input.format, options.encoding, shelf, reject)
+        elif input.format == "json":
             unwrap = partial(_unwrap_if_refused, options) if target is Target.FORMAT_1 else mongodb.unwrap
             yield _read_json(stream, options.encoding, reject, unwrap)
         else:
             from .readers.delimited import read_delimited
 
             yield read_delimited(text_lines(stream, options.encoding), input.format, options, reject)
+
+
+def _read_library(
+    stream: io.BufferedReader, format: str, encoding: str | None, shelf: Shelf, reject: Reject
+) -> Records:
+    if format == "bibtex":
+        from .libraries.bibtex import read_bibtex
+
+        return read_bibtex(text_lines(stream, encoding), shelf, reject)
+    if format == "ris":
+        from .libraries.ris import read_ris
+
+        return read_ris(text_lines(stream, encoding), shelf, reject)
+    from .libraries.csl import read_csl
+
+    items = read_json_items(bounded(text_lines(stream, encoding, PIECE)), reject, lambda item: None)
+    return read_csl(items, shelf, reject)
 
 
 def _unwrap_if_refused(options: Options, record: Record) -> None:

@@ -11,7 +11,8 @@ from ..schema.filters import ANY, TYPES
 from ..schema.keys import FilterKeys
 from ..schema.settings import RULES
 
-FORMATS = "json", "csv", "tsv", "raw-tsv", "parquet", "text"
+FORMATS = "json", "csv", "tsv", "raw-tsv", "parquet", "text", "bibtex", "ris", "csl", "trec", "smart"
+LIBRARIES, COLLECTIONS = ("bibtex", "ris", "csl"), ("trec", "smart")
 
 Record = dict[str, Any]
 Records = Iterator[tuple[int, Record]]  # Each record comes with the number of its line or row.

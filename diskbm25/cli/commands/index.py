@@ -44,7 +44,8 @@ def index_inputs(path: str, inputs: tuple[str, ...], skip_bad: bool, as_json: bo
     """Add or replace documents, creating INDEX if it is missing.
 
     Each INPUT is JSON Lines, a JSON array, CSV or TSV (plain, gzipped, or - for standard input), Parquet, a BEIR
-    folder, or a folder of documents. They land in one commit, or not at all.
+    folder, a folder of documents, a library of papers (BibTeX, RIS or CSL-JSON), or TREC's or SMART's documents. They
+    land in one commit, or not at all.
     """
     writing = {name: flags.pop(name) for name in ("commit_every", "restart", "memory_mb", "timeout")}
     as_typed = options.given(flags)
@@ -78,9 +79,10 @@ def index_inputs(path: str, inputs: tuple[str, ...], skip_bad: bool, as_json: bo
     report(as_json, facts, " ".join([summary, *_remarks(loaded)]))
 
 
-def choose_fields(corpus: Corpus) -> list[str]:
-    fields = corpus.for_new_index().text_fields()
-    note(f"Fields: {', '.join(fields)} (from the first records; --fields chooses others)")
+def choose_fields(corpus: Corpus) -> dict[str, int]:
+    fields = corpus.for_new_index().weighted_fields()
+    names = (name if weight == 1 else f"{name}:{weight}" for name, weight in fields.items())
+    note(f"Fields: {', '.join(names)} (from the first records; --fields chooses others)")
     return fields
 
 
