@@ -33,6 +33,13 @@ reader_argument = click.argument(
     shell_complete=complete_folders,
     callback=lambda _context, _parameter, path: partial(_open_snapshot, path),
 )
+optional_reader_argument = click.argument(
+    "opened",
+    metavar="[INDEX]",
+    required=False,
+    shell_complete=complete_folders,
+    callback=lambda _context, _parameter, path: None if path is None else partial(_open_snapshot, path),
+)
 shards_argument = click.argument("place", metavar="SHARDS", shell_complete=complete_folders)
 scheduler_flag = click.option("--scheduler", metavar="ADDRESS", help="A Dask cluster's, such as tcp://10.0.0.5:8786.")
 

@@ -11,7 +11,13 @@ from .output import note, say_json
 from .places import Opener
 
 FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
+query_field_flag = click.option(
+    "--query-field",
+    type=options.Parsed("name,...", options.items),
+    help="The fields of each query to search for, such as title,description (default: a topic's title).",
+)
 reading_flags = options.together(
+    query_field_flag,
     click.option("--encoding", metavar="NAME", help="That of the files that are read (default UTF-8)."),
     click.option("--threads", type=int, metavar="N", help="How many queries to run at once (default 1)."),
 )
@@ -21,7 +27,7 @@ run_flags = options.together(
     click.option("--documents", is_flag=True, default=None, help="Put the stored documents in a run's JSON Lines."),
     reading_flags,
 )
-RUN_FLAGS = "tag", "documents", "encoding", "threads"
+RUN_FLAGS = "tag", "documents", "encoding", "threads", "query_field"
 
 
 def print_run(
@@ -34,6 +40,7 @@ def print_run(
     tag: str = "diskbm25",
     documents: bool = False,
     encoding: str | None = None,
+    query_field: list[str] | None = None,
     **flags: Any,
 ) -> None:
     from ..evaluation import read_queries, search_queries, trec_lines  # A single query does without them.
@@ -43,7 +50,7 @@ def print_run(
     if "sort" in flags and not as_json:
         raise click.UsageError("programs read a TREC run in order of score, so --sort would be lost; add --json")
     with opened() as reader:
-        wanted, found = read_queries(queries, encoding=encoding), False
+        wanted, found = read_queries(queries, encoding=encoding, field=query_field), False
         flags.update(offset=offset, documents=fetches_with_search(reader, documents))
         for query, hits in search_queries(cast(Reader, reader), wanted, k, **flags):
             found = found or len(hits) > 0

@@ -18,6 +18,8 @@ class Measure:
         with needs("eval"):
             import ir_measures
 
+        if not isinstance(name, str):
+            raise InvalidArgument(f"name a measure by a string, such as 'nDCG@10', not by {name!r:.80}")
         self.name, self._library = name, ir_measures
         known = {known.lower(): known for known in ir_measures.measures.registry}
         kind, at, cutoff = name.partition("@")
@@ -35,14 +37,15 @@ class Measure:
         return self._measure.aggregator()
 
     def values(self, grades: Sequence[Mapping[str, int]], run: Sequence[Mapping[str, float]]) -> list[float]:
-        """The value of each query, in any order, given its judgments and its hits. One with no hits has 0."""
+        """The value of each query, in their order, given its judgments and its hits. One with no hits has 0."""
         if self._library.gdeval.supports(self._measure):
             self._require_gdeval_grades(grades)
         # Queries are numbered, since gdeval takes no other ids.
         judged = {str(number): _with_a_grade(each) for number, each in enumerate(grades, 1)}
         found = {id: hits for id, hits in zip(judged, run, strict=True) if hits and self._can_score(judged[id])}
         try:
-            return [metric.value for metric in self._library.iter_calc([self._measure], judged, found)]
+            values = {each.query_id: each.value for each in self._library.iter_calc([self._measure], judged, found)}
+            return [float(values[id]) for id in judged]
         except Exception as error:  # each provider fails in its own way
             cause = f"{type(error).__name__}: {error!s:.200}"
             raise InvalidArgument(

@@ -18,6 +18,8 @@ def require_plottable(path: Path) -> None:
 
 def plot_grid(evaluation: Evaluation, path: Path) -> None:
     """Draws the first measure at each point, with the best outlined, as PNG, SVG or PDF."""
+    if not isinstance(evaluation, Evaluation):
+        raise InvalidArgument(f"give the Evaluation that `evaluate` returned, not {evaluation!r:.80}")
     require_plottable(path)
     with needs("eval"):
         from matplotlib.figure import Figure

@@ -9,6 +9,7 @@ from urllib.parse import quote
 from .. import Hits, InvalidArgument, Reader
 from ..query import Request
 from ..testsets.queries import Query
+from .inputs import Queries, as_id, as_queries, require_reader
 
 _HITS_A_BATCH = 1 << 18
 _QUERIES_A_BATCH = 512
@@ -23,13 +24,12 @@ def batches(queries: Iterable[Query], k: int) -> Iterator[list[Query]]:
         yield batch
 
 
-def search_queries(
-    reader: Reader, queries: Iterable[Query], k: int = 10, **options: Any
-) -> Iterator[tuple[Query, Hits]]:
+def search_queries(reader: Reader, queries: Queries, k: int = 10, **options: Any) -> Iterator[tuple[Query, Hits]]:
     """Streams each query with its hits. The options are `search_many`'s; a snapshot gives all from one commit."""
+    require_reader(reader)
     options = reusable(options)
     reader.search_many([], k, **options)  # so that a wrong option is not blamed on a query
-    for batch in batches(queries, k):
+    for batch in batches(as_queries(queries), k):
         try:
             answers = reader.search_many([query.text for query in batch], k, **options)
         except InvalidArgument:
@@ -64,6 +64,8 @@ def trec_ids(ids: Sequence[str]) -> Sequence[str]:
 
 def trec_lines(query_id: str, hits: Hits, tag: str = "diskbm25", first_rank: int = 1) -> str:
     """One query's part of a TREC run: `query Q0 document rank score tag` for each hit."""
-    [query], [tag] = trec_ids([query_id]), trec_ids([tag or "diskbm25"])
+    if not (hasattr(hits, "ids") and hasattr(hits, "scores")):
+        raise InvalidArgument(f"give the Hits that a search returned, not {hits!r:.80}")
+    [query], [tag] = trec_ids([as_id(query_id)]), trec_ids([tag or "diskbm25"])
     ranked = enumerate(zip(trec_ids(hits.ids), hits.scores, strict=True), first_rank)
     return "".join([f"{query} Q0 {id} {rank} {score!r} {tag}\n" for rank, (id, score) in ranked])

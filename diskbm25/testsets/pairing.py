@@ -10,7 +10,9 @@ from .queries import LineQuery, Query
 class Pairing:
     """Notes which queries are judged. Ids that agree only by chance would give a figure that means nothing."""
 
-    def __init__(self, judged: Iterable[str]) -> None:
+    def __init__(self, judged: Iterable[str], *, unanswered: int = 0) -> None:
+        """Up to `unanswered` judged queries may be missing by chance, as those with no hits are from a run."""
+        self._unanswered = unanswered
         self._judged = set(judged)
         self.missing = set(self._judged)  # These judged queries have not been seen yet.
         self._unjudged: list[str] = []
@@ -40,7 +42,7 @@ class Pairing:
         missing = {_bare(id): id for id in self.missing}
         if alike := next((id for id in self._unjudged if _bare(id) in missing), None):
             return f"the query {alike!r:.80} is judged as {missing[_bare(alike)]!r:.80}; spell them alike"
-        if len(self.missing) == len(self._unjudged):
+        if len(self.missing) == len(self._unjudged) > self._unanswered:
             return (
                 f"there are as many of each, but {self._unjudged[0]!r:.80} is not judged and {min(self.missing)!r:.80} "
                 "is not a query; number them alike, or else leave out the queries that are not judged"

@@ -1,4 +1,4 @@
-"""Files of queries: JSON Lines, a table of ids and texts, or one query a line."""
+"""Files of queries: JSON Lines, a table of ids and texts, TREC's topics, SMART's records, or one query a line."""
 
 import json
 import os
@@ -7,17 +7,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice, pairwise, product
 from typing import Any, NamedTuple
 
+from ..errors import InvalidArgument
 from ..frozen import FrozenDict
 from ..textfiles.layout import Line, Row, find_keys, find_separator
 from ..textfiles.listings import Path, bad, read_lines, read_table, rows, trimmed
+from . import smart, topics
 
 QUERY_ID = "queryid", "qid", "topicid", "topic"
 _NAMES = (*QUERY_ID, "id"), ("text", "query", "querytext", "question", "title")
 _HEAD_ROWS = 20
 # Each of these is a line of a layout in which a query spans several lines, so that a line's number is not its id.
 _RECORD_LAYOUTS = {
-    "SMART's records, marked by .I and .W,": re.compile(r"\.I\s*\d+|\.W"),
-    "topics in SGML or XML": re.compile(r"<(?:\?xml|/?(?:top|topics?|num|docno|query|queries)[\s>]).*", re.IGNORECASE),
+    "tags other than <top> and <topic>": re.compile(r"</?(?:top|num|docno|query|queries)[\s>].*", re.IGNORECASE),
     "JSON arrays, and objects on several lines,": re.compile(r'\{|\[|\[\s*(?:\{\s*)?".*[{}\],]|\[\s*\{'),
 }
 _WORDS = re.compile(r"\b[^\W\d_]{3,}\b|[^\W\d_] |[^\W\d\x00-\x7f]")
@@ -25,7 +26,7 @@ _LEADING_ID = re.compile(r"(\S{0,20}?)(\d{1,18})[.):,;| ]+(?=[^\d\W]|[\"'])")
 
 
 class Query(NamedTuple):
-    """A query's id and text. `record` has all the keys of its JSON object, or all the named columns of its row."""
+    """A query's id and text. `record` has its JSON object's keys, its row's named columns or its topic's fields."""
 
     id: str
     text: str
@@ -38,24 +39,37 @@ class LineQuery(Query):
     __slots__ = ()
 
 
+class TopicQuery(Query):
+    """A TREC topic. Its record's "number" is as the file wrote it, which some judgments keep."""
+
+    __slots__ = ()
+
+
 _Numbered = Iterator[tuple[int, Query]]
 
 
-def read_queries(path: Path, *, encoding: str | None = None) -> Iterator[Query]:
+def read_queries(
+    path: Path, *, encoding: str | None = None, field: str | Sequence[str] | None = None
+) -> Iterator[Query]:
     """Stream a file's queries in order.
 
     Args:
-        path: JSON Lines, a table of ids and texts, or one query a line. It may be gzipped, or - for standard input.
+        path: JSON Lines, a table of ids and texts, TREC's topics, SMART's records, or one query a line. It may be
+            gzipped, or - for standard input.
         encoding: The file's encoding, if it is not UTF-8.
+        field: The field to take as the text, such as "description", or several to join. A topic's default is "title".
 
     Yields:
         Each `Query`. One whose file gives it no id has its line's number.
 
     Raises:
-        BadInput: The file or one of its lines cannot be read, or an id is empty or repeated.
+        BadInput: The file or one of its lines cannot be read, an id is empty or repeated, or a query lacks `field`.
     """
+    names = _field_names(field)
     seen: set[str] = set()
     for number, query in _parse(path, encoding):
+        if names or isinstance(query, TopicQuery):
+            query = _with_text_of(path, number, query, names or ["text" if query.text else "title"])
         if not query.id:
             raise bad(path, number, "the query has an empty id; give it one")
         if query.id in seen:
@@ -64,13 +78,34 @@ def read_queries(path: Path, *, encoding: str | None = None) -> Iterator[Query]:
         yield query
 
 
+def _field_names(field: str | Sequence[str] | None) -> Sequence[str]:
+    names = [] if field is None else field if isinstance(field, list | tuple) else [field]
+    if not all(isinstance(name, str) for name in names):
+        raise InvalidArgument(f"field takes a name or a list of names, not {field!r:.80}")
+    return [str(name).strip() for name in names]
+
+
+def _with_text_of(path: Path, number: int, query: Query, names: Sequence[str]) -> Query:
+    texts = {name: text for name, text in query.record.items() if isinstance(text, str)}
+    keys = [name if name in texts else topics.FIELD_NAMES.get(name.lower(), name.lower()) for name in names]
+    if lacking := [name for name, key in zip(names, keys, strict=True) if key not in texts]:
+        advice = f"choose among {', '.join(texts):.200} with --query-field" if texts else "this file has no fields"
+        raise bad(path, number, f"query {query.id!r:.80} has no {lacking[0]!r:.80}; {advice}")
+    return query._replace(text=" ".join(texts[key] for key in keys if texts[key]))
+
+
 def _parse(path: Path, encoding: str | None) -> _Numbered:
     head, lines = read_lines(path, encoding)
     suffix = os.path.splitext(os.fspath(path).lower().removesuffix(".gz"))[1]
     first = head[0][1].lstrip() if head else ""
     if suffix in (".jsonl", ".ndjson", ".json") or first.startswith('{"'):
         return _from_json(path, lines)
-    _refuse_records(path, head[:1] if suffix == ".csv" else head)  # A quoted cell's later lines may hold anything.
+    telling = head[:1] if suffix == ".csv" else head  # A quoted cell's later lines may hold anything.
+    if topics.has_topics(telling):
+        return _from_topics(path, lines)
+    if smart.has_records(telling):
+        return ((number, Query(id, row["text"], row)) for number, id, row in smart.read_records(path, lines))
+    _refuse_records(path, telling)
     separator = find_separator(head, lambda line, separator: separator in line)
     if suffix not in (".tsv", ".csv"):
         if not any("\t" in line.strip() for _, line in head):
@@ -80,6 +115,13 @@ def _parse(path: Path, encoding: str | None) -> _Numbered:
     if table := read_table(path, head, lines, _NAMES):
         return ((number, Query(id, text, record)) for number, (id, text), record in table)
     return _without_header(path, rows(path, lines, separator))
+
+
+def _from_topics(path: Path, lines: Iterable[Line]) -> _Numbered:
+    """A topic has a text of its own only if it has no title, as when nothing in it is tagged."""
+    for number, fields in topics.read_topics(path, lines):
+        text = "" if "title" in fields else fields.get("text", "")
+        yield number, TopicQuery(topics.topic_id(fields["number"]), text, fields)
 
 
 def _refuse_records(path: Path, head: Sequence[Line]) -> None:

@@ -114,6 +114,58 @@ def test_wrong_flags_give_one_line(cli, trees, flags):
     assert (done.status, done.out, done.err.count("\n")) == (1, "", 1)
 
 
+def test_each_querys_figures(cli, trees):
+    done = cli(*EVAL, "--measure", "MAP", "--per-query")
+    assert done.out == "query\tMAP\n1\t0.5000\n2\t1.0000\n3\t0.0000\nall\t0.5000\n"
+    plain, detailed = (cli(*EVAL, "--b", 0, "--json", *more).json for more in ([], ["--per-query"]))
+    assert detailed.items() > plain.items()
+    assert detailed["per_query"]["1"]["MAP"] == 1
+
+
+def test_settings_and_runs_are_compared_alike(cli, trees):
+    for name, b in ("old", 1), ("new", 0):
+        Path(name).write_text(cli("search", "trees", "--queries", "q.tsv", "--b", b).out)
+    shown = "--measure", "MAP", "--per-query"
+    settings = cli(*EVAL, *shown, "--b", 1, "--versus", "--b 0")
+    assert settings.out.splitlines()[1:5] == [
+        "MAP\t0.5000\t0.6667\t+0.1667\t-0.5504 to +0.8838\t0.4226\t1\t0",
+        "",
+        "query\tmeasure\tfirst\tsecond\tdifference",
+        "1\tMAP\t0.5000\t1.0000\t+0.5000",
+    ]
+    assert cli("eval", "--run", "old", "--run", "new", "--qrels", "qrels", *shown).out == settings.out
+    assert cli(*EVAL, "--run", "old", "--b", 0, *shown).out == settings.out
+    assert cli("eval", "--run", "new", "--qrels", "qrels", "--measure", "MAP").out == "MAP\t0.6667\n"
+    found = cli(*EVAL, "--versus", "--b=0", "--test", "randomization", "--json").json
+    assert (found["comparison"]["MAP"]["p"], found["second"]["without_hits"]) == (1, 1)
+
+
+def test_a_topics_fields_can_be_chosen_and_compared(cli, trees):
+    Path("topics").write_text("<top><num>001<title>palm<desc>fig</top>\n<top><num>002<title>elm<desc>elm</top>")
+    assert cli("search", "trees", "--queries", "topics", "--query-field", "desc").out.startswith("1 Q0 long%20one 1 ")
+    files = "--queries", "topics", "--qrels", "qrels"
+    found = cli("eval", "trees", *files, "--versus", "--query-field title,desc", "--json").json["comparison"]["MAP"]
+    assert (found["first"], found["second"]) == (0.5, 1)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        *([*EVAL, "--versus", flags] for flags in ("", "b=0", "--b '0", "--b 0,1", "--measure MAP")),
+        [*EVAL, "--test", "t"],
+        [*EVAL, "--per-query", "--k1", "1,2"],
+        [*EVAL, "--per-query", "--plot", "a.png"],
+        [*EVAL, "--run", "qrels", "--versus", "--b 0"],
+        ["eval", "--qrels", "qrels"],
+        ["eval", "trees", "--qrels", "qrels"],
+        ["eval", "--qrels", "qrels", "--run", "qrels", "--b", 0],
+        ["eval", "--qrels", "-", "--run", "-"],
+    ],
+)
+def test_comparisons_that_make_no_sense(cli, trees, arguments):
+    assert cli(*arguments)[:2] == (2, "")
+
+
 def test_scifact_in_two_commands(cli, data):
     folder = data / "scifact"
     assert cli("index", "scifact", folder).status == 0

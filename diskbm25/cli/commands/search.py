@@ -47,7 +47,7 @@ def search(
         print_run(opened, flags.pop("queries"), k, offset, as_json, **flags)
         return
     if misplaced := flags.keys() & RUN_FLAGS:
-        raise click.UsageError(f"--{min(misplaced)} goes with --queries")
+        raise click.UsageError(f"--{min(misplaced).replace('_', '-')} goes with --queries")
     query = query_or_all(words, terms, everything, flags)
     with opened() as reader:
         hits = reader.search(query, k, offset=offset, documents=fetches_with_search(reader, as_json), **flags)
