@@ -45,7 +45,7 @@ def options(function):
             return keywords(Index.create)
         case "search_queries":
             return keywords(Reader.search_many, besides=["k"])
-        case "evaluate":
+        case "evaluate" | "measure_queries":
             return keywords(Reader.search_many, besides=["k", "k1", "b", "documents"])
         case "search_with_scores" | "asearch_with_scores":
             return keywords(Reader.search, besides=["where", "documents"]) | {"filter"}
@@ -57,6 +57,13 @@ def options(function):
             return keywords(function.__self__.__init__, besides=inspect.signature(function).parameters)
     if function.__module__.startswith(("diskbm25.integrations.haystack", "diskbm25.integrations.llama_index")):
         return keywords(Index.create, besides=["filters", "store", "exist_ok"])
+    if function.__module__ == "diskbm25.integrations.pyterrier":
+        is_indexer = function.__qualname__.startswith("DiskBM25Indexer")
+        return (
+            keywords(Index.create)
+            if is_indexer
+            else keywords(Reader.search, besides=["k", "offset", "documents", "sort"])
+        )
     if function.__qualname__ == "_Retriever.__init__":
         return retriever_fields()
     raise AssertionError(f"annotate the ** of {function.__qualname__} with Unpack, or say here what it takes")
@@ -193,7 +200,10 @@ def extends(name, was, now):
     if was[0] == ":":
         return now.startswith(f"{was}, ") and name not in NEVER_GROWS
     if was[0] == "(":
-        return takes_every_call(parameters(was), parameters(now))
+        (order, old), new = parameters(was), parameters(now)
+        if name.startswith("cli "):  # A flag that is no longer required leaves the signature, and keeps its own line.
+            old = {key: default for key, default in old.items() if key in order or key in new[1]}
+        return takes_every_call((order, old), new)
     return set(was[2:-1].split("; ")) - {""} <= set(now[2:-1].split("; "))
 
 

@@ -21,6 +21,7 @@ PARTS = {
     "diskbm25.integrations.haystack": "tests/integrations/test_haystack.py",
     "diskbm25.integrations.langchain": "tests/integrations/test_langchain.py",
     "diskbm25.integrations.llama_index": "tests/integrations/test_llama_index.py",
+    "diskbm25.integrations.pyterrier": "tests/integrations/test_pyterrier.py",
     "diskbm25.query": "",
     "diskbm25.sources": "",
     "cli": "",
