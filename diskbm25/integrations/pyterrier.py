@@ -18,7 +18,7 @@ __all__ = ["DiskBM25Indexer", "DiskBM25Retriever"]
 _DEPTH = 1000  # This is PyTerrier's usual number of results.
 
 
-class DiskBM25Retriever(pt.Transformer):  # type: ignore[misc]
+class DiskBM25Retriever(pt.Transformer):
     """Retrieves for a frame of queries, and re-ranks a frame that has a `docno` column already.
 
     A query is the text in `query` or, if that column is there, the weighted terms in `query_toks`.
@@ -130,7 +130,7 @@ class DiskBM25Retriever(pt.Transformer):  # type: ignore[misc]
         return f"{type(self).__name__}({', '.join([repr(os.path.basename(self.index.path)), *shown])})"
 
 
-class _TextLoader(pt.Transformer):  # type: ignore[misc]
+class _TextLoader(pt.Transformer):
     def __init__(self, index: Reader, fields: str | Sequence[str]) -> None:
         self.index, self.fields = index, _stored_keys(index, fields)
 
@@ -142,7 +142,7 @@ class _TextLoader(pt.Transformer):  # type: ignore[misc]
         return f"DiskBM25TextLoader({self.fields!r})"
 
 
-class DiskBM25Indexer(pt.Indexer):  # type: ignore[misc]
+class DiskBM25Indexer(pt.Indexer):
     """Builds an index from records that have a `docno`, or adds them to the one that is there.
 
     Args:
@@ -158,7 +158,7 @@ class DiskBM25Indexer(pt.Indexer):  # type: ignore[misc]
         fields = self.settings.get("fields", "text")
         return [["docno", *([fields] if isinstance(fields, str) else fields)]]
 
-    def index(self, iter: Iterable[Mapping[str, Any]] | pd.DataFrame) -> Index:
+    def index(self, iter: Iterable[Mapping[str, Any]] | pd.DataFrame) -> Index:  # type: ignore[override]
         """Adds the records in one commit, replacing those with the same `docno`, and returns the open index.
 
         Raises `InvalidArgument` for a record with no `docno`, and otherwise as `Index.create` and `Index.add` do.

@@ -23,7 +23,7 @@ def read_run(path: Path, *, encoding: str | None = None) -> Run:
         BadInput: The file or one of its rows cannot be read, or a query has a document twice.
     """
     head, lines = read_lines(path, encoding)
-    separator = find_separator(head, _fits, " " + SEPARATORS)
+    separator = find_separator(head, _fits, SEPARATORS + " ")
     run: Run = {}
     for number, cells in rows(path, (line for line in lines if not line[1].startswith("# ")), separator):
         if len(trimmed(cells)) != 6 or not cells[0] or not cells[2]:

@@ -13,7 +13,7 @@ from ..textfiles.streams import BadLine
 _START = re.compile(r"\.I\s*\d+|\.W")
 _FIELD_NAMES = {"W": "text", "T": "title", "A": "authors", "B": "source", "K": "keywords", "N": "note"}
 # SMART lists the relevant pairs alone, padded with zeros or spaces, before two columns that are always zero.
-_PAIR = re.compile(r"\s*([0-9]+)[\s,;]+([0-9]+)[\s,;]+0[\s,;]+0(?:[.,]0+)?[\s,;]*")
+_PAIR = re.compile(r'[\s"]*([0-9]+)[\s,;"]+([0-9]+)(?:[\s,;"]+0(?:[.,]0+)?(?:[eE]\+0+)?){2}[\s,;"]*')
 
 _CRANFIELD_QUERIES, _CRANFIELD_LAST_NUMBER = 225, "365"
 _CRANFIELD_ROW = re.compile(r"\s*[0-9]+[\s,;]+[0-9]+[\s,;]+(?:[1-5]|-1)[\s,;]*")

@@ -19,7 +19,7 @@ FIELD_NAMES = {
     "con": "concepts",
     "dom": "domain",
 }
-_START = re.compile(r"\s*<(?:\?xml|!doctype|top|topics?|webtrack\d*)(?:[\s>]|$)", re.IGNORECASE)
+_START = re.compile(r"\s*<(?:\?xml|!doctype(?! html)|top|topics?|webtrack\d*)(?:[\s>]|$)", re.IGNORECASE)
 _TOPIC = re.compile(r"<(top|topic)(\s[^<>]*)?>", re.IGNORECASE)
 _TOPIC_END = re.compile(r"</(?:top|topic)\s*>", re.IGNORECASE)
 _NUMBER = re.compile(r"""\s(?:number|num|id)\s*=\s*["']?([^\s"']+)""", re.IGNORECASE)
@@ -40,7 +40,7 @@ _LABELS = {
     }.items()
 }
 # The judgments of these tracks leave out the topics' prefixes, as all leave out leading zeros.
-_PADDING = re.compile(r"\A(?:MB|NP|TD|WT04-)?0*(?=[0-9]+\Z)")
+_PREFIXED = re.compile(r"(?:MB|NP|TD|WT04-)?([0-9]+)")
 
 
 def has_topics(head: Sequence[Line]) -> bool:
@@ -50,7 +50,7 @@ def has_topics(head: Sequence[Line]) -> bool:
 
 def topic_id(number: str) -> str:
     """A topic's number as TREC's judgments spell it, such as 51 for 051 or MB051."""
-    return _PADDING.sub("", number)
+    return (found[1].lstrip("0") or "0") if (found := _PREFIXED.fullmatch(number)) else number
 
 
 def read_topics(path: Path, lines: Iterable[Line]) -> Iterator[tuple[int, dict[str, str]]]:
@@ -63,11 +63,12 @@ def read_topics(path: Path, lines: Iterable[Line]) -> Iterator[tuple[int, dict[s
     line = counted = 0
     for start, end in zip(starts, [*(each.start() for each in starts[1:]), len(text)], strict=True):
         line, counted = line + text.count("\n", counted, start.start()), start.start()
-        fields: dict[str, str] = {}
-        for name, value in _fields(_TOPIC_END.split(text[start.end() : end], 1)[0]):
-            if name == "number" and name in fields:
+        parts = defaultdict(list)
+        for name, value in _fields(_TOPIC_END.split(text[start.end() : end], maxsplit=1)[0]):
+            if name == "number" and name in parts:
                 raise bad(path, numbers[line], f"this topic has a second number, {value!r:.80}; put <top> before it")
-            fields[name] = f"{fields[name]} {value}" if name in fields else value
+            parts[name].append(value)
+        fields = {name: " ".join(values) for name, values in parts.items()}
         if attribute := _NUMBER.search(start[2] or ""):
             fields["number"] = attribute[1]
         if not fields.get("number"):

@@ -120,9 +120,10 @@ def test_cranfields_queries_go_by_position(saved):
     [
         "01 0046  0 0\n01 1410  0 0\n10 0007  0 0\n",
         "     1     46\t0\t0.000000\r\n     1   1410\t0\t0.000000\r\n    10      7\t0\t0.000000\r\n",
+        '"1   46"\t"0"\t"0"\n1 1410\t0.0\t0.0\n10,7,0E+00,0.00E+00\n',
         "1 0 46 1\n1 0 1410 1\n10 0 7 1\n",
     ],
-    ids=["cacm", "cisi", "med"],
+    ids=["cacm", "cisi", "saved again", "med"],
 )
 def test_smarts_judgments(saved, content):
     assert read_judgments(saved("rel", content)) == {"1": {"46": 1, "1410": 1}, "10": {"7": 1}}
@@ -159,3 +160,8 @@ def test_a_run(saved, content):
 def test_a_bad_run_names_its_line(saved, row, message):
     with pytest.raises(BadInput, match=f"line 2: {message}"):
         read_run(saved("run", f"1 Q0 a 1 2 x\n{row}\n"))
+
+
+def test_a_run_with_every_cell_in_quotes(saved):
+    quoted = '"1"\t"Q0"\t"a"\t"1"\t"2.5"\t"x"\n'
+    assert read_run(saved("quoted", quoted)) == {"1": {"a": 2.5}}
