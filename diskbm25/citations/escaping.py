@@ -24,25 +24,11 @@ _ACCENTS = dict(
 )  # fmt: skip
 _UNUSUAL = re.compile(r"[^ -~]")
 _STRAY = re.compile(r"\\(?:url|href|doi|path|cite\w{0,9}|ref)\{[^{}]*\}|\\.|[$%&#_^]")
-# LaTeX's default font encoding lacks these commands. A document that has the real ones keeps them.
-_STAND_INS = {
-    "k": r"[1]{\c{#1}}",
-    "dj": "{d}",
-    "DJ": "{D}",
-    "dh": "{d}",
-    "DH": "{D}",
-    "th": "{th}",
-    "TH": "{Th}",
-    "ng": "{ng}",
-    "NG": "{Ng}",
-    "guillemotleft": "{``}",
-    "guillemotright": "{''}",
-    "guilsinglleft": "{`}",
-    "guilsinglright": "{'}",
-    "quotedblbase": "{,,}",
-    "quotesinglbase": "{,}",
-    "textquotedbl": "{''}",
-}
+# LaTeX's default font encoding lacks these commands, so they are set in T1, whatever the document uses.
+_T1 = re.compile(
+    r"\\k(?: [a-zA-Z]|\{[a-zA-Z]\})"
+    r"|\\(?:dj|DJ|dh|DH|th|TH|ng|NG|guil(?:lem[oe]t|singl)(?:left|right)|quote(?:dbl|singl)base|textquotedbl)\b ?"
+)
 # Without the url package, a style would take the _, % and # of an address for LaTeX's own.
 _ADDRESSES = (
     r"\ifx\urlstyle\undefined"
@@ -76,17 +62,15 @@ def repaired(latex: str) -> str:
 
 
 def preamble(entries: str) -> str:
-    """Gives a @preamble that defines what these entries use and a document may lack, or "" if there is nothing."""
-    used = set(re.findall(r"\\([a-zA-Z]+)", entries))
-    lines = [rf"\ProvideTextCommandDefault{{\{name}}}{body}" for name, body in _STAND_INS.items() if name in used]
-    if used & {"url", "doi"} or re.search(r"(?im)^\s{0,9}(?:url|doi) *=.*[_%#&~^$]", entries):
-        lines.append(_ADDRESSES)
-    return '@preamble{"' + "\n  ".join(lines) + '"}\n\n' if lines else ""
+    """Gives a @preamble that lets any document print these entries' addresses, or "" if none is needed."""
+    is_needed = re.search(r"(?im)\\(?:url|doi)\b|^\s{0,9}(?:url|doi) *=.*(?<!\\)[_%#&~^$]", entries)
+    return f'@preamble{{"{_ADDRESSES}"}}\n\n' if is_needed else ""
 
 
 def _spelt(text: str) -> str:
     """BibTeX works on bytes, so it would cut a letter of UTF-8 in two when it shortens a given name."""
-    return _UNUSUAL.sub(lambda found: _character(found[0]), unicodedata.normalize("NFC", text))
+    text = _UNUSUAL.sub(lambda found: _character(found[0]), unicodedata.normalize("NFC", text))
+    return _T1.sub(r"{{\\fontencoding{T1}\\selectfont\g<0>}}", text)
 
 
 @lru_cache(maxsize=4096)

@@ -28,7 +28,9 @@ def smart_records(lines: Iterable[str]) -> Iterator[tuple[int, str, dict[str, st
                 raise BadLine(number, "this .I has no id; write one after it, as in '.I 12'")
             start, id, size, fields, field = number, mark[1], 0, {}, None
         elif mark and start:
-            field = fields.setdefault(mark[2], [])
+            # Cranfield's record 240 has a second .A and .B amid its text, which goes on after them.
+            if mark[2] not in fields or field is not fields.get("W"):
+                field = fields.setdefault(mark[2], [])
         elif field is not None:
             field.append(line.strip(_BLANK))
             size += len(line) + 64  # A short line takes more memory than its characters do.

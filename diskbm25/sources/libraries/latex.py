@@ -16,12 +16,13 @@ logging.getLogger("pylatexenc").addHandler(logging.NullHandler())  # It would pr
 
 _COMMANDS = get_default_latex_context_db()
 _CONVERTER = LatexNodes2Text(_COMMANDS)
+_ACCENT = r"""\\(?:[`'^"~=.]|[uvHtcdbkr](?![a-zA-Z]))\s?"""
 _LETTER = r"(?:\{\s?(?:\\[a-zA-Z]{1,2}\s?|[^\W\d_]{0,2})\}|\\[a-zA-Z]{1,2}(?![a-zA-Z])\s?|[^\W\d_])"
 _PIECE = re.compile(
     rf"""
       \\(?:url|path)\{{(?P<address>[^{{}}]*)\}}
-    | \\(?:href|noopsort|label|textcolor|color)\{{[^{{}}]*\}}
-    | (?P<accent>\\(?:[`'^"~=.]|[uvHtcdbkr](?![a-zA-Z]))\s?{_LETTER})
+    | \\(?:href|noopsort|fontencoding|label|textcolor|color)\{{[^{{}}]*\}}
+    | (?P<accent>{_ACCENT}(?:\{{{_ACCENT}{_LETTER}\}}|{_LETTER}))
     | \\(?P<word>[a-zA-Z]+)(?P<space>\s?)(?=(?P<group>\{{[^}}])?)
     | \\(?P<symbol>.)
     | \$(?P<maths>[^$]{{1,400}})(?<!\\)\$(?:(?!\d)|(?<![\s(-]\$))
@@ -37,7 +38,7 @@ _WORDS = {"textbackslash": "\\", "backslash": "\\", "textless": "<", "textgreate
 _WORDS |= {"textunderscore": "_", "textquotesingle": "'", "textquotedbl": '"', "textbraceleft": "{"}
 _WORDS |= {"textbraceright": "}", "textasciitilde": "~", "textasciicircum": "^", "slash": "/", "par": " "}
 _SILENT = re.compile(
-    r"em|it|bf|rm|sc|sf|sl|tt|cal|relax|protect|left|right|[bB]igg?|xspace|unskip|normalfont|displaystyle|tiny|small"
+    r"em|it|bf|rm|sc|sf|sl|tt|cal|relax|selectfont|protect|left|right|[bB]igg?|xspace|unskip|normalfont|displaystyle|tiny|small"
     r"|[lL]arge|\w+(?:shape|series|family|size)"
 )
 
@@ -49,7 +50,9 @@ def to_text(latex: str) -> str:
 def _piece(found: re.Match[str], in_maths: bool = False) -> str:
     if word := found["word"]:
         text = _word(word, found["group"] is not None)
-        is_letter = len(text) == 1 and not in_maths  # TeX drops the space in "Stra\ss e", which is one word.
+        is_letter = (
+            len(text) == 1 and text.isalpha() and not in_maths
+        )  # TeX drops the space in "Stra\ss e", which is one word.
         if in_maths and len(text) > 1:
             return f" {text} "
         return text if is_letter or not text else text + found["space"]
