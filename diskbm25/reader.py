@@ -15,14 +15,25 @@ from .errors import Closed, InvalidArgument
 from .handle import Handle
 from .kernel.base.guards import Closing
 from .kernel.segments.predicate import Predicate
-from .query.request import Counting, Narrowing, Options, Ranking, Request, among, is_literal
+from .query.request import (
+    Counting,
+    Expanded,
+    Narrowing,
+    Options,
+    Ranking,
+    Request,
+    Searching,
+    among,
+    has_feedback,
+    is_literal,
+)
 from .query.statistics import Statistics
 from .query.terms import Query, encode_terms, is_bag, query_list, query_terms
 from .schema.filters import Where
 from .schema.ids import Id, decode, encode_id
 from .schema.settings import Settings
 from .search import listing, lookup
-from .search.collectors import count_for, hits_for
+from .search.collectors import TopK, count_for, hits_for
 from .search.hits import Hits
 from .search.plan import Plan, SettingsChanged
 from .storage import files
@@ -70,7 +81,7 @@ class Reader(Handle):
         *,
         offset: int = 0,
         documents: bool = True,
-        **options: Unpack[Options],
+        **options: Unpack[Searching],
     ) -> Hits:
         """The exact best `k` documents after the first `offset`. Ties go to the document that was added first.
 
@@ -89,12 +100,18 @@ class Reader(Handle):
             group_by: A filter key. Of the hits that share a value, only the first is kept.
             variant, k1, b, delta: The formula, one of `VARIANTS`, and its parameters.
             statistics: Score by these, from `statistics`, and not by this index's own.
+            feedback: Search twice, the second time with the terms that RM3 draws from the first's best hits.
+            feedback_documents, feedback_terms, feedback_weight: How many hits it reads (10), how many terms it
+                adds (10), and their part of the query's weight (0.5).
 
         Raises:
             InvalidArgument: The query or an option is wrong, past a limit, or needs positions that the index lacks.
         """
         request = Request.of(options) if options else None
-        return self._collect_one(query, request, hits_for(request, k, offset, documents))
+        collector = hits_for(request, k, offset, documents)
+        if request is not None and has_feedback(request):
+            return self._search_twice([query], request, collector)[0]
+        return self._collect_one(query, request, collector)
 
     def search_many(
         self,
@@ -104,11 +121,43 @@ class Reader(Handle):
         threads: int = 1,
         offset: int = 0,
         documents: bool = True,
-        **options: Unpack[Options],
+        **options: Unpack[Searching],
     ) -> list[Hits]:
         """What `search` gives for each query, all from one commit."""
         request = Request.of(options)
-        return self._collect(query_list(queries), request, hits_for(request, k, offset, documents), threads)
+        search = self._search_twice if has_feedback(request) else self._collect
+        return search(query_list(queries), request, hits_for(request, k, offset, documents), threads)
+
+    def expand(self, query: Query, **options: Unpack[Searching]) -> Expanded:
+        """The query that `search` runs when it has these options and `feedback=True`.
+
+        Its `terms` are those that were added. Give it to `count`, `facets`, `score`, `explain` or `highlight` as their
+        query, with those of the options that they take, to ask about that search.
+
+        Raises:
+            InvalidArgument: As for `search`, or the query is None, or `statistics` is given.
+        """
+        request = Request.of({**options, "feedback": True})
+        return self._on_snapshot(lambda snapshot: snapshot._expand([query], request))[0]
+
+    def _expand(self, queries: list[Query], request: Request, threads: int = 1) -> list[Expanded]:
+        from .search.feedback import Corpus, expand
+
+        corpus = Corpus(partial(self._collect, threads=threads), lambda question: [question(self)])
+        return expand(corpus, queries, request)
+
+    def _search_twice(self, queries: list[Query], request: Request, collector: TopK, threads: int = 1) -> list[Hits]:
+        from .search.feedback import second_pass
+
+        def search(snapshot: Reader) -> list[Hits]:
+            expanded = snapshot._expand(queries, request, threads)
+            return snapshot._collect(list(expanded), second_pass(request), collector, threads)
+
+        return self._on_snapshot(search)
+
+    def _on_snapshot(self, work: Callable[[Reader], _Item]) -> _Item:
+        """For several calls that must see one commit. `work` may be started over."""
+        return self._at_one_commit(lambda pin: work(Snapshot(self, pin)))
 
     def count(self, query: Query, **options: Unpack[Counting]) -> int:
         """How many hits the query has in all, or with `group_by` how many groups. `search` describes the options."""
@@ -168,7 +217,7 @@ class Reader(Handle):
         """Other documents like this one: a search for its `terms` highest-scoring terms that others share."""
         from .search.similar import Likeness
 
-        likeness = Likeness(id, k, terms, offset, documents, Request.of(options))
+        likeness = Likeness(id, k, terms, offset, documents, Request.of(options, Options))
 
         def call(plain: Plan) -> Hits:
             counts = self._term_counts(likeness.key, plain)
@@ -373,3 +422,6 @@ class Snapshot(Reader, Closing):
 
     def _at_one_commit(self, work: Callable[[Pin], _Item]) -> _Item:
         return work(self._pin)
+
+    def _on_snapshot(self, work: Callable[[Reader], _Item]) -> _Item:
+        return work(self)

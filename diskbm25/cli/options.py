@@ -200,12 +200,19 @@ page_flags = together(
     click.option("--offset", type=int, default=0, metavar="N", help="Pass over this many hits first."),
     click.option("--width", type=click.IntRange(1), default=200, metavar="N", help="A snippet's length (default 200)."),
 )
-variant_flags = together(
+feedback_flags = together(
+    click.option("--feedback", is_flag=True, default=None, help="Add the likeliest terms of the best hits (RM3)."),
+    click.option("--feedback-documents", type=int, metavar="N", help="How many hits feedback reads (default 10)."),
+    click.option("--feedback-terms", type=int, metavar="N", help="How many terms feedback adds (default 10)."),
+    click.option("--feedback-weight", type=float, help="Their part of the query's weight, 0 to 1 (default 0.5)."),
+)
+_formula_flags = together(
     click.option("--variant", type=click.Choice(VARIANTS, case_sensitive=False), help="The formula (default bm25)."),
     click.option("--delta", type=float, help="The lower bound of bm25l and bm25+ (default 0.5)."),
 )
+variant_flags = together(_formula_flags, feedback_flags)  # The ways to rank that `eval` has beside its grid.
 ranking_flags = together(
-    variant_flags,
+    _formula_flags,
     click.option("--k1", type=float, help="Term frequency saturation (default: the index's)."),
     click.option("--b", type=float, help="Length normalisation (default: the index's)."),
 )

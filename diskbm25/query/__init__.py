@@ -1,7 +1,7 @@
 """What is asked of an index: the clauses of a query, and a search's options. docs/queries.md teaches them."""
 
 from .clauses import And, AnyOf, Clause, Field, Fuzzy, Not, Or, Phrase, Prefix
-from .request import Counting, Narrowing, Options, Ranking, Reading, Request
+from .request import Counting, Expanded, Narrowing, Options, Ranking, Reading, Request, Searching
 from .statistics import Statistics
 
 __all__ = [
@@ -9,6 +9,7 @@ __all__ = [
     "AnyOf",
     "Clause",
     "Counting",
+    "Expanded",
     "Field",
     "Fuzzy",
     "Narrowing",
@@ -20,5 +21,6 @@ __all__ = [
     "Ranking",
     "Reading",
     "Request",
+    "Searching",
     "Statistics",
 ]

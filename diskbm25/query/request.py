@@ -12,7 +12,9 @@ from ..frozen import FrozenDict
 from ..schema.filters import Where
 from ..schema.ids import Id, decode, encode_ids
 from ..values import brief
+from .clauses import Clause
 from .statistics import Statistics
+from .terms import Query
 
 
 class Reading(TypedDict, total=False):
@@ -51,9 +53,18 @@ class Counting(Narrowing, total=False):
 
 
 class Options(Ranking, Counting, total=False):
-    """All that `search` takes as `**options`."""
+    """The options that choose, score and order hits in one pass."""
 
     sort: str | Iterable[str] | None
+
+
+class Searching(Options, total=False):
+    """All that `search` takes as `**options`."""
+
+    feedback: bool
+    feedback_documents: int
+    feedback_terms: int
+    feedback_weight: float
 
 
 class Request(NamedTuple):
@@ -78,6 +89,10 @@ class Request(NamedTuple):
     synonyms: Mapping[str, Sequence[str]] | None = None
     sort: tuple[str, ...] | None = None
     group_by: str | None = None
+    feedback: bool = False
+    feedback_documents: int = 10
+    feedback_terms: int = 10
+    feedback_weight: float = 0.5
 
     @classmethod
     def of(cls, options: Mapping[str, Any], allowed: type | None = None) -> "Request":
@@ -86,18 +101,49 @@ class Request(NamedTuple):
         `allowed` may be a narrower group of them. Raises `TypeError` for any other option, and
         `InvalidArgument` for a wrong value.
         """
-        names, checked = (allowed or Options).__annotations__, list(_DEFAULTS)
+        names, checked = (allowed or Searching).__annotations__, list(_DEFAULTS)
         for name, value in options.items():
             if name not in names:
-                raise TypeError(f"there is no option {name!r} here; use {', '.join(names)}")
+                raise _unknown(name, names)
             place = _PLACES[name]
             checked[place] = _CHECKS[name](value) if name in _CHECKS and value is not checked[place] else value
         return tuple.__new__(cls, checked)
 
     def options(self, allowed: type | None = None) -> dict[str, Any]:
         """Those of the `allowed` options that are not at their defaults, as keyword arguments."""
-        given = {name: getattr(self, name) for name in (allowed or Options).__annotations__}
+        given = {name: getattr(self, name) for name in (allowed or Searching).__annotations__}
         return {name: value for name, value in given.items() if value is not self._field_defaults[name]}
+
+
+class Expanded(Clause):
+    """A query with the terms that feedback adds to it, as `expand` gives it. It serves wherever a whole query does."""
+
+    __slots__ = ()
+
+    def __init__(self, query: Query, terms: Mapping[str, float], weight: float) -> None:
+        if isinstance(query, Expanded):
+            raise InvalidArgument("the query has had its feedback already; search it without feedback")
+        is_valid = isinstance(terms, Mapping) and all(isinstance(term, str) for term in terms)
+        if not is_valid or len(terms) > limits.FEEDBACK_TERMS:
+            raise InvalidArgument(f"terms maps up to {limits.FEEDBACK_TERMS:,} terms to shares, not {brief(terms)}")
+        shares = {term: number_within("a term's share", share, 0, 1) for term, share in terms.items()}
+        super().__init__(query, shares, number_within("weight", weight, 0, 1))
+
+    @property
+    def query(self) -> Query:
+        """The query as it was given."""
+        query: Query = self._arguments[0]
+        return query
+
+    @property
+    def terms(self) -> dict[str, float]:
+        """The added terms, as `analyze` gives them, each with its share of `weight`. The greatest comes first."""
+        return dict(self._arguments[1])
+
+    @property
+    def weight(self) -> float:
+        """The part of the query's total weight that the added terms take. It is 0 if there are none."""
+        return float(self._arguments[2]) if self._arguments[1] else 0.0
 
 
 def is_literal(request: Request) -> bool:
@@ -108,6 +154,29 @@ def is_literal(request: Request) -> bool:
 def is_reranked(request: Request) -> bool:
     """Whether it may have another formula than the index's own."""
     return request[_FORMULA] != _DEFAULTS[_FORMULA]
+
+
+def has_feedback(request: Request) -> bool:
+    """Whether it has `feedback`, or one of that option's settings."""
+    return request[_FEEDBACK] != _NO_FEEDBACK
+
+
+def _unknown(name: str, names: Iterable[str]) -> TypeError:
+    if name in Request._fields[_FEEDBACK]:
+        return TypeError(f"there is no option {name!r} here; expand(query) gives a query with its feedback")
+    return TypeError(f"there is no option {name!r} here; use {', '.join(names)}")
+
+
+def _feedback(feedback: Any) -> bool:
+    if feedback not in (True, False, None):
+        raise InvalidArgument(f"feedback is True or False, not {brief(feedback)}; its settings are options beside it")
+    return bool(feedback)
+
+
+def _count_up_to(name: str, most: int, given: Any) -> int:
+    if (count := whole_number(name, given, 1)) > most:
+        raise InvalidArgument(f"{name} is at most {most:,}, not {brief(given)}")
+    return count
 
 
 def _statistics(statistics: Any) -> Statistics:
@@ -190,7 +259,13 @@ def among(request: Request, ids: Id | Iterable[Id]) -> Request:
 _DEFAULTS = Request()
 _PLACES = {name: place for place, name in enumerate(Request._fields)}
 _FORMULA = slice(_PLACES["variant"], _PLACES["delta"] + 1)
+_FEEDBACK = slice(_PLACES["feedback"], _PLACES["feedback_weight"] + 1)
+_NO_FEEDBACK = _DEFAULTS[_FEEDBACK]
 _CHECKS: dict[str, Callable[[Any], Any]] = {
+    "feedback": _feedback,
+    "feedback_documents": lambda given: _count_up_to("feedback_documents", limits.FEEDBACK_DOCUMENTS, given),
+    "feedback_terms": lambda given: _count_up_to("feedback_terms", limits.FEEDBACK_TERMS, given),
+    "feedback_weight": lambda given: number_within("feedback_weight", given, 0, 1),
     "fields": _field_weights,
     "group_by": _group_key,
     "ids": _ids,

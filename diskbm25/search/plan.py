@@ -12,7 +12,7 @@ from ..analysis import Match, Tokens
 from ..errors import Error, InvalidArgument
 from ..kernel.ranking.query import Query as KernelQuery
 from ..query.clauses import Phrase
-from ..query.request import Request, is_literal, is_reranked
+from ..query.request import Expanded, Request, is_literal, is_reranked
 from ..query.statistics import Statistics  # The first release had it here, and its pickles say so.
 from ..query.terms import LonePhrase, Query, Weights, has_pairs, is_bag, query_terms
 from ..schema.ids import encode_ids
@@ -75,6 +75,10 @@ class Plan:
             terms = query_terms(self.schema.analyzer, query)
             if self._least_terms == 1 or not has_pairs(self.schema.analyzer, query):
                 return terms
+        if type(query) is Expanded:
+            from .feedback import prepare_expanded
+
+            return prepare_expanded(self, query, has_filter, needs_one_word=self._least_terms == 1)
         return self.trees.analyse(query, has_filter)
 
     def prepare_to_collect(self, query: Query, has_filter: HasFilter) -> Prepared | LonePhrase:

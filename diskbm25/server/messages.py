@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from .. import InvalidArgument
-from ..query import Narrowing, Options, Ranking, Reading
+from ..query import Narrowing, Options, Ranking, Reading, Searching
 from . import limits
 from .options import Ids, Where, taking
 
@@ -50,15 +50,20 @@ class Page(Request, kw_only=True):
 
     @property
     def depth(self) -> float:
-        return math.inf if getattr(self, "sort", None) or getattr(self, "group_by", None) else self.offset + self.k
+        is_long = any(getattr(self, name, None) for name in ("sort", "group_by", "feedback"))
+        return math.inf if is_long else self.offset + self.k
 
 
-@taking(Options)
+@taking(Searching)
 class Search(Page, kw_only=True):
     q: Text | UnsetType = UNSET  # A Struct takes fields from only one base, so these three are those of `Asking` again.
     weights: Weights | UnsetType = UNSET
     all: All = False
     count: Annotated[bool, Meta(description="Also count all of the hits, or of the groups.")] = False
+
+    def __post_init__(self) -> None:
+        if self.count and getattr(self, "feedback", False):
+            raise InvalidArgument("count would leave out the hits that feedback adds; ask for one or the other")
 
 
 def query_of(request: Asking | Search) -> Query:
@@ -84,6 +89,7 @@ class Searches(Search, kw_only=True):
     queries: Annotated[list[Text | Weights], Meta(max_length=limits.BATCH_QUERIES)] | UnsetType = UNSET
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if (self.q is UNSET and self.weights is UNSET and not self.all) == (self.queries is UNSET):
             raise InvalidArgument('give either one query, as "q", "weights" or "all", or "queries", a list of them')
         if len(self.queries or ()) * self.k > limits.BATCH_HITS:

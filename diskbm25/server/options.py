@@ -31,6 +31,10 @@ _KINDS: dict[str, tuple[Any, str]] = {
     "synonyms": (dict[str, str | list[str]] | None, 'Alternatives, such as {"tv": ["television"]}.'),
     "sort": (str | list[str] | None, 'Filter keys to order the hits by; "-year" descends.'),
     "group_by": (str | None, "Keep only the first hit for each value of this filter key."),
+    "feedback": (bool, "Add the likeliest terms of the query's best hits to it, by RM3."),
+    "feedback_documents": (Annotated[int, Meta(ge=1)], "How many hits feedback reads."),
+    "feedback_terms": (Annotated[int, Meta(ge=1)], "How many terms feedback adds."),
+    "feedback_weight": (Annotated[float, Meta(ge=0, le=1)], "The added terms' part of the query's weight."),
 }
 
 

@@ -10,7 +10,18 @@ from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeVar
 
 from ..analysis import Tokens
 from ..errors import DocumentNotFound, MixedRules, SettingsMismatch
-from ..query.request import Counting, Narrowing, Options, Ranking, Request, among, is_literal
+from ..query.request import (
+    Counting,
+    Expanded,
+    Narrowing,
+    Options,
+    Ranking,
+    Request,
+    Searching,
+    among,
+    has_feedback,
+    is_literal,
+)
 from ..query.rewriting import Facts
 from ..query.spelling import completing, correcting
 from ..query.statistics import Statistics
@@ -60,7 +71,7 @@ class Sharded:
         raise NotImplementedError
 
     def search(
-        self, query: Query, k: int = 10, *, offset: int = 0, documents: bool = True, **options: Unpack[Options]
+        self, query: Query, k: int = 10, *, offset: int = 0, documents: bool = True, **options: Unpack[Searching]
     ) -> Hits:
         """What one index of all the documents, added in shard order, would give."""
         return self.search_many([query], k, offset=offset, documents=documents, **options)[0]
@@ -73,11 +84,16 @@ class Sharded:
         threads: int = 1,
         offset: int = 0,
         documents: bool = True,
-        **options: Unpack[Options],
+        **options: Unpack[Searching],
     ) -> list[Hits]:
         """What `search` gives for each query, in the same few rounds for them all."""
         request = Request.of(options)
-        return self._search(query_list(queries), request, hits_for(request, k, offset, documents), threads)
+        search = self._search_twice if has_feedback(request) else self._search
+        return search(query_list(queries), request, hits_for(request, k, offset, documents), threads)
+
+    def expand(self, query: Query, **options: Unpack[Searching]) -> Expanded:
+        """The query that `search` runs with these options and `feedback=True`, from the best hits of all the shards."""
+        return self._converse(partial(self._expand, [query], Request.of({**options, "feedback": True}), 1))[0]
 
     def count(self, query: Query, **options: Unpack[Counting]) -> int:
         """How many hits the query has in all, or with `group_by` how many groups."""
@@ -110,7 +126,7 @@ class Sharded:
         **options: Unpack[Options],
     ) -> Hits:
         """Other documents like this one: a search for its `terms` highest-scoring terms that others share."""
-        likeness = Likeness(id, k, terms, offset, documents, Request.of(options))
+        likeness = Likeness(id, k, terms, offset, documents, Request.of(options, Options))
         found = [counts for counts in self._ask(partial(_term_counts, id=id)) if counts is not None]
         counts = found[0] if found else _not_found(id)
         query = likeness.query(self.settings, counts, _summed(self._ask(partial(Reader._frequencies, terms=counts))))
@@ -164,11 +180,25 @@ class Sharded:
         return self._ask(len)
 
     def _search(self, queries: list[Query], request: Request, collector: TopK, threads: int = 1) -> list[Hits]:
-        search = partial(Reader._collect, queries=queries, collector=collector.for_shard(), threads=threads)
-        by_query = list(zip(*self._ask_as_one(queries, search, request), strict=True))
-        for parts in by_query:
-            require_distinct_hits(parts, collector)
-        return list(map(collector.merge, by_query))
+        return _merged(self._ask_as_one(queries, _ranking(queries, collector, threads), request), collector)
+
+    def _search_twice(self, queries: list[Query], request: Request, collector: TopK, threads: int = 1) -> list[Hits]:
+        from ..search import feedback
+
+        def work(ask: Ask) -> list[Hits]:
+            expanded: list[Query] = list(self._expand(queries, request, threads, ask))
+            search = _ranking(expanded, collector, threads)
+            return _merged(self._as_one(expanded, search, feedback.second_pass(request), ask), collector)
+
+        return self._converse(work)
+
+    def _expand(self, queries: list[Query], request: Request, threads: int, ask: Ask) -> list[Expanded]:
+        from ..search import feedback
+
+        def rank(queries: list[Query], request: Request, best: TopK) -> list[Hits]:
+            return _merged(self._as_one(queries, _ranking(queries, best, threads), request, ask, is_last=False), best)
+
+        return feedback.expand(feedback.Corpus(rank, ask), queries, request)
 
     def _count(self, query: Query, request: Request, collector: Collector[Answer]) -> Answer:
         count = partial(Reader._collect, queries=[query], collector=collector.for_shard())
@@ -180,12 +210,13 @@ class Sharded:
         """Puts a question that takes a `request`, with the statistics of all the shards in that."""
         if request.statistics is not None:
             return self._ask(partial(question, request=request))
+        return self._converse(partial(self._as_one, queries, question, request))
 
-        def work(ask: Ask) -> list[Answer]:
-            statistics = self._statistics(queries, request, ask)
-            return ask(partial(question, request=request._replace(statistics=statistics)), is_last=True)
-
-        return self._converse(work)
+    def _as_one(
+        self, queries: list[Query], question: Callable[..., Answer], request: Request, ask: Ask, is_last: bool = True
+    ) -> list[Answer]:
+        statistics = self._statistics(queries, request, ask)
+        return ask(partial(question, request=request._replace(statistics=statistics)), is_last=is_last)
 
     def _statistics(self, queries: list[Query], request: Request, ask: Ask) -> Statistics:
         """A second round is needed if the first found words, whose terms the other shards have yet to count."""
@@ -218,6 +249,17 @@ class Sharded:
                 )
                 break
         self._agreed = settings
+
+
+def _ranking(queries: list[Query], collector: TopK, threads: int) -> Callable[..., list[Hits]]:
+    return partial(Reader._collect, queries=queries, collector=collector.for_shard(), threads=threads)
+
+
+def _merged(by_shard: list[list[Hits]], collector: TopK) -> list[Hits]:
+    by_query = list(zip(*by_shard, strict=True))
+    for parts in by_query:
+        require_distinct_hits(parts, collector)
+    return list(map(collector.merge, by_query))
 
 
 def _settings_and_statistics(shard: Reader, queries: list[Query], request: Request) -> tuple[Settings, Statistics]:

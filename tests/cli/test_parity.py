@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from diskbm25 import Reader, Shards, query
+from diskbm25 import Index, Reader, Shards, query
 from diskbm25.analysis import Analyzer
 from diskbm25.cli import verbs
 from diskbm25.query import Request
@@ -26,8 +26,8 @@ def options_of(method):
 METHODS = {name: method for name, method in inspect.getmembers(Reader, inspect.isfunction) if name[0] != "_"}
 QUERY_METHODS = sorted({name for name, method in METHODS.items() if "fields" in options_of(method)})
 QUERY_METHODS += ["complete", "suggest"]
-# `search` does the work of the first two, and statistics are the library's own.
-VERBLESS = {"search_many", "highlight", "highlight_many", "statistics"}
+# `search` does the work of the first four, and statistics are the library's own.
+VERBLESS = {"search_many", "expand", "highlight", "highlight_many", "statistics"}
 SHARDS = verbs.commands["shards"]
 
 # Each verb that reads, with what follows its index. Between them, the searches have every option.
@@ -37,6 +37,9 @@ CALLS = [
     "search 'tree -title:heap' --syntax --ids btree,heap,lsm --sort tags,-year",
     """search --all --where '{"year": {"$gte": 1970}}' --sort -year --group-by tags""",
     "search --queries queries.jsonl --group-by tags",
+    "search 'sorted trees' --feedback --feedback-documents 3 --feedback-terms 5 --feedback-weight 0.7",
+    "search 'sorted trees' --expanded",
+    "search --queries queries.jsonl --feedback",
     "similar btree --terms 5 --fields text --sort year --group-by tags",
     "count --all --group-by tags",
     "count tre --prefix",
@@ -100,6 +103,18 @@ def test_shards_are_evaluated_as_one_index_is(cli, notes, halves):
     flags = "--queries", write_lines("q.jsonl", {"id": "q", "text": "tree"}), "--qrels", "qrels", "--json"
     plain, grouped = (cli("eval", notes, *flags, *more).json for more in ([], ["--group-by", "tags"]))
     assert cli("shards", "eval", halves, *flags, "--group-by", "tags").json == grouped != plain
+    flags += "--feedback", "--feedback-weight", "0.9"
+    assert cli("shards", "eval", halves, *flags).json == cli("eval", notes, *flags).json != plain
+
+
+def test_the_expanded_query_is_the_librarys(cli, notes):
+    with Index.open(notes, readonly=True) as index:
+        terms = index.expand("tree", feedback_terms=3).terms
+    flags = "search", notes, "tree", "--expanded", "--feedback-terms", 3, "--feedback-weight", 0.25
+    assert cli(*flags, "--json").json == {"query": {"tree": 1}, "terms": terms, "weight": 0.25}
+    rows = [["query", "tree", "0.7500"], *(["added", term, f"{share / 4:.4f}"] for term, share in terms.items())]
+    assert [line.split() for line in cli(*flags).out.splitlines()] == rows
+    assert "one query" in cli("search", notes, "--expanded", "--queries", write_lines("q", {"text": "tree"})).err
 
 
 def test_shards_do_not_analyse_a_query_for_each_hit(cli, monkeypatch):

@@ -14,6 +14,8 @@ MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in sorted(DOCS.glob
 SECTIONS = dict(re.findall(r"^### ([a-z][a-z -]*)\n(.*?)(?=^#+ |\Z)", MANUAL, re.MULTILINE | re.DOTALL))
 GROUP_ROWS = re.findall(r"^\| (paging|wording|narrowing|ranking|ordering) \| (.*?) \| ", PAGE, re.MULTILINE)
 
+[(FEEDBACK_VERBS, FEEDBACK_FLAGS)] = re.findall(r"^(.*) take the feedback flags:((?:.+\n)+)", PAGE, re.MULTILINE)
+
 
 def leaves(group, prefix=""):
     for name, command in group.commands.items():
@@ -48,6 +50,7 @@ def test_each_section_has_the_verbs_flags_and_an_example(name):
     section = SECTIONS[name]
     prose = re.sub(r"(?s)```.*?```", "", section)
     shared = [flags_in(flags) for group, flags in GROUP_ROWS if group in prose]
+    shared += [flags_in(FEEDBACK_FLAGS)] if f"`{name}`" in FEEDBACK_VERBS else []
     options = [parameter for parameter in VERBS[name].params if isinstance(parameter, click.Option)]
     flags = {flag for option in options for flag in option.opts + option.secondary_opts}
     assert flags_in(prose).union([] if name == "mcp" else ["--json"], *shared) == flags

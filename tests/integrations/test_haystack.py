@@ -258,6 +258,7 @@ def test_filter_policy(trees, policy, expected):
         ('"bears acorns"', {"syntax": True}, ["oak-1"]),
         ("acorns meta.year:>2019", {"syntax": True}, ["ash-1"]),
         ("samaras", {"synonyms": {"samaras": ["keys"]}}, ["ash-1"]),
+        ("keys", {"feedback": True, "exclude": "oak"}, ["ash-1", "oak-2"]),
         ("acorns", {"where": {"meta.file": "ash"}}, ["ash-1"]),
         ("acorns", {"group_by": "meta.file"}, ["oak-2", "ash-1"]),
         ("acorns", {"sort": ["-meta.year"]}, ["ash-1", "oak-2", "oak-1"]),

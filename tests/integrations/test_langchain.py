@@ -310,6 +310,10 @@ OPTIONS = {
     "synonyms": ("taxus", {"synonyms": {"taxus": ["yew"]}}),
     "sort": ("tree", {"sort": "-year"}),
     "group_by": ("oak", {"group_by": "kind"}),
+    "feedback": ("oak", {"feedback": True}),
+    "feedback_documents": ("oak", {"feedback": True, "feedback_documents": 1}),
+    "feedback_terms": ("oak", {"feedback": True, "feedback_terms": 1}),
+    "feedback_weight": ("oak", {"feedback": True, "feedback_weight": 0.9}),
     "offset": ("tree", {"offset": 1}),
 }
 

@@ -224,6 +224,7 @@ def test_a_number_saved_as_text_is_named_and_not_passed_over():
         ('"bears acorns"', {"syntax": True}, ["oak-1"]),
         ("samaras", {"synonyms": {"samaras": ["keys"]}}, ["ash-1"]),
         ("acorns", {"where": {"meta.by": {"$prefix": "Ann"}}}, ["oak-1"]),
+        ("keys", {"feedback": True}, ["ash-1", "oak-1"]),
         ("acorns", {"group_by": "ref_doc_id"}, ["oak-2", "ash-1"]),
         ("acorns", {"sort": ["-meta.year"]}, ["ash-1", "oak-2"]),
     ],

@@ -4,7 +4,6 @@ import pytest
 
 from diskbm25 import Index, query
 from diskbm25.mcp import limits
-from diskbm25.query import Request
 
 from .conftest import SAMPLE, SETTINGS, connected
 
@@ -32,7 +31,7 @@ def test_the_tools_are_read_only_and_take_each_of_a_requests_options(notes):
     tools = notes.tools()
     assert list(tools) == ["search", "get", "facets"]
     assert all(tool.annotations.read_only_hint and not tool.annotations.open_world_hint for tool in tools.values())
-    options = set(Request._fields) - {"statistics"}
+    options = set(query.Options.__annotations__) - {"statistics"}
     assert tools["search"].input_schema["properties"].keys() == options | {"query", "all", "k", "offset"}
     assert tools["facets"].input_schema["properties"].keys() >= query.Narrowing.__annotations__.keys()
     assert {name for _, given in OPTIONS for name in given} == options

@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from diskbm25 import Index
-from diskbm25.query import Narrowing, Ranking, Request
+from diskbm25.query import Narrowing, Options, Ranking, Request
 from diskbm25.server.wire import JSON_PARAMETERS
 from diskbm25.shards import ShardName
 
@@ -95,13 +95,14 @@ OPTIONS = [
     {"sort": ["brand", "-since"]},
     {"group_by": "brand"},
 ]
+FEEDBACK = {"feedback": True, "feedback_documents": 30, "feedback_terms": 2, "feedback_weight": 0.25}
 
 
 def test_every_option_of_a_request_is_described_and_tried(client):
     options = set(Request._fields) - {"statistics"}
-    assert {name for each in OPTIONS for name in each} == options
+    assert {name for each in [*OPTIONS, FEEDBACK] for name in each} == options
     description = ok(client.get("/openapi.json"))
-    groups = {"search": options, "similar": options, "explain": Ranking.__annotations__}
+    groups = {"search": options, "similar": Options.__annotations__, "explain": Ranking.__annotations__}
     for route, group in {**groups, "facets": Narrowing.__annotations__}.items():
         methods = description["paths"][f"/api/{route}"]
         body = methods["post"]["requestBody"]["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
@@ -125,6 +126,16 @@ def test_an_option_does_what_it_does_in_the_library(client, index, options):
     assert ask(client, "explain", q=QUERY, id=hits[0].id, **ranking) == explained
     counts = ask(client, "facets", q=QUERY, keys="brand", **narrowing)["facets"]["brand"]
     assert [tuple(each.values()) for each in counts] == list(index.facets(QUERY, "brand", **narrowing)["brand"].items())
+
+
+def test_feedback_does_what_it_does_in_the_library(client, index):
+    hits = list(index.search("projector", **FEEDBACK))
+    assert [] != hits != list(index.search("projector"))
+    assert bare(ask(client, "search", q="projector", **FEEDBACK)) == hits
+    assert bare(ok(client.post("/api/search", json={"queries": ["projector"], **FEEDBACK}))["results"][0]) == hits
+    counted = {"q": "projector", "count": True, "feedback": True}
+    for reply in client.get("/api/search", params=counted), client.post("/api/search", json=counted):
+        assert "one or the other" in refusal(reply, 400)
 
 
 def test_weights_stand_alone_or_add_to_the_text(client, index):
