@@ -140,6 +140,13 @@ def test_settings_and_runs_are_compared_alike(cli, trees):
     assert (found["comparison"]["MAP"]["p"], found["second"]["without_hits"]) == (1, 1)
 
 
+def test_a_search_is_compared_with_and_without_feedback(cli, trees):
+    Path("q.tsv").write_text("1\tfig\n2\telm\n")
+    Path("qrels").write_text("1 0 short 1\n2 0 2 1\n")  # Only a word that feedback adds leads from "fig" to "short".
+    found = cli(*EVAL, "--versus", "--feedback", "--json").json["comparison"]["Recall@100"]
+    assert (found["first"], found["second"], found["better"]) == (0.5, 1, 1)
+
+
 def test_a_topics_fields_can_be_chosen_and_compared(cli, trees):
     Path("topics").write_text("<top><num>001<title>palm<desc>fig</top>\n<top><num>002<title>elm<desc>elm</top>")
     assert cli("search", "trees", "--queries", "topics", "--query-field", "desc").out.startswith("1 Q0 long%20one 1 ")
