@@ -1,6 +1,7 @@
 """The routes: the API, its description and the page."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
 from contextlib import nullcontext
 from functools import partial, reduce
 from pathlib import Path
@@ -16,6 +17,7 @@ from .. import Busy, DocumentNotFound, Error, Index, InvalidArgument, InvalidDoc
 from ..frontend.helpers import without_path
 from . import messages, wire
 from .description import describe
+from .drafts import Library
 from .lanes import Lanes
 from .operations import OPERATIONS, Operation
 from .shards import Served
@@ -35,6 +37,7 @@ class _Api:
     def __init__(self, index: Served, lanes: Lanes, writable: bool) -> None:
         self._index, self._lanes, self._writable = index, lanes, writable
         self._replies = Replies(lanes.slow)
+        self._library = Library(index)
         self._request_types = {operation: operation.request_type for operation in OPERATIONS}
 
     def route(self, path: str) -> Route:
@@ -53,11 +56,15 @@ class _Api:
         else:
             sent, decode = await wire.read_body(http), wire.from_body
         request = decode(sent, self._request_types[operation])
-        lane = self._lanes.writing if operation.writes else self._lanes.reading(len(sent), request.depth)
+        if operation.writes or operation.cites:
+            lane: Executor = self._lanes.writing if operation.writes else self._lanes.citing
+        else:
+            lane = self._lanes.reading(len(sent), request.depth)
         return await self._replies.start(self._run(operation, request), lane)
 
     def _run(self, operation: Operation, request: messages.Request) -> Pieces:
-        with nullcontext(self._index) if operation.writes else self._index.snapshot() as reader:
+        whole = self._library if operation.cites else self._index
+        with nullcontext(whole) if operation.writes or operation.cites else self._index.snapshot() as reader:
             yield from wire.pieces(operation.run(reader, request))
 
     def _admit_write(self, headers: Mapping[str, str]) -> None:
@@ -77,13 +84,14 @@ def make_app(index: Served, lanes: Lanes, writable: bool, needs_token: bool) -> 
     async def show_description(http: Request) -> Response:
         return wire.reply(description)
 
-    async def show_page(http: Request) -> Response:
-        return await files.get_response("index.html", http.scope)
+    async def show_page(name: str, http: Request) -> Response:
+        return await files.get_response(name, http.scope)
 
     routes = [
         *map(api.route, dict.fromkeys(operation.path for operation in OPERATIONS)),
         Route("/openapi.json", show_description),
-        Route("/", show_page),
+        Route("/", partial(show_page, "index.html")),
+        Route("/cite", partial(show_page, "cite.html")),
         Mount("/static", files),
     ]
     expected = Error, HTTPException, ClientDisconnect

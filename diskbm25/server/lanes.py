@@ -13,11 +13,12 @@ class Lanes:
         self._quick = ThreadPoolExecutor(2, "diskbm25-quick")
         self.slow = ThreadPoolExecutor(2, "diskbm25-slow")
         self.writing = ThreadPoolExecutor(1, "diskbm25-write")  # an index has one writer at a time
+        self.citing = ThreadPoolExecutor(1, "diskbm25-cite")  # A model may take minutes to download.
 
     def reading(self, request_bytes: int, depth: float) -> Executor:
         return self._quick if request_bytes <= _QUICK_BYTES and depth <= _QUICK_DEPTH else self.slow
 
     def close(self) -> None:
         """Waits for the work that has begun."""
-        for lane in self._quick, self.slow, self.writing:
+        for lane in self._quick, self.slow, self.writing, self.citing:
             lane.shutdown(cancel_futures=True)

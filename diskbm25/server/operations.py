@@ -11,7 +11,7 @@ from .. import DocumentNotFound, Index, Snapshot
 from ..frontend.counting import count_many
 from ..query import Counting, Narrowing, Ranking, Request
 from ..sources import skipped_files
-from . import messages
+from . import drafts, messages
 from .hits import marked, shown
 from .keys import surveyed
 from .messages import query_of
@@ -150,6 +150,7 @@ class Operation(NamedTuple):
     path: str
     run: Callable[[Any, Any], Any]
     writes: bool = False  # Any other is run on a snapshot, which stays open until the reply has been made.
+    cites: bool = False  # Such a one is given the `Library` in place of a snapshot.
 
     @property
     def request_type(self) -> Any:
@@ -177,6 +178,8 @@ OPERATIONS = (
     Operation("GET", "/api/skipped", skipped),
     Operation("GET", "/api/stats", stats),
     Operation("GET", "/api/health", health),
+    Operation("POST", "/api/cite", drafts.cite, cites=True),
+    Operation("POST", "/api/bibliography", drafts.bibliography, cites=True),
     Operation("POST", "/api/documents", add, writes=True),
     Operation("POST", "/api/delete", delete, writes=True),
 )

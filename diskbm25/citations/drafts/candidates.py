@@ -47,8 +47,8 @@ def _names(authors: Any) -> list[str]:
 
 
 def _shared_words(index: Reader, text: str, context: str) -> list[str]:
-    """One spelling of each term."""
-    words: dict[tuple[str, ...], str] = {}
+    """One spelling of each term, the rarest in the library first."""
+    words: dict[str, str] = {}
     for word in dict.fromkeys(text[start:end].lower() for start, end in index.highlight(text, context).spans):
-        words.setdefault(tuple(index.analyze(word)), word)
-    return list(words.values())[:_MOST_WORDS]
+        words.setdefault(next(iter(index.analyze(word)), word), word)
+    return [words[term] for term in sorted(words, key=index.document_frequency)[:_MOST_WORDS]]

@@ -9,14 +9,16 @@ from functools import cached_property
 from typing import Any
 
 from ... import Index, InvalidArgument, Reader
+from ..bibliography import bibliography
 from ..folder import PathLike
 from ..matcher import Matcher
+from .commands import spell_key
 from .files import format_of, read_file
 from .latex import scan_latex
 from .markdown import scan_markdown, scan_text
 from .parts import Citation, Input, Item, Part, with_plain_newlines
 from .passages import passages
-from .suggesting import Marker, Source, suggest
+from .suggesting import LONGEST_KEY, Marker, Source, open_passages, suggest
 
 _SCANNERS: dict[str, Callable[[str], Iterator[Part]]] = {
     "latex": scan_latex,
@@ -73,13 +75,16 @@ class Draft:
             InvalidArgument: `k` or the filter is wrong, or there are too many markers.
             MissingExtra: The method needs a package that is not installed.
         """
-        defined = {part.name for draft in self._all() for part in draft._parts if isinstance(part, Item)}
-        sources = [
-            Source(draft.text, None if draft is self else draft._path, draft._line_at, list(passages(draft._parts)))
-            for draft, in_prose in [(self, True), *self._included]
-            if in_prose
-        ]
-        return suggest(index, matcher, sources, defined, k, where)
+        return suggest(index, matcher, self._sources, self._defined(), k, where)
+
+    def count_open(self, index: Reader) -> int:
+        """How many open markers there are, given the library `index`. This needs no model.
+
+        Raises:
+            InvalidArgument: A sentence has too many citations.
+        """
+        found = open_passages(index, self._sources, self._defined())
+        return sum(len(gaps) for _, sentences in found for gaps in sentences)
 
     def filled(self, markers: Iterable[Marker]) -> str:
         """The text with the key of each marker's `choice`. The markers of included files are passed over.
@@ -114,12 +119,22 @@ class Draft:
 
     def bibliography(self, index: Reader, markers: Iterable[Marker] = ()) -> str:
         """BibTeX entries for every key of the draft that the library `index` has, and for each marker's `choice`."""
-        from ..bibliography import bibliography
-
         named = [key.name for draft in self._all() for citation in draft._citations() for key in citation.keys]
         chosen = [marker.choice.id for marker in markers if marker.choice is not None]
-        ids = index.ids() if "*" in named else dict.fromkeys(filter(None, [*named, *chosen]))
+        keys = index.ids() if "*" in named else dict.fromkeys([*named, *chosen])
+        ids = (key for key in keys if len(key) <= LONGEST_KEY and spell_key(key))
         return bibliography({**paper, "id": id} for id in ids if (paper := index.get(id)) is not None)
+
+    @cached_property
+    def _sources(self) -> list[Source]:
+        return [
+            Source(draft.text, None if draft is self else draft._path, draft._line_at, list(passages(draft._parts)))
+            for draft, in_prose in [(self, True), *self._included]
+            if in_prose
+        ]
+
+    def _defined(self) -> set[str]:
+        return {part.name for draft in self._all() for part in draft._parts if isinstance(part, Item)}
 
     def _all(self) -> list["Draft"]:
         return [self, *(draft for draft, _ in self._included)]

@@ -16,7 +16,7 @@ from .passages import Passage, Run
 MOST_OPEN = 5000  # markers in a draft
 MOST_PAPERS = 100  # for each of them
 _SHOWN_CHARACTERS = 200
-_LONGEST_KEY = 250  # No longer one is looked up, since it may be past the limit for an id.
+LONGEST_KEY = 250  # No longer one is looked up, since it may be past the limit for an id.
 # Where neighbouring markers share their words, a paper must lead the best that none of them takes by this z-score.
 _LEAST_LEAD = 1.0
 _KEY_WORD = re.compile(r"[A-Z]{3,}(?![a-z])|[^\W\d_][^\W\dA-Z_]{2,}")
@@ -73,11 +73,7 @@ def suggest(
     if whole_number("k", k, 1) > MOST_PAPERS:
         raise InvalidArgument(f"k must be from 1 to {MOST_PAPERS}, not {k:,}")
     require_stored(index)
-    found = []  # For each passage that has open markers, its text and those of each of its sentences.
-    for source in sources:
-        for text, sentences in source.passages:
-            if gaps := [own for runs in sentences if (own := _gaps(index, source, runs, defined))]:
-                found.append((text, gaps))
+    found = list(open_passages(index, sources, defined))
     sentences_open = [own for _, gaps in found for own in gaps]
     if sum(map(len, sentences_open)) > MOST_OPEN:
         raise InvalidArgument(f"a draft may have {MOST_OPEN:,} open markers; take it in parts, or check the library")
@@ -96,6 +92,16 @@ def suggest(
     ]
 
 
+def open_passages(
+    index: Reader, sources: Sequence[Source], defined: Container[str]
+) -> Iterator[tuple[str, list[list[_Gap]]]]:
+    """The text of each passage that has open markers, with those of each of its sentences."""
+    for source in sources:
+        for text, sentences in source.passages:
+            if gaps := [own for runs in sentences if (own := _gaps(index, source, runs, defined))]:
+                yield text, gaps
+
+
 def _gaps(index: Reader, source: Source, sentence: list[Run], defined: Container[str]) -> list[_Gap]:
     keys = sum(len(citation.keys) for run in sentence for citation in run.citations)
     if keys > MOST_MARKERS:
@@ -104,7 +110,7 @@ def _gaps(index: Reader, source: Source, sentence: list[Run], defined: Container
     gaps = []
     for run in sentence:
         names = {key.name for citation in run.citations for key in citation.keys}
-        cited = {name for name in names if name in defined or (0 < len(name) <= _LONGEST_KEY and name in index)}
+        cited = {name for name in names if name in defined or (0 < len(name) <= LONGEST_KEY and name in index)}
         gaps += [
             _Gap(source, citation, key, run, cited, " ".join([run.context, *_hints(index, key.name)]))
             for citation in run.citations
@@ -116,7 +122,7 @@ def _gaps(index: Reader, source: Source, sentence: list[Run], defined: Container
 
 def _hints(index: Reader, key: str) -> list[str]:
     """A key such as TODO-dropout says what its author had in mind."""
-    words = _KEY_WORD.findall(key[:_LONGEST_KEY])
+    words = _KEY_WORD.findall(key[:LONGEST_KEY])
     return [word for word in words if not _FILLERS.fullmatch(word) and index.search(word, 1, documents=False)]
 
 

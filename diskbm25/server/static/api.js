@@ -25,18 +25,22 @@ function toJson(value) {
   return `{${Object.entries(value).map(([key, item]) => `${toJson(key)}:${toJson(item)}`)}}`;
 }
 
-/**
- * Empty parameters are left out, and objects go as JSON.
- * Once `signal` is aborted this only throws, so a stale reply is never drawn.
- */
-export async function get(route, parameters = {}, signal = undefined) {
+/** Empty parameters are left out, and objects go as JSON. */
+export function get(route, parameters = {}, signal = undefined) {
   const given = Object.entries(parameters).filter(([, value]) => value);
   const query = new URLSearchParams(given.map(([name, v]) => [name, typeof v === "object" ? toJson(v) : v]));
+  return ask(`${route}?${query}`, {}, signal);
+}
+
+export const post = (route, message, signal) => ask(route, { method: "POST", body: JSON.stringify(message) }, signal);
+
+/** Once `signal` is aborted this only throws, so a stale reply is never drawn. */
+async function ask(address, request, signal) {
   const token = sessionStorage.getItem(TOKEN);
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
   let response, body;
   try {
-    response = await fetch(`api/${route}?${query}`, { headers, signal });
+    response = await fetch(`api/${address}`, { ...request, headers, signal });
     body = await response.text();
   } catch {
     throw new ApiError("The server does not answer.");

@@ -14,6 +14,7 @@ export function showIndex() {
   say(byId("size"), counted(stats.documents, "document"));
   byId("no-positions").hidden = stats.positions;
   for (const tip of document.querySelectorAll(".positional")) tip.hidden = !stats.positions;
+  byId("to-cite").hidden = !stats.store || Boolean(stats.shards) || about.files;
   byId("show-skipped").hidden = !skipped.total;
   say(byId("show-skipped"), `${counted(skipped.total, "file")} skipped`);
 }

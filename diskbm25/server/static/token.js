@@ -10,8 +10,9 @@ export function askForToken() {
 }
 
 export function hidePrompt() {
-  if (byId("unlock").contains(document.activeElement)) byId("query").focus();
+  const hadFocus = byId("unlock").contains(document.activeElement);
   byId("unlock").hidden = true;
+  if (hadFocus) document.querySelector("[autofocus]").focus();
 }
 
 /** `retry` asks the server again, and hides the prompt if it is let in. */
