@@ -34,7 +34,12 @@ def test_markers_are_shown_for_people_and_for_programs(draft):
     assert 'draft.tex:3: [?]  no paper found\n  "Sourdough \\x1b[31mrises."' in shown.out
     assert shown.err == "2 open markers, 1 weak.\n"
     first, second = draft("--json").json["markers"]
-    assert (first["line"], first["text"], first["weak"], first["papers"][0]["id"]) == (1, r"\cite{TODO}", False, DROPOUT)
+    assert (first["line"], first["text"], first["weak"], first["papers"][0]["id"]) == (
+        1,
+        r"\cite{TODO}",
+        False,
+        DROPOUT,
+    )
     assert (second["weak"], second["papers"], second["file"]) == (True, [], "draft.tex")
     assert draft("--json", "--where", '{"year": 1980}').json["markers"][0]["papers"] == []
 
@@ -81,7 +86,9 @@ def test_a_file_that_cannot_be_read_says_why(draft, data, flags, message):
 
 
 @pytest.mark.parametrize("flag", ["--output", "--bib"])
-@pytest.mark.parametrize("name", ["draft.tex", "./sub/../draft.tex", "soft.tex", "hard.tex", "here/draft.tex", "part.tex"])
+@pytest.mark.parametrize(
+    "name", ["draft.tex", "./sub/../draft.tex", "soft.tex", "hard.tex", "here/draft.tex", "part.tex"]
+)
 def test_no_file_of_the_draft_is_written_over(draft, flag, name):
     Path("draft.tex").write_text(text := rf"{TEXT} \input{{part}}")
     Path("part.tex").write_text(TEXT)
@@ -94,7 +101,12 @@ def test_no_file_of_the_draft_is_written_over(draft, flag, name):
 def test_a_library_is_not_written_over(draft):
     shutil.copy(DOCS / "papers.bib", "mine.bib")
     os.symlink("mine.bib", "link")
-    for flags in ["--bib", "mine.bib", "--output", "copy.tex"], ["--bib", "link"], ["--output", "mine.bib"], ["--output", "link"]:
+    for flags in (
+        ["--bib", "mine.bib", "--output", "copy.tex"],
+        ["--bib", "link"],
+        ["--output", "mine.bib"],
+        ["--output", "link"],
+    ):
         assert draft(*flags).status == 1
     assert Path("mine.bib").read_bytes() == (DOCS / "papers.bib").read_bytes()
     assert "same file" in draft("--output", "both", "--bib", "./both").err
@@ -104,7 +116,10 @@ def test_a_library_is_not_written_over(draft):
 
 def test_its_own_files_are_written_again_until_the_entries_are_edited(draft):
     flags = "--output", "copy.tex", "--bib", "cited.bib"
-    assert draft(*flags).err == "1 open marker, 0 weak. Wrote copy.tex with 1 key filled in. Wrote the entries to cited.bib.\n"
+    assert (
+        draft(*flags).err
+        == "1 open marker, 0 weak. Wrote copy.tex with 1 key filled in. Wrote the entries to cited.bib.\n"
+    )
     Path("draft.tex").write_text(rf"{TEXT} Then \cite{{{ADAM}}}.")
     assert draft(*flags).status == 0
     assert ADAM in Path("copy.tex").read_text()
@@ -135,7 +150,11 @@ def test_match_points_to_draft_and_still_answers(cli, library):
 
 def compiled(name):
     """Gives the keys of the reference list, and those that LaTeX could not find."""
-    for command in ["pdflatex", "-interaction=nonstopmode"], ["bibtex"], *[["pdflatex", "-interaction=nonstopmode"]] * 2:
+    for command in (
+        ["pdflatex", "-interaction=nonstopmode"],
+        ["bibtex"],
+        *[["pdflatex", "-interaction=nonstopmode"]] * 2,
+    ):
         done = subprocess.run([*command, name], capture_output=True, text=True, errors="replace", timeout=60)
         assert done.returncode == 0, done.stdout
     listed = re.findall(r"(?s)\\bibitem(?:\[.*?\])?\{([^{}]*)\}\n", Path(f"{name}.bbl").read_text(encoding="utf-8"))

@@ -32,7 +32,10 @@ LATEX = [
     (r"\newcommand{\x}[1][d]{\cite{a} $} \newcommand*\y[1]{\cite{#1}[?]} \def\z#1{\cite{b}} \cite{c}", ["c"]),
     (r"\newcommand{\be}{\begin{equation}} \newenvironment{e}{[?]}{[?]} \renewcommand{\cite}{x} {\cite{a}}", ["a"]),
     (r"\newcommand{\be}{\begin{equation}}\newcommand{\ee}{\end{equation}} \be x \ee \cite{a}", ["a"]),
-    (r"\NewDocumentCommand{\x}{m}{\cite{a}} \section{On \cite{b}} \caption{From \cite{c}}\footnote{\cite{d}}", list("bcd")),
+    (
+        r"\NewDocumentCommand{\x}{m}{\cite{a}} \section{On \cite{b}} \caption{From \cite{c}}\footnote{\cite{d}}",
+        list("bcd"),
+    ),
     (r"\cite{own,a} \begin{thebibliography}{9} \bibitem[X]{own} A book. \end{thebibliography}", ["a"]),
     (r"Unclosed \cite{a and \cite[b and \cite{c}", ["c"]),
 ]
@@ -63,7 +66,11 @@ def test_open_markers(suggest, format, text, keys, newline):
 @pytest.mark.parametrize(
     ("format", "text", "contexts"),
     [
-        ("latex", r"Before. A \emph{na\"ive} $x^2$ rule\label{l} % no" "\n" r"holds~\cite{}. After.", ["A naïve rule holds."]),
+        (
+            "latex",
+            r"Before. A \emph{na\"ive} $x^2$ rule\label{l} % no" "\n" r"holds~\cite{}. After.",
+            ["A naïve rule holds."],
+        ),
         ("latex", rf"Cats~\cite{{{ADAM}}}, but dogs~\cite{{}} and mice \cite{{}}.", [", but dogs", "and mice."]),
         ("latex", "\\section{Head}\nOne\n% note\nline \\cite{}\n\nNext", ["One line"]),
         ("latex", r"\begin{tabular}{ll} Cats \cite{} & 1 \\ Dogs \cite{} & 2 \end{tabular}", ["Cats 1", "Dogs 2"]),

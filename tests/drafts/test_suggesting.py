@@ -119,7 +119,13 @@ def test_an_id_is_written_only_where_it_stays_a_key(tmp_path, id, latex, markdow
         index.add([{"id": id, "text": UNITS}, *({"id": f"other{n}", "text": f"Units of {n}"} for n in range(9))])
         for draft, key in (Draft(rf"{UNITS} \cite{{?}}"), latex), (Draft(f"{UNITS} [@?]"), markdown):
             [marker] = markers = draft.suggest(index, matcher=Matcher(index, "bm25"))
-            assert marker.papers[0][2:] == (UNITS, [], None, ["dropped", "random", "against", "overfitting", "units"], key)
+            assert marker.papers[0][2:] == (
+                UNITS,
+                [],
+                None,
+                ["dropped", "random", "against", "overfitting", "units"],
+                key,
+            )
             assert Draft(draft.filled(markers)).count_open(index) == (key is None)
 
 
