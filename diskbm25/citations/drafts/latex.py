@@ -20,7 +20,7 @@ _TOKEN = re.compile(
 )
 _CONDITIONAL = re.compile(r"%.*|\\(?:(if(?!f\b)[a-zA-Z@]*(?![a-zA-Z@{])|else\b|fi\b)|.)")
 _NAME = r"\s*(?:\\[a-zA-Z@]+|\\.)"
-_DEFINED = re.compile(rf"{_NAME}(?:[^{{}}\n]{{0,40}}(?=\{{))?")
+_DEFINED = re.compile(rf"{_NAME}(?:[^{{}}\n\\]{{0,40}}(?=\{{))?")
 _ASSIGNED = re.compile(rf"{_NAME}(?:\s*=)?(?:{_NAME})?")
 _BARE_FILE = re.compile(r"[ \t]+([\w./-]+)")
 

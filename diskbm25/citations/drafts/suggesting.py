@@ -1,5 +1,6 @@
 """Papers for a draft's open markers."""
 
+import math
 import re
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -17,7 +18,8 @@ MOST_OPEN = 5000  # markers in a draft
 MOST_PAPERS = 100  # for each of them
 _SHOWN_CHARACTERS = 200
 LONGEST_KEY = 250  # No longer one is looked up, since it may be past the limit for an id.
-# Where neighbouring markers share their words, a paper must lead the best that none of them takes by this z-score.
+# Where neighbouring markers share their words, a paper must lead the best that none of them has by this z-score. The
+# lead that n equal papers can have over the rest shrinks with the root of n, so it is divided by that.
 _LEAST_LEAD = 1.0
 _KEY_WORD = re.compile(r"[A-Z]{3,}(?![a-z])|[^\W\d_][^\W\dA-Z_]{2,}")
 _FILLERS = re.compile(
@@ -149,7 +151,9 @@ def _share_out(index: Reader, gaps: list[_Gap], suggestions: list[Suggestion], k
             weak = suggestion.weak
         else:  # The matcher has judged its best paper against the second, and a neighbour has one of those.
             rival = next((paper for paper in others if paper.id not in beside), None)
-            weak = len(papers[0].words) < 2 or (rival is not None and first.score - rival.score < _LEAST_LEAD)
+            ahead = beside.union(gap.cited).intersection(paper.id for paper in suggestion.papers)
+            lead = math.inf if rival is None else first.score - rival.score
+            weak = len(papers[0].words) < 2 or lead < _LEAST_LEAD / math.sqrt(len(ahead))
         yield _marker(gap, weak, papers)
 
 
