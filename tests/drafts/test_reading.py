@@ -1,6 +1,7 @@
 """Which markers are found in each format, and which words go with them."""
 
 import random
+from itertools import pairwise
 
 import pytest
 
@@ -106,7 +107,7 @@ def test_any_jumble_is_read_and_only_its_markers_change(suggest, format):
     for _ in range(150):
         draft = Draft("".join(rng.choices(pieces, k=25)), format)
         markers = suggest(draft, k=1)
-        assert all(one.end <= other.start for one, other in zip(markers, markers[1:], strict=False))
+        assert all(one.end <= other.start for one, other in pairwise(markers))
         expected = draft.text
         for marker in reversed([marker for marker in markers if marker.choice]):
             expected = expected[: marker.start] + marker.choice.replacement + expected[marker.end :]

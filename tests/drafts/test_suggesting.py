@@ -79,6 +79,11 @@ def test_a_marker_with_nothing_to_go_by_is_left(suggest):
     assert draft.filled(markers) == draft.text
 
 
+def test_a_marker_does_not_take_the_paper_of_the_sentence_before(suggest):
+    [marker] = suggest(f"{UNITS} in a network. Sourdough rises [?].")
+    assert (marker.papers[0].id, marker.weak) == (DROPOUT, True)
+
+
 def test_a_filter_narrows_the_candidates_and_leaves_right_keys_alone(suggest):
     [marker] = suggest(rf"{EMBEDDINGS} \cite{{TODO,{ADAM}}}.", where={"year": {"$lt": 2014}})
     assert marker.papers[0].id == "mikolov_efficient_2013"

@@ -41,7 +41,7 @@ def test_the_text_and_the_entries_follow_the_picks(page, papers):
     expect(filled).to_have_value(TEXT.replace("TODO", DROPOUT))
     expect(entries).to_have_value(re.compile(rf"{DROPOUT}[^@]*@\w+\{{{ADAM}"))
     expect(page.locator("#progress")).to_have_text("2 open markers, 1 weak.")
-    expect(page.locator(".weak")).to_have_text("No paper found")
+    expect(page.locator(".weak")).to_have_text("Weak match")
     page.get_by_role("radio", name="Dropout").press("ArrowDown")
     expect(filled).to_have_value(TEXT.replace("TODO", "hochreiter_long_1997"))
     expect(entries).to_have_value(re.compile("hochreiter_long_1997"))
@@ -55,7 +55,7 @@ def test_the_text_and_the_entries_follow_the_picks(page, papers):
 
 def test_markup_stays_text(page, papers):
     page.goto(f"{papers}cite")
-    find(page, text := rf"Hostile {MARKUP} \cite{{{MARKUP}}}")
+    find(page, text := rf"Hostile {MARKUP} \cite{{{MARKUP}!}}")
     for part in "legend", ".context", ".paper >> nth=0":
         expect(page.locator(part)).to_contain_text(MARKUP)
     expect(page.get_by_role("radio").first).to_be_disabled()
