@@ -72,7 +72,7 @@ def _check(queries: list[Query], request: Request) -> None:
     if request.statistics is not None:
         raise InvalidArgument("statistics cannot cover the terms that feedback will add; search the indexes as Shards")
     if any(query is None for query in queries):
-        raise InvalidArgument("feedback starts from a query's best hits, and every document has none; give a query")
+        raise InvalidArgument("feedback reads a query's best hits; give a query, or leave feedback out")
 
 
 # Choosing the terms
