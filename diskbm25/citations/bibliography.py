@@ -43,7 +43,7 @@ def bibliography(documents: Iterable[Mapping[str, Any]]) -> str:
     keys: dict[str, str] = {}
     for document in documents:
         key = str(document["id"])
-        if not re.fullmatch(r"[^\s,{}%#\\]+", key):
+        if not re.fullmatch(r"[^\s\x00-\x1f,{}%#\\]+", key):
             raise InvalidArgument(
                 f"LaTeX cannot cite the id {key!r:.80}; use ids with no spaces or any of , {{ }} % # \\"
             )

@@ -29,6 +29,8 @@ _T1 = re.compile(
     r"\\k(?: [a-zA-Z]|\{[a-zA-Z]\})"
     r"|\\(?:dj|DJ|dh|DH|th|TH|ng|NG|guil(?:lem[oe]t|singl)(?:left|right)|quote(?:dbl|singl)base|textquotedbl)\b ?"
 )
+# Better BibTeX writes these commands, which its own @preamble or BibLaTeX would define.
+_STAND_INS = {"noopsort": "", "mkbibquote": "``#1''", "mkbibemph": r"\emph{#1}", "mkbibbold": r"\textbf{#1}"}
 # Without the url package, a style would take the _, % and # of an address for LaTeX's own.
 _ADDRESSES = (
     r"\ifx\urlstyle\undefined"
@@ -62,9 +64,13 @@ def repaired(latex: str) -> str:
 
 
 def preamble(entries: str) -> str:
-    """Gives a @preamble that lets any document print these entries' addresses, or "" if none is needed."""
-    is_needed = re.search(r"(?im)\\(?:url|doi)\b|^\s{0,9}(?:url|doi) *=.*(?<!\\)[_%#&~^$]", entries)
-    return f'@preamble{{"{_ADDRESSES}"}}\n\n' if is_needed else ""
+    """Gives a @preamble that defines what these entries use and a document may lack, or "" if there is nothing."""
+    needed = [
+        rf"\providecommand{{\{name}}}[1]{{{body}}}" for name, body in _STAND_INS.items() if f"\\{name}" in entries
+    ]
+    if re.search(r"(?im)\\(?:url|doi)\b|^\s{0,9}(?:url|doi) *=.*(?<!\\)[_%#&~^$]", entries):
+        needed.append(_ADDRESSES)
+    return f'@preamble{{"{" ".join(needed)}"}}\n\n' if needed else ""
 
 
 def _spelt(text: str) -> str:
@@ -81,7 +87,7 @@ def _character(character: str) -> str:
     category = unicodedata.category(character)
     if character in _PLAIN:
         return _PLAIN[character]
-    if category in ("Cc", "Cf", "Cs") or category.startswith("Z"):
+    if category in ("Cc", "Cf", "Cs") or category.startswith("Z") or "\u0300" <= character <= "\u036f":
         return " " if character.isspace() else ""
     letter, *marks = unicodedata.normalize("NFD", character)
     if marks and letter.isascii() and letter.isalpha():

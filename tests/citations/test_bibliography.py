@@ -26,8 +26,10 @@ BUILT = [
     {"id": 7, "title": 'TGF-β ≤ 5 µm at 3 °C — «ﬁne» „so“ "q" CO₂ x² þ đ Nguyễn\x00', "author": "Ann Lee and Jan Berg"},
     {"id": "DBLP:conf/a_b", "text": "No title.", "authors": [{"name": "Lee"}, None], "year": "2001-02", "venue": {}},
 ]
-CARELESS = r"""@article{careless, title = {R&D at 5% in C#, a_b and $x_1^2$ with α \{ {\k{e}} \th},
-    author = {Žižek, Émile}, date = {2020-01}, journaltitle = {Cost in $},
+CARELESS = r"""@book{careless, title = {R&D at 5% in C#, a_b and $x_1^2$ with α \{ {\k{e}} \th},
+    author = {Žižek, Émile and family=Loo, given=A, prefix=de, useprefix=true},
+    date = {2020-01}, publisher = {Cost in $},
+    series = {\noopsort{a}\mkbibquote{B}},
     note = {\url{http://example.org/a_b%20c}}}"""
 
 

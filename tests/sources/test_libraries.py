@@ -153,6 +153,12 @@ def test_a_bad_entry_is_named_by_its_line(papers, entry, cause):
     assert [paper["id"] for paper in papers(text, on_error=errors.append)] == ["a", "c"] and len(errors) == 1
 
 
+def test_abbreviations_cannot_fill_memory(papers, monkeypatch):
+    monkeypatch.setattr("diskbm25.sources.libraries.bibtex.RECORD_BYTES", 2500)
+    with pytest.raises(BadInput, match="line 4: its @strings take the library past 2,500"):
+        papers("@string{x = {" + "x" * 1000 + "}}\n" + "@misc{a, title = x}\n" * 9)
+
+
 @pytest.mark.parametrize("name", ["in.bib", "in.ris"])
 def test_another_kind_of_file_is_refused(papers, name):
     with pytest.raises(BadInput, match=r"line 1: the file has no .*--format"):
@@ -196,6 +202,10 @@ def test_ris(papers):
     having(first, authors=["Müller, Jörg", "Forest Service"], keywords=["oak", "roots, deep"], pages="1–9")
     having(second, id="muller2009oaks-3", authors=["Muller, J."], abstract="Green.", type="inproceedings")
     having(third, id="muller2009oaks", title="Elms", venue=None, year=None)
+
+
+def test_ris_that_was_copied_from_a_page(papers):
+    assert papers(RIS.replace("  - ", " \xa0– "), "in.ris") == papers(RIS, "in.ris")
 
 
 @pytest.mark.parametrize("lost, line, cause", [("ER  -\n", 3, "no end"), ("TY  - CPAPER\n", 19, "no start")])

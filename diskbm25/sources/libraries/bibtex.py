@@ -11,7 +11,7 @@ from bibtexparser import model
 from bibtexparser.middlewares.names import parse_single_name_into_parts, split_multiple_persons_names
 from bibtexparser.splitter import Splitter
 
-from ...textfiles.streams import BadLine
+from ...textfiles.streams import RECORD_BYTES, BadLine
 from ..options import Record, Records, Reject
 from .latex import to_text
 from .papers import MONTHS, Shelf, bounded, is_month, paper, person, split_keywords, year_and_month
@@ -21,8 +21,8 @@ logging.getLogger("bibtexparser").addHandler(logging.NullHandler())  # It would 
 ENTRY_CHARACTERS = 1 << 20  # This holds with abbreviations written out, since each can double the one before.
 STRING_CHARACTERS = 10_000
 _ANCESTORS = 8  # An entry inherits from at most this many others.
-_START = re.compile(r"[\s\ufeff]*@[ \t]*(\w+)[ \t]*([{(]|\s*$)")
-_COMMENT = re.compile(r"^[ \t]*%.*|(?<=[,}])[ \t]+%[^{}\n]*$", re.MULTILINE)
+_START = re.compile(r"[\s\ufeff]*@[ \t]*(\w+)[ \t]*([{(]|$)")
+_COMMENT = re.compile(r"^[ \t]*%.*|(?<=[,}])[ \t]+%[^{}\n]{0,500}$", re.MULTILINE)
 _FIELD = re.compile(r"[^\s\"#%'(),={}]+")
 _DELIMITER = re.compile(r'\\.|[{}"#]')
 _VENUES = "journal", "journaltitle", "booktitle", "eventtitle", "school", "institution", "publisher"
@@ -41,7 +41,12 @@ class _Bad(Exception):
 
 
 def read_bibtex(lines: Iterable[str], shelf: Shelf, reject: Reject) -> Records:
-    entries = list(_entries(bounded(lines), shelf.strings, reject))
+    entries, size = [], 0
+    for entry in _entries(bounded(lines), shelf.strings, reject):
+        entries.append(entry)
+        size += sum(map(len, entry.fields.values()))
+        if size > RECORD_BYTES:
+            raise BadLine(entry.line, f"its @strings take the library past {RECORD_BYTES:,} characters; split it")
     by_key = {entry.key.lower(): entry for entry in reversed(entries)}
     whole = (_inherit(entry, by_key) for entry in entries if entry.type not in ("xdata", "set"))
     for line, record in shelf.keyed(map(_paper, whole), {entry.key for entry in entries}, reject):
@@ -160,7 +165,7 @@ def _value(name: str, written: str, strings: dict[str, str], unknown: dict[str, 
         if room < 0:
             limit = f"{ENTRY_CHARACTERS:,} characters in an entry, or {STRING_CHARACTERS:,} in a @string"
             raise _Bad(f"{name!r:.60} is too long; there may be {limit}")
-    return re.sub(r"\s+", " ", "".join(texts))
+    return " ".join(f"<{''.join(texts)}>".split())[1:-1]  # A space at either end of a @string is part of it.
 
 
 def _parts(name: str, written: str) -> Iterator[str]:
@@ -239,12 +244,17 @@ def _people(names: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 14)
 def _person(name: str) -> str:
-    if "family=" in name:  # Better BibTeX writes BibLaTeX's extended form for a name with a particle.
-        named = {key: to_text(value) for key, value in re.findall(r"\b([\w-]{1,20})=([^,]*)", name)}
-        family = f"{named.get('prefix', '')} {named.get('family', '')}".strip()
-        return person(family, named.get("given", ""), named.get("suffix", ""))
-    parts = parse_single_name_into_parts(name, strict=False)
+    parts = parse_single_name_into_parts(_classic(name), strict=False)
     return person(*(to_text(" ".join(words)) for words in (parts.von + parts.last, parts.first, parts.jr)))
+
+
+def _classic(name: str) -> str:
+    """Better BibTeX writes a name with a particle in BibLaTeX's extended form, which BibTeX refuses."""
+    if "family=" not in name:
+        return name
+    named = dict(re.findall(r"\b([\w-]{1,20})=((?:\{[^{}]*\}|[^,])*)", name))
+    family = f"{named.get('prefix', '')} {named.get('family', '')}".strip()
+    return ", ".join(filter(None, (family, named.get("suffix"), named.get("given"))))
 
 
 def _written(entry: _Entry, year: int | None) -> str:
@@ -252,6 +262,9 @@ def _written(entry: _Entry, year: int | None) -> str:
     fields = {name: value for name, value in entry.fields.items() if name != "file"}  # That is a private path.
     if year and "year" not in fields:
         fields["year"] = str(year)
+    for role in ("author", "editor"):
+        if "family=" in fields.get(role, ""):
+            fields[role] = " and ".join(map(_classic, split_multiple_persons_names(fields[role])))
     if "journaltitle" in fields:
         fields.setdefault("journal", fields["journaltitle"])
     lines = (

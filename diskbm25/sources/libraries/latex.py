@@ -31,6 +31,8 @@ _PIECE = re.compile(
     """,
     re.VERBOSE,
 )
+# Testing the first character spares the plain text a try at each alternative.
+_MARKUP = re.compile(rf"(?=[-\\$`'~{{}}])(?:{_PIECE.pattern})", re.VERBOSE)
 _MARKS = {"--": "–", "---": "—", "``": "“", "''": "”", "~": " "}
 _SYMBOLS = dict.fromkeys("\\ ,;:", " ") | dict.fromkeys("-/!@()[]", "")
 # pylatexenc lacks these, or would drop them.
@@ -44,7 +46,7 @@ _SILENT = re.compile(
 
 
 def to_text(latex: str) -> str:
-    return plain(_PIECE.sub(_piece, latex))
+    return plain(_MARKUP.sub(_piece, latex))
 
 
 def _piece(found: re.Match[str], in_maths: bool = False) -> str:

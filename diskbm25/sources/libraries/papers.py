@@ -12,7 +12,7 @@ from ..options import Record, Records, Reject
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DATE = re.compile(r"(?<!\d)(\d{4})(?!\d)(?:[-/](\d\d?)(?!\d))?")
-_KEY = re.compile(r"[^\s,{}%#\\]+")  # LaTeX cannot cite a key that has one of these.
+_KEY = re.compile(r"[^\s\x00-\x1f,{}%#\\]+")  # LaTeX cannot cite a key that has one of these.
 _STROKED = str.maketrans("øłđı", "oldi")  # Unicode does not take these letters apart.
 _ARTICLES = frozenset(["a", "an", "the", "on", "of", "in", "to", "for"])
 # Publishers' markup stays in the titles and abstracts that reference managers fetch.

@@ -11,7 +11,8 @@ from ...textfiles.streams import BadLine
 from ..options import Record, Records, Reject
 from .papers import Shelf, bounded, is_key, noted_key, paper, person, plain, split_keywords, year_and_month
 
-_TAG = re.compile(r"[\s\ufeff]*(TY|ER) {1,2}-(?: |$)|([A-Z][A-Z0-9]) {1,2}-(?: |$)")
+# The spaces and the dash may have been changed on their way through a web page or a word processor.
+_TAG = re.compile(r"[\s\ufeff]*(TY|ER)\s{1,2}[-–](?:\s|$)|([A-Z][A-Z0-9])\s{1,2}[-–](?:\s|$)")
 _TAGS = {a + b: a + b for a, b in product(ascii_uppercase, ascii_uppercase + digits)}
 # Every tag is read as a list, since rispy would otherwise drop all but the first of a repeated one.
 _PARSER = RisParser(mapping=_TAGS, list_tags=_TAGS, delimiter_tags_mapping={})
@@ -37,16 +38,17 @@ def _records(lines: Iterable[str], reject: Reject) -> Iterator[tuple[int, list[s
     for number, line in enumerate(lines, 1):
         found = _TAG.match(line := line.rstrip())
         tag, has_text = found and (found[1] or found[2]), has_text or bool(line)
+        value = line[found.end() :] if found else line.strip()
         if tag == "TY":
             if record:
                 reject(start, unended)
-            start, record, has_records = number, ["TY  - " + line.partition("-")[2].strip()], True
+            start, record, has_records = number, [f"TY  - {value}"], True
         elif tag == "ER":
             if record:
                 yield start, [*record, "ER  - "]
             start, record = 0, []
         elif record and line:
-            record.append(f"{tag}  - {line[found.end() :]}" if found else f"   {line.strip()}")
+            record.append(f"{tag}  - {value}" if tag else f"   {value}")
         elif tag and not start:
             start = number
             reject(number, "the record has no start; put its type first, as in 'TY  - JOUR'")
