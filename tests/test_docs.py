@@ -67,7 +67,7 @@ RUNNERS = {"python": run_python, "pycon": run_pycon, "console": run_console}
 def run_page(tmp_path, monkeypatch):
     """As a script would be run, in a folder that has the sample."""
     (tmp_path / "docs").mkdir()
-    for name in "sample.jsonl", "papers.bib", "draft.tex":
+    for name in "sample.jsonl", "papers.bib", "references.bib", "draft.tex":
         shutil.copy(ROOT / "docs" / name, tmp_path / "docs")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")

@@ -89,7 +89,7 @@ def _character(character: str) -> str:
         return _PLAIN[character]
     if category in ("Cc", "Cf", "Cs") or category.startswith("Z") or "\u0300" <= character <= "\u036f":
         return " " if character.isspace() else ""
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if marks and letter.isascii() and letter.isalpha():
         for accent in filter(None, map(_ACCENTS.get, marks)):
             letter = f"\\{accent}{{{letter}}}"
