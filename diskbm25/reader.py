@@ -15,18 +15,7 @@ from .errors import Closed, InvalidArgument
 from .handle import Handle
 from .kernel.base.guards import Closing
 from .kernel.segments.predicate import Predicate
-from .query.request import (
-    Counting,
-    Expanded,
-    Narrowing,
-    Options,
-    Ranking,
-    Request,
-    Searching,
-    among,
-    has_feedback,
-    is_literal,
-)
+from .query.request import Counting, Expanded, Narrowing, Options, Ranking, Request, Searching, among, is_literal
 from .query.statistics import Statistics
 from .query.terms import Query, encode_terms, is_bag, query_list, query_terms
 from .schema.filters import Where
@@ -109,7 +98,7 @@ class Reader(Handle):
         """
         request = Request.of(options) if options else None
         collector = hits_for(request, k, offset, documents)
-        if request is not None and has_feedback(request):
+        if request is not None and request.feedback:
             return self._search_twice([query], request, collector)[0]
         return self._collect_one(query, request, collector)
 
@@ -125,7 +114,7 @@ class Reader(Handle):
     ) -> list[Hits]:
         """What `search` gives for each query, all from one commit."""
         request = Request.of(options)
-        search = self._search_twice if has_feedback(request) else self._collect
+        search = self._search_twice if request.feedback else self._collect
         return search(query_list(queries), request, hits_for(request, k, offset, documents), threads)
 
     def expand(self, query: Query, **options: Unpack[Searching]) -> Expanded:

@@ -107,6 +107,8 @@ class Request(NamedTuple):
                 raise _unknown(name, names)
             place = _PLACES[name]
             checked[place] = _CHECKS[name](value) if name in _CHECKS and value is not checked[place] else value
+            if place > _FEEDBACK and checked[place] != _DEFAULTS[place] and not options.get("feedback"):
+                raise InvalidArgument(f"{name} has no effect by itself; turn feedback on")
         return tuple.__new__(cls, checked)
 
     def options(self, allowed: type | None = None) -> dict[str, Any]:
@@ -156,13 +158,8 @@ def is_reranked(request: Request) -> bool:
     return request[_FORMULA] != _DEFAULTS[_FORMULA]
 
 
-def has_feedback(request: Request) -> bool:
-    """Whether it has `feedback`, or one of that option's settings."""
-    return request[_FEEDBACK] != _NO_FEEDBACK
-
-
 def _unknown(name: str, names: Iterable[str]) -> TypeError:
-    if name in Request._fields[_FEEDBACK]:
+    if name in Request._fields[_FEEDBACK:]:
         return TypeError(f"there is no option {name!r} here; expand(query) gives a query with its feedback")
     return TypeError(f"there is no option {name!r} here; use {', '.join(names)}")
 
@@ -259,8 +256,7 @@ def among(request: Request, ids: Id | Iterable[Id]) -> Request:
 _DEFAULTS = Request()
 _PLACES = {name: place for place, name in enumerate(Request._fields)}
 _FORMULA = slice(_PLACES["variant"], _PLACES["delta"] + 1)
-_FEEDBACK = slice(_PLACES["feedback"], _PLACES["feedback_weight"] + 1)
-_NO_FEEDBACK = _DEFAULTS[_FEEDBACK]
+_FEEDBACK = _PLACES["feedback"]  # Only its settings come after it.
 _CHECKS: dict[str, Callable[[Any], Any]] = {
     "feedback": _feedback,
     "feedback_documents": lambda given: _count_up_to("feedback_documents", limits.FEEDBACK_DOCUMENTS, given),

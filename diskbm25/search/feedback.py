@@ -67,8 +67,6 @@ def second_pass(request: Request) -> Request:
 
 
 def _check(queries: list[Query], request: Request) -> None:
-    if not request.feedback:
-        raise InvalidArgument("feedback's documents, terms and weight have no effect without it; turn feedback on")
     if request.statistics is not None:
         raise InvalidArgument("statistics cannot cover the terms that feedback will add; search the indexes as Shards")
     if any(query is None for query in queries):

@@ -10,18 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeVar
 
 from ..analysis import Tokens
 from ..errors import DocumentNotFound, MixedRules, SettingsMismatch
-from ..query.request import (
-    Counting,
-    Expanded,
-    Narrowing,
-    Options,
-    Ranking,
-    Request,
-    Searching,
-    among,
-    has_feedback,
-    is_literal,
-)
+from ..query.request import Counting, Expanded, Narrowing, Options, Ranking, Request, Searching, among, is_literal
 from ..query.rewriting import Facts
 from ..query.spelling import completing, correcting
 from ..query.statistics import Statistics
@@ -88,7 +77,7 @@ class Sharded:
     ) -> list[Hits]:
         """What `search` gives for each query, in the same few rounds for them all."""
         request = Request.of(options)
-        search = self._search_twice if has_feedback(request) else self._search
+        search = self._search_twice if request.feedback else self._search
         return search(query_list(queries), request, hits_for(request, k, offset, documents), threads)
 
     def expand(self, query: Query, **options: Unpack[Searching]) -> Expanded:
