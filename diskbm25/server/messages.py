@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from .. import InvalidArgument
-from ..query import Narrowing, Options, Ranking, Reading, Searching
+from ..query import Expanded, Narrowing, Options, Ranking, Reading, Searching
 from . import limits
 from .options import Ids, Where, taking
 
@@ -21,7 +21,7 @@ Text = Annotated[str, Meta(description="Plain text, unless `syntax` is true.", e
 Weights = Annotated[dict[str, float], Meta(description='Texts and their weights, such as {"oak": 2.5}.')]
 All = Annotated[bool, Meta(description="Every document, in place of a query.")]
 Edges = Annotated[list[int | float | str], Meta(max_length=limits.FACET_ROWS)]
-Query = str | dict[str, float] | None
+Query = str | dict[str, float] | Expanded | None
 Document = dict[str, Any]
 _EXAMPLE = [{"id": "trie", "text": "A tree of prefixes."}]
 
@@ -61,10 +61,6 @@ class Search(Page, kw_only=True):
     all: All = False
     count: Annotated[bool, Meta(description="Also count all of the hits, or of the groups.")] = False
 
-    def __post_init__(self) -> None:
-        if self.count and getattr(self, "feedback", False):
-            raise InvalidArgument("count would leave out the hits that feedback adds; ask for one or the other")
-
 
 def query_of(request: Asking | Search) -> Query:
     """The query as the library takes it. Raises `InvalidArgument` unless there is just one."""
@@ -89,7 +85,6 @@ class Searches(Search, kw_only=True):
     queries: Annotated[list[Text | Weights], Meta(max_length=limits.BATCH_QUERIES)] | UnsetType = UNSET
 
     def __post_init__(self) -> None:
-        super().__post_init__()
         if (self.q is UNSET and self.weights is UNSET and not self.all) == (self.queries is UNSET):
             raise InvalidArgument('give either one query, as "q", "weights" or "all", or "queries", a list of them')
         if len(self.queries or ()) * self.k > limits.BATCH_HITS:

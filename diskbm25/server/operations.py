@@ -9,7 +9,7 @@ from msgspec import UNSET
 
 from .. import DocumentNotFound, Index, Snapshot
 from ..frontend.counting import count_many
-from ..query import Counting, Narrowing, Ranking, Request
+from ..query import Counting, Narrowing, Options, Ranking, Request
 from ..sources import skipped_files
 from . import drafts, messages
 from .hits import marked, shown
@@ -37,6 +37,9 @@ def search_many(commit: Commit, request: messages.Searches) -> messages.Found | 
 def _results(commit: Commit, queries: Sequence[messages.Query], request: messages.Search) -> Iterator[messages.Result]:
     """Ranks every query at once, so that a bad one is refused before the reply begins."""
     options = options_of(request)
+    if options.feedback:  # The totals and the snippets are then those of the expanded queries too.
+        queries = [commit.expand(query, **options.options()) for query in queries]
+        options = Request(**options.options(Options))
     ranked = commit.search_many(queries, request.k, offset=request.offset, documents=False, **options.options())
     totals = _totals(commit, queries, options) if request.count else None
     return (

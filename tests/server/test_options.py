@@ -133,9 +133,8 @@ def test_feedback_does_what_it_does_in_the_library(client, index):
     assert [] != hits != list(index.search("projector"))
     assert bare(ask(client, "search", q="projector", **FEEDBACK)) == hits
     assert bare(ok(client.post("/api/search", json={"queries": ["projector"], **FEEDBACK}))["results"][0]) == hits
-    counted = {"q": "projector", "count": True, "feedback": True}
-    for reply in client.get("/api/search", params=counted), client.post("/api/search", json=counted):
-        assert "one or the other" in refusal(reply, 400)
+    total = index.count(index.expand("projector", feedback_documents=60))
+    assert ask(client, "search", q="projector", count=True, feedback=True, feedback_documents=60)["total"] == total > 1
 
 
 def test_weights_stand_alone_or_add_to_the_text(client, index):
