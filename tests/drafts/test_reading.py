@@ -16,6 +16,7 @@ LATEX = [
     (r"A \citep[{[sic]}][see {a]b}]{x} \cite [p. 1] {y} \cite<e.g.,>[p. 3]{z}.", ["x", "y", "z"]),
     (r"\Textcite{a} \parencite*{b} \autocite[3]{c} \footcite{d} \volcite{2}[9]{e} \mycite{f}", list("abcdef")),
     (r"A \cites(all)()[see][1]{a}[2]{b,c}{d} {\em not} \parencites{e}{f} {two words}", list("abcdef")),
+    (r"\newcite{a} \onlinecite{b} \citeauthor{c} \newcites{d}{e} \excited{f} \AtEveryCite{g}", list("abc")),
     ("A \\cite{a,% old: b,}\n  c}", ["a", "c"]),
     ("A [?] b [citation needed] c [Citation\nneeded] d [@?] e [1] f \\item[?] g", [""] * 4),
     (r"\nocite{a} \nocite{*} \citestyle{b} \setcitestyle{c} \citetext{see \citealp{d}} \cite{\key}", ["d"]),

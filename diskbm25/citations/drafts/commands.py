@@ -14,7 +14,9 @@ _PAIRING = re.compile(rf"{VERBATIM} | \\. | %.* | [{{}}\[\]] | {BLANK_LINE}", re
 _GAP = re.compile(r"[ \t]*(?:(?:%.*)?\n[ \t]*)?(?:%.*\n[ \t]*)*")
 _NOTE = re.compile(r"\([^()]{0,200}\)|<[^<>]{0,200}>")  # biblatex's notes for several sources, and apacite's
 _CITING = re.compile(r"[a-zA-Z]*[cC]ite[a-zA-Z]*|(?:text|block)cquote")
-_CONFIGURING = re.compile(r"(?i)^(?:declare|at|on|set|new)|style|color|font|form|punct|delim|reset|setup|citetext|dash")
+_OTHERWISE = re.compile(
+    r"^(?:Declare|At[A-Z]|On[A-Z]|set|newcites|excite|elicite)|(?i:style|color|font|form|punct|delim|reset|citetext)"
+)
 _UNPRINTED = "nocite", "defcitealias"
 _LIST = re.compile(r"(?:[^{}%#\\]|%.*\n)*(?=\})")  # What has a macro or a parameter in it is no list of keys.
 _KEY = re.compile(r"""[^\s,{}%#\\~"\x00-\x1f\x7f-\x9f]+""")
@@ -26,7 +28,7 @@ def spell_key(id: str) -> str | None:
 
 def cites(name: str) -> bool:
     """Packages and authors have coined hundreds of such commands, so they are known by the look of their names."""
-    return len(name) < 40 and bool(_CITING.fullmatch(name)) and not _CONFIGURING.search(name)
+    return len(name) < 40 and bool(_CITING.fullmatch(name)) and not _OTHERWISE.search(name)
 
 
 class Arguments:
@@ -84,7 +86,7 @@ class Arguments:
             at = span[1]
             if not name.endswith("cites"):
                 break
-        return Citation(start, at, keys, name not in _UNPRINTED) if keys else None
+        return Citation(start, at, keys, not name.startswith(_UNPRINTED)) if keys else None
 
     def _keys(self, start: int) -> Iterator[Key]:
         if listed := _LIST.match(self._text, start):
