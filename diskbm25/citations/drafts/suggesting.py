@@ -147,6 +147,8 @@ def _share_out(index: Reader, gaps: list[_Gap], suggestions: list[Suggestion], k
         papers = [candidate(index, paper, gap.query, gap.key.spell) for paper in [*filter(None, [first]), *others][:k]]
         if first is None or not papers[0].words:  # With no word of its own, a marker goes by its paragraph alone.
             weak = True
+        elif suggestion.weak and _has_a_clear_best(suggestion):  # The doubt is not that two papers are close.
+            weak = True
         elif first is suggestion.papers[0] and not (suggestion.weak and (gap.cited or len(beside) > 1)):
             weak = suggestion.weak
         else:  # The matcher has judged its best paper against the second, and a neighbour has one of those.
@@ -155,6 +157,11 @@ def _share_out(index: Reader, gaps: list[_Gap], suggestions: list[Suggestion], k
             lead = math.inf if rival is None else first.score - rival.score
             weak = len(papers[0].words) < 2 or lead < _LEAST_LEAD / math.sqrt(len(ahead))
         yield _marker(gap, weak, papers)
+
+
+def _has_a_clear_best(suggestion: Suggestion) -> bool:
+    best, *rest = suggestion.papers
+    return not rest or best.score - rest[0].score >= _LEAST_LEAD
 
 
 def _marker(gap: _Gap, weak: bool, papers: list[Candidate]) -> Marker:
