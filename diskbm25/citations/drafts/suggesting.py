@@ -145,9 +145,8 @@ def _share_out(index: Reader, gaps: list[_Gap], suggestions: list[Suggestion], k
         beside = {paper.id for at, paper in firsts.items() if gaps[at].run is gap.run}
         others = [paper for paper in offers[place] if paper is not first]
         papers = [candidate(index, paper, gap.query, gap.key.spell) for paper in [*filter(None, [first]), *others][:k]]
-        if first is None or not papers[0].words:  # With no word of its own, a marker goes by its paragraph alone.
-            weak = True
-        elif suggestion.weak and _has_a_clear_best(suggestion):  # The doubt is not that two papers are close.
+        # With no word of its own a marker goes by its paragraph alone. A clear best is weak for being off the subject.
+        if first is None or not papers[0].words or (suggestion.weak and _has_a_clear_best(suggestion)):
             weak = True
         elif first is suggestion.papers[0] and not (suggestion.weak and (gap.cited or len(beside) > 1)):
             weak = suggestion.weak
