@@ -2,9 +2,9 @@
 
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from .. import Reader
+from .. import InvalidArgument, Reader
 from ..frontend.helpers import FrozenDict
 from ..testsets.judgments import Judgments
 from ..testsets.queries import Query
@@ -32,6 +32,19 @@ def label(queries: Iterable[Query], judgments: Judgments) -> list[Labelled]:
             known = {name.strip("[]"): str(paper) for name, paper in pairs}
             labelled.append(Labelled(query.id, query.text, papers, known))
     return labelled
+
+
+def require_labelled(labelled: Iterable[Labelled]) -> list[Labelled]:
+    """Raises `InvalidArgument` for anything but paragraphs with their papers."""
+    listed: list[Any] = (
+        list(labelled) if isinstance(labelled, Iterable) and not isinstance(labelled, Mapping | str) else [labelled]
+    )
+    for each in listed:
+        if not all(hasattr(each, name) for name in ("text", "papers")) or isinstance(each.papers, str):
+            raise InvalidArgument(
+                f"give a list of Labelled(id, text, [paper ids]), such as read_labelled returns, not {each!r:.80}"
+            )
+    return listed
 
 
 def cited(labelled: Iterable[Labelled]) -> list[str]:

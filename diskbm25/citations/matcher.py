@@ -9,12 +9,15 @@ from .assigning import assign
 from .averaging import WEIGHTINGS
 from .folder import Folder, PathLike
 from .markers import Paragraph, parse
-from .recipes import METHODS, MOST_CANDIDATES, TRAINED, Scores, blend, choose, load_default, standard_blend
+from .recipes import METHODS, MOST_CANDIDATES, TRAINED, Scores, blend, choose, standard_blend
+from .runtimes import has_pytorch
 from .signals import Signals, Where
 
 _PARAGRAPHS_A_BATCH = 256
 _CONTEXT_SHARE = 0.6  # of a marker's score; the whole paragraph, which names the field, gives the rest
+# A suggestion is weak below either of these, which were chosen on the train split in docs/citations.md.
 _LEAST_LEAD = 1.0  # over the second paper, in z-scores
+_LEAST_COSINE = 0.3  # A z-score cannot tell that every candidate is off the subject.
 
 _Answer = TypeVar("_Answer")
 
@@ -162,9 +165,18 @@ class Matcher:
         offered = {}
         for name, choice in self._choices(weighed).items():
             ranked = sorted(choice.items(), key=lambda pair: -pair[1])
-            weak = not ranked or (len(ranked) > 1 and ranked[0][1] - ranked[1][1] < _LEAST_LEAD)
-            offered[name] = Suggestion([_paper(index, *pair) for pair in ranked[:k]], bool(weak))
+            offered[name] = Suggestion(
+                [_paper(index, *pair) for pair in ranked[:k]], self._is_weak(weighed, name, ranked)
+            )
         return offered
+
+    def _is_weak(self, weighed: _Weighed, marker: str, ranked: list[tuple[str, float]]) -> bool:
+        if not ranked or (len(ranked) > 1 and ranked[0][1] - ranked[1][1] < _LEAST_LEAD):
+            return True
+        rows = [row for row, name in enumerate(self.recipe.rerank) if name.endswith("bi-encoder")]
+        texts = weighed.paragraph.text, weighed.paragraph.contexts[marker]
+        cosines = [weighed.scored[text].of([ranked[0][0]])[row, 0] for text in texts for row in rows]
+        return bool(max(cosines, default=1) < _LEAST_COSINE)
 
     def _choices(self, weighed: _Weighed) -> dict[str, dict[str, float]]:
         """Each marker's candidates, with their scores."""
@@ -191,8 +203,10 @@ def available_methods(index: Index, *, folder: PathLike | None = None) -> list[s
     kept = Folder(index, folder)
     missing = {name for name, kind in TRAINED.items() if not (kept.models / kind).exists()}
     missing |= set(() if kept.vectors.exists() else WEIGHTINGS)
+    if not has_pytorch():
+        missing |= {"pair-classifier", *TRAINED}
     ready = [name for name, recipe in METHODS.items() if missing.isdisjoint([*recipe.recall, *recipe.rerank])]
-    return ready if load_default(kept) == METHODS["hybrid"] else [*ready, "default"]
+    return [*ready, "default"]
 
 
 def _union(lists: Iterable[Iterable[str]]) -> list[str]:

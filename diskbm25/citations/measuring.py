@@ -8,7 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 from .. import InvalidArgument
-from .labels import Labelled
+from .labels import Labelled, require_labelled
 from .matcher import Match, Matcher
 
 _RESAMPLES = 1000
@@ -36,8 +36,11 @@ class Evaluation(NamedTuple):
 
 
 def evaluate(matcher: Matcher, labelled: Sequence[Labelled], *, progress: bool = False) -> Evaluation:
-    """The matcher is given the paragraphs' text, and nothing else."""
-    if not labelled:
+    """The matcher is given the paragraphs' text, and nothing else. Those that cite no paper are left out.
+
+    Raises `InvalidArgument` if `labelled` is not a list of `Labelled`, or none of them cites a paper.
+    """
+    if not (labelled := [each for each in require_labelled(labelled) if each.papers]):
         raise InvalidArgument("there is nothing to measure: no paragraph has a cited paper")
     matcher.match("[1] [2]")  # so that first imports are not timed
     started = time.perf_counter()

@@ -14,7 +14,7 @@ from .folder import Folder, replacing
 
 Scores = NDArray[np.float64]
 
-RECALLERS = "bm25", *WEIGHTINGS
+RECALLERS = "bm25", "lexical", *WEIGHTINGS
 TRAINED = {"infersent": "infersent", "trained-bi-encoder": "bi-encoder", "trained-pair-classifier": "pair-classifier"}
 SIGNALS = *RECALLERS, "bi-encoder", "pair-classifier", *TRAINED
 DEPTH = 50
@@ -51,6 +51,7 @@ METHODS = {
     **{name: Recipe({"bm25": 10 if "pair" in name else DEPTH}, {name: 1}) for name in SIGNALS if name not in RECALLERS},
     "hybrid": Recipe({"bm25": DEPTH}, {"bm25": 1, "bi-encoder": 2}),
 }
+UNTRAINED = Recipe({"lexical": DEPTH}, {"lexical": 2, "bi-encoder": 3})  # the default, until training finds a better
 
 
 def choose(
@@ -74,12 +75,13 @@ def choose(
 
 
 def load_default(folder: Folder) -> Recipe:
-    """What training chose, or else the hybrid."""
+    """What training chose, if it chose a blend."""
     path = folder.default / "recipe.json"
     try:
-        return Recipe(**json.loads(path.read_bytes())) if path.exists() else METHODS["hybrid"]
+        saved = Recipe(**json.loads(path.read_bytes())) if path.exists() else UNTRAINED
     except (ValueError, TypeError) as error:
         raise StorageError(f"{path} is damaged ({error}); delete it, or run `diskbm25 cite train` again") from None
+    return UNTRAINED if saved == METHODS["hybrid"] else saved  # The first release saved the hybrid if it found none.
 
 
 def save_default(folder: Folder, recipe: Recipe) -> None:

@@ -9,8 +9,9 @@ import numpy as np
 from .. import InvalidArgument, Reader
 from .averaging import WEIGHTINGS
 from .folder import Folder, PathLike
+from .lexical import Lexical
 from .papers import paper_text, require_stored
-from .recipes import TRAINED, Scores
+from .recipes import RECALLERS, TRAINED, Scores
 from .runtimes import DEFAULT_BI_ENCODER, Model, load_model
 from .vectors import Vectors
 from .words import Matrix
@@ -35,7 +36,7 @@ class Signals:
         for name in names:
             if name in WEIGHTINGS:
                 self._current_vectors(index)
-            elif name != "bm25":
+            elif name not in RECALLERS:
                 self._model(index, name)
 
     def recall(
@@ -57,6 +58,8 @@ class Signals:
     ) -> Sequence[Sequence[str]]:
         if name == "bm25":
             return [hits.ids for hits in index.search_many(texts, depth, where=where, documents=False)]
+        if name == "lexical":
+            return [Lexical(index, text).recall(depth, where) for text in texts]
         vectors = self._current_vectors(index)
         found = vectors.nearest(
             name, _embed(index, vectors, name, texts), depth, None if where is None else index.ids(where)
@@ -66,6 +69,8 @@ class Signals:
     def _score(self, index: Reader, name: str, texts: Sequence[str], ids: Sequence[Sequence[str]]) -> Sequence[Any]:
         if name == "bm25":
             return [index.score(text, own) if own else [] for text, own in zip(texts, ids, strict=True)]
+        if name == "lexical":
+            return [Lexical(index, text).score(own) for text, own in zip(texts, ids, strict=True)]
         if name in WEIGHTINGS:
             vectors = self._current_vectors(index)
             return vectors.cosines(name, _embed(index, vectors, name, texts), ids)

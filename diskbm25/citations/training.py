@@ -9,10 +9,10 @@ from tqdm import tqdm
 from .. import Index, InvalidArgument, Reader
 from .averaging import WEIGHTINGS, Averager
 from .folder import Folder, PathLike
-from .labels import Labelled, examples, split
+from .labels import Labelled, examples, require_labelled, split
 from .papers import require_stored
 from .preparing import require_seed
-from .recipes import METHODS, TRAINED, save_default
+from .recipes import TRAINED, UNTRAINED, save_default
 from .signals import PRETRAINED, Signals
 from .tuning import Tuned, gather, tune
 
@@ -44,6 +44,7 @@ def train(
         raise InvalidArgument("only infersent has a choice of encoder; leave it out")
     require_stored(index)
     require_seed(seed)
+    labelled = require_labelled(labelled)
     kept = Folder(index, folder)
     with index.snapshot() as snapshot:
         known = [each._replace(papers=tuple(id for id in each.papers if id in snapshot)) for each in labelled]
@@ -96,7 +97,7 @@ def train_model(
 def choose_default(
     index: Reader, folder: Folder, tuning: Sequence[Labelled], trained: Sequence[str], progress: bool
 ) -> Tuned:
-    tuned = Tuned(METHODS["hybrid"], 0, None, None)
+    tuned = Tuned(UNTRAINED, 0, None, None)
     if tuning:
         names = [*tuned.recipe.rerank, *(WEIGHTINGS if folder.vectors.exists() else ()), *trained]
         spread = tuning[:: -(-len(tuning) // _MOST_TO_TUNE)]

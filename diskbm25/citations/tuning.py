@@ -1,4 +1,4 @@
-"""Learns how much each signal should count, and whether that beats the hybrid."""
+"""Learns how much each signal should count, and whether that beats the untrained default."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from ..frontend.helpers import needs
 from .labels import Labelled
 from .markers import parse
 from .measuring import average_precision
-from .recipes import METHODS, Recipe, Scores, standardised
+from .recipes import UNTRAINED, Recipe, Scores, standardised
 from .signals import Signals
 
 _FOLDS = 5
@@ -29,7 +29,7 @@ class Case(NamedTuple):
 class Tuned(NamedTuple):
     recipe: Recipe  # the new default
     paragraphs: int
-    hybrid_map3: float | None
+    hybrid_map3: float | None  # of the untrained default
     blend_map3: float | None  # each paragraph's by weights that were learned without it
 
 
@@ -41,7 +41,7 @@ def gather(
         for start in range(0, len(labelled), _PARAGRAPHS_A_BATCH):
             batch = labelled[start : start + _PARAGRAPHS_A_BATCH]
             texts = [parse(paragraph.text).text for paragraph in batch]
-            ids = signals.recall(index, METHODS["hybrid"].recall, texts)
+            ids = signals.recall(index, UNTRAINED.recall, texts)
             scores = map(standardised, signals.score(index, names, texts, ids))
             cases += map(Case, ids, scores, (paragraph.papers for paragraph in batch))
             bar.update(len(batch))
@@ -49,9 +49,8 @@ def gather(
 
 
 def tune(names: Sequence[str], cases: Sequence[Case]) -> Tuned:
-    """`names` are the cases' signals, and include the hybrid's."""
-    hybrid = METHODS["hybrid"]
-    before = np.mean(_precisions(cases, np.array([hybrid.rerank.get(name, 0.0) for name in names])))
+    """`names` are the cases' signals, and include the untrained default's."""
+    before = np.mean(_precisions(cases, np.array([UNTRAINED.rerank.get(name, 0.0) for name in names])))
     fold_of = {paper: number % _FOLDS for number, paper in enumerate(sorted({case.papers[0] for case in cases}))}
     precisions: list[float] = []
     for fold in range(_FOLDS):
@@ -59,7 +58,9 @@ def tune(names: Sequence[str], cases: Sequence[Case]) -> Tuned:
         precisions += _precisions([case for case in cases if fold_of[case.papers[0]] == fold], weights)
     after, weights = np.mean(precisions), fit_weights(cases, len(names))
     blend = {name: round(float(weight), 3) for name, weight in zip(names, weights, strict=True) if weight}
-    return Tuned(Recipe(hybrid.recall, blend) if after > before else hybrid, len(cases), float(before), float(after))
+    return Tuned(
+        Recipe(UNTRAINED.recall, blend) if after > before else UNTRAINED, len(cases), float(before), float(after)
+    )
 
 
 def fit_weights(cases: Sequence[Case], signals: int) -> Scores:

@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 
 from diskbm25 import Index, InvalidArgument
-from diskbm25.citations import Labelled, Matcher, Paragraph, available_methods, evaluate, prepare
+from diskbm25.citations import Labelled, Matcher, Paragraph, Recipe, available_methods, evaluate, prepare, train
 from diskbm25.citations.assigning import assign
+from diskbm25.citations.folder import Folder
 from diskbm25.citations.measuring import average_precision
+from diskbm25.citations.recipes import METHODS, UNTRAINED, load_default, save_default
 
 from .conftest import PAPERS, documents
 
@@ -76,7 +78,22 @@ def test_suggestions_may_repeat_a_paper_and_say_when_there_is_none(library):
     assert (second, third) == ({"c": ([], True)}, {})
 
 
-@pytest.mark.parametrize("method", ["bm25", "sif"])
+def weak(matcher, text):
+    return next(matcher.suggest([Paragraph(text, {"1": text})]))["1"].weak
+
+
+def test_a_suggestion_is_weak_if_the_second_paper_is_close(library):
+    assert weak(Matcher(library, "bm25"), "parse trees of English sentences, and networks")
+    assert not weak(Matcher(library, "bm25"), "an annotated corpus of parse trees")
+
+
+@pytest.mark.model
+def test_so_it_is_if_its_only_paper_is_off_the_subject(library):
+    assert weak(Matcher(library), "The bakery is open on Sundays")
+    assert not weak(Matcher(library), "Transformers rely on attention")
+
+
+@pytest.mark.parametrize("method", ["bm25", "lexical", "sif"])
 def test_a_filter_narrows_what_is_recalled(tmp_path, method):
     with Index.create(tmp_path / "dated.idx", fields=["title", "text"], filters={"year": int}) as index:
         index.add({**paper, "year": year} for year, paper in enumerate(documents(PAPERS)))
@@ -138,7 +155,7 @@ def test_what_reads_papers_needs_them_stored(make_index):
 
 
 def test_methods_become_available(library):
-    assert available_methods(library) == ["bm25", "bi-encoder", "pair-classifier", "hybrid"]
+    assert available_methods(library) == ["bm25", "lexical", "bi-encoder", "pair-classifier", "hybrid", "default"]
     prepare(library)
     assert {"sif", "classic"} < set(available_methods(library))
 
@@ -157,6 +174,23 @@ def test_evaluation_counts_each_measure(library):
     ]
     found = evaluate(Matcher(library, "bm25"), labelled)
     assert found[:6] == (2, 0.25, (0, 0.5), 0.5, 1, 0)
+
+
+@pytest.mark.parametrize(
+    "labelled", [{"oak": ["bleu"]}, [{"text": "oak"}], ["oak"], None, [Labelled("a", "oak", "bleu")]]
+)
+def test_labels_of_another_shape_are_refused(library, labelled):
+    with pytest.raises(InvalidArgument, match="list of Labelled"):
+        evaluate(Matcher(library, "bm25"), labelled)
+    with pytest.raises(InvalidArgument, match="list of Labelled"):
+        train(library, labelled)
+
+
+def test_a_folder_in_which_the_first_release_found_no_blend_gets_the_default(library, tmp_path):
+    save_default(folder := Folder(library, tmp_path), METHODS["hybrid"])
+    assert load_default(folder) == UNTRAINED
+    save_default(folder, blend := Recipe({"bm25": 50}, {"bm25": 0.5, "sif": 0.5}))
+    assert load_default(folder) == blend
 
 
 def test_neither_the_core_nor_bm25_matching_loads_a_heavy_package():

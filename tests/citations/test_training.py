@@ -6,7 +6,7 @@ import pytest
 from diskbm25 import InvalidArgument
 from diskbm25.citations import Labelled, Matcher, available_methods, signals, train
 from diskbm25.citations.labels import cited, examples, split
-from diskbm25.citations.recipes import METHODS
+from diskbm25.citations.recipes import UNTRAINED
 from diskbm25.citations.tuning import Case, tune
 
 from .neural.conftest import TOPICS, bert  # noqa: F401
@@ -38,7 +38,7 @@ def cases(strengths):
 
 def test_a_signal_joins_the_default_only_if_it_helps():
     pytest.importorskip("scipy")
-    names = ["bm25", "bi-encoder", "infersent"]
+    names = ["lexical", "bi-encoder", "infersent"]
     helped = tune(names, cases([0.5, 1, 2]))
     assert max(helped.recipe.rerank, key=helped.recipe.rerank.get) == "infersent"
     assert helped.blend_map3 > helped.hybrid_map3 + 0.2
@@ -62,7 +62,7 @@ def citing(times):
 
 def test_a_trained_model_becomes_a_method_and_knows_its_examples(farm):
     tuned = train(farm, citing(25), "infersent", encoder="cnn")
-    assert tuned == (METHODS["hybrid"], 0, None, None)  # too few to spare any for tuning
+    assert tuned == (UNTRAINED, 0, None, None)  # too few to spare any for tuning
     assert "infersent" in available_methods(farm)
     found = Matcher(farm, "infersent").match_many(f"we study {topic}" for topic in TOPICS)
     assert sum(match.papers[0].id == str(id) for id, match in enumerate(found)) >= 4

@@ -108,7 +108,7 @@ def train_model(path: str, queries: str, qrels: str | None, encoding: str | None
     if tuned.paragraphs:
         finding = (
             f"MAP@3 on {counted(tuned.paragraphs, 'held-out paragraph')}: "
-            f"{tuned.hybrid_map3:.3f} for the hybrid, {tuned.blend_map3:.3f} for a learned blend."
+            f"{tuned.hybrid_map3:.3f} for the untrained default, {tuned.blend_map3:.3f} for a learned blend."
         )
     model = flags["model"] or "bi-encoder"
     if method := next((name for name in (f"trained-{model}", model) if name in methods), None):
