@@ -1,4 +1,4 @@
-"""What release 0.1.0 wrote still opens, takes writes, and gives the answers that the release gave."""
+"""What earlier code wrote, in either format, still opens, takes writes, and gives the answers that it gave."""
 
 import json
 import pickle
@@ -9,6 +9,7 @@ import pytest
 
 from diskbm25 import Index, ReadOnly
 
+from . import make_format_2
 from .released.answers import ARCHIVE, agrees, history
 from .released.cases import CASES
 from .released.pickles import INDEXES, contents
@@ -17,13 +18,13 @@ from .released.pickles import INDEXES, contents
 pytestmark = pytest.mark.filterwarnings("ignore::diskbm25.StemmerChanged")
 
 
-def recorded(name):
-    with ZipFile(ARCHIVE) as archive:
+def recorded(name, source=ARCHIVE):
+    with ZipFile(source) as archive:
         return json.loads(archive.read(f"{name}.json"))
 
 
-def unpack(name, folder):
-    with ZipFile(ARCHIVE) as archive:
+def unpack(name, folder, source=ARCHIVE):
+    with ZipFile(source) as archive:
         archive.extract(f"{name}/data.mdb", folder)
     return folder / name
 
@@ -32,8 +33,9 @@ PICKLES = recorded("pickles")
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_an_index_answers_as_it_did_before_and_after_writes(name, tmp_path):
-    steps = zip(recorded(name).items(), history(name, unpack(name, tmp_path)), strict=True)
+@pytest.mark.parametrize("source", [ARCHIVE, make_format_2.STORED], ids=["format 1", "format 2"])
+def test_an_index_answers_as_it_did_before_and_after_writes(source, name, tmp_path):
+    steps = zip(recorded(name, source).items(), history(name, unpack(name, tmp_path, source)), strict=True)
     for (step, then), (_, now) in steps:
         for question, answer in then.items():
             assert agrees(answer, now.get(question, ...)), f"after {step}, {question}: {now.get(question)} != {answer}"

@@ -16,7 +16,7 @@ from urllib.parse import urlencode
 from diskbm25 import Index
 from tools.corpus import Corpus, corpus_name
 from tools.queries import query_texts
-from tools.serving.server import Server, call, scratch_index, serving
+from tools.serving.server import Server, call, passage, scratch_index, serving
 from tools.table import figure, markdown
 from tools.workspace import make_parser
 
@@ -41,9 +41,7 @@ class Committer:
         self.texts = list(islice(corpus.texts(), 10_000))
 
     def commit(self) -> None:
-        self.index.add(
-            {"id": str(self.rng.randrange(self.size)), "text": text} for text in self.rng.sample(self.texts, 10)
-        )
+        self.index.add(passage(str(self.rng.randrange(self.size)), text) for text in self.rng.sample(self.texts, 10))
 
 
 def drive(server: Server, paths: Path, seconds: int, committer: Committer | None) -> Run:

@@ -16,6 +16,8 @@ from tools.corpus import Corpus
 from tools.engines.ours import write_compact
 from tools.workspace import cached
 
+FILTERS = {"shelf": int}
+
 
 class Server(NamedTuple):
     url: str
@@ -55,10 +57,17 @@ def serving(index: Path | str, *flags: str) -> Iterator[Server]:
             raise RuntimeError(f"the server exited with {process.returncode}, and said: {complaint}")
 
 
+def passage(id: str, text: str) -> dict[str, Any]:
+    """Each is on one of 50 shelves, which gives facets and sorting something to read."""
+    return {"id": id, "text": text, "shelf": len(text) % 50}
+
+
 @contextmanager
 def scratch_index(corpus: Corpus) -> Iterator[Path]:
     """A copy of the corpus's index with stored documents. A passage's id is its row."""
-    documents = ({"id": str(row), "text": text} for row, text in enumerate(corpus.texts()))
-    original = cached(corpus.index_path("diskbm25-stored"), lambda path: write_compact(path, documents))
+    documents = (passage(str(row), text) for row, text in enumerate(corpus.texts()))
+    original = cached(
+        corpus.index_path("diskbm25-served"), lambda path: write_compact(path, documents, filters=FILTERS)
+    )
     with tempfile.TemporaryDirectory(dir=corpus.work) as scratch:
         yield shutil.copytree(original, Path(scratch, "index"))

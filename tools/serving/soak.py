@@ -1,9 +1,8 @@
 """Search, replace and delete through a server at a steady pace, watch what it holds, and compare with a fresh index.
 
-Needs Linux. Exits with 1 at any error, any difference, or a quantity that is not level.
+Needs Linux and psutil. Exits with 1 at any error, any difference, or a quantity that is not level.
 """
 
-import os
 import re
 import sys
 import threading
@@ -16,11 +15,12 @@ from random import Random
 from urllib.parse import urlencode
 
 import lmdb
+import psutil
 
 from diskbm25 import Index
 from tools.corpus import Corpus, corpus_name
 from tools.queries import query_texts
-from tools.serving.server import Server, call, scratch_index, serving
+from tools.serving.server import FILTERS, Server, call, passage, scratch_index, serving
 from tools.table import figure, markdown
 from tools.workspace import make_parser, megabytes, note
 
@@ -30,7 +30,16 @@ SEARCHES_A_SECOND, ROUNDS_A_SECOND = 50, 2
 REPLACED, DELETED = 800, 200
 SAMPLES = 240
 GROWTH = 1.1  # a quantity is level if its peak in the second half is within this of its peak in the first
-SLOTS = 6  # the server's threads, each of which may be reading when a sample is taken
+WORKERS = 2
+SLOTS = 7 * WORKERS  # Each of a worker's threads may be reading when a sample is taken.
+OPTIONS = [
+    {},
+    {"count": "true"},
+    {"match": "all"},
+    {"offset": 10},
+    {"typos": "true", "prefix": "true"},
+    {"sort": "shelf"},
+]
 
 
 class Traffic:
@@ -43,8 +52,14 @@ class Traffic:
         self._gone: list[str] = []
 
     def search(self, connection: HTTPConnection) -> None:
-        options = self._reading.choice([{}, {}, {"count": "true"}, {"match": "all"}, {"offset": 10}])
-        call(connection, f"/api/search?{urlencode({'q': self._reading.choice(self.queries), **options})}")
+        """One request in four is a phrase, and one asks for a facet."""
+        text, kind = self._reading.choice(self.queries), self._reading.randrange(4)
+        if kind == 0:
+            call(connection, "/api/search", {"q": f'"{text}"', "syntax": True})
+        elif kind == 1:
+            call(connection, "/api/facets", {"q": text, "keys": "shelf"})
+        else:
+            call(connection, f"/api/search?{urlencode({'q': text, **self._reading.choice(OPTIONS)})}")
 
     def write(self, connection: HTTPConnection) -> None:
         """Two commits. The ids that one round deletes are added again by the next, so the index keeps its size."""
@@ -52,7 +67,7 @@ class Traffic:
         texts = {id: self._writing.choice(self.texts) for id in self._gone + ids[:REPLACED]}
         replaced = sum(self.live.pop(id, None) is not None for id in texts)
         self.live.update(texts)
-        reply = call(connection, "/api/documents", {"documents": [{"id": id, "text": texts[id]} for id in texts]})
+        reply = call(connection, "/api/documents", {"documents": [passage(*each) for each in texts.items()]})
         self._gone = ids[REPLACED:]
         reply |= call(connection, "/api/delete", {"ids": self._gone})
         for id in self._gone:
@@ -70,25 +85,31 @@ def ticks(rate: float, seconds: float, stop: threading.Event) -> Iterator[None]:
 
 
 def sample(server: Server, path: Path) -> dict[str, float]:
-    heap = re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())
-    assert heap is not None
+    """Each quantity is summed over the workers and their parent."""
+    parent = psutil.Process(server.pid)
+    processes = [parent, *parent.children()]
+    statuses = "".join(Path(f"/proc/{process.pid}/status").read_text() for process in processes)
     with lmdb.open(str(path), readonly=True) as environment:
-        slots = re.findall(rf"(?m)^\s*{server.pid} ", environment.readers())
+        readers = environment.readers()
     return {
-        "Heap, MB": int(heap[1]) * 1024 / 1e6,
+        "Heap, MB": sum(map(int, re.findall(r"RssAnon:\s*(\d+)", statuses))) * 1024 / 1e6,
         "File, MB": megabytes(path),
-        "Descriptors": len(os.listdir(f"/proc/{server.pid}/fd")),
-        "Reader slots": len(slots),
+        "Descriptors": sum(process.num_fds() for process in processes),
+        "Reader slots": sum(len(re.findall(rf"(?m)^\s*{process.pid} ", readers)) for process in processes),
     }
 
 
 def soak(server: Server, path: Path, traffic: Traffic, seconds: float) -> list[dict[str, float]]:
     stop = threading.Event()
 
+    def on_new_connection(step: Callable[[HTTPConnection], None]) -> None:
+        """A connection stays with one worker, so keeping it would leave the other idle."""
+        with server.connect() as connection:
+            step(connection)
+
     def repeat(step: Callable[[HTTPConnection], None], rate: float) -> int:
         try:
-            with server.connect() as connection:
-                return len([step(connection) for _ in ticks(rate, seconds, stop)])
+            return len([on_new_connection(step) for _ in ticks(rate, seconds, stop)])
         finally:
             stop.set()
 
@@ -120,16 +141,24 @@ def report_levels(samples: list[dict[str, float]]) -> bool:
     return all(row[-1] == "yes" for row in rows)
 
 
+def agrees_on(query: str, connection: HTTPConnection, fresh: Index) -> bool:
+    for text in query, f'"{query}"':
+        reply = call(connection, "/api/search", {"q": text, "syntax": True, "k": 100, "width": 0, "count": True})
+        served = [(hit["id"], hit["score"], hit["document"]) for hit in reply["hits"]]
+        if served != list(fresh.search(text, 100, syntax=True)) or reply["total"] != fresh.count(text, syntax=True):
+            return False
+    counts = call(connection, "/api/facets", {"q": query, "keys": "shelf"})["facets"]["shelf"]
+    return [(each["value"], each["count"]) for each in counts] == list(fresh.facets(query, "shelf")["shelf"].items())
+
+
 def report_agreement(server: Server, path: Path, traffic: Traffic) -> bool:
-    with Index.create(path.with_name("fresh")) as fresh, Index.open(path) as soaked, server.connect() as connection:
-        fresh.add({"id": id, "text": text} for id, text in traffic.live.items())
+    with Index.create(path.with_name("fresh"), filters=FILTERS) as fresh, Index.open(path) as soaked:
+        fresh.add(passage(*each) for each in traffic.live.items())
         soaked.check()
-        same_ids, equal = list(soaked.ids()) == list(traffic.live), 0
-        for query in traffic.queries:
-            reply = call(connection, "/api/search", {"q": query, "k": 100, "width": 0, "count": True})
-            served = [(hit["id"], hit["score"], hit["document"]) for hit in reply["hits"]]
-            equal += served == list(fresh.search(query, 100)) and reply["total"] == fresh.count(query)
-    print(f"\n{equal:,} of {len(traffic.queries):,} queries give a fresh index's top 100 and count.")
+        same_ids = list(soaked.ids()) == list(traffic.live)
+        with server.connect() as connection:
+            equal = sum(agrees_on(query, connection, fresh) for query in traffic.queries)
+    print(f"\n{equal:,} of {len(traffic.queries):,} queries give a fresh index's top 100, count, phrase and facet.")
     print(f"The index passes its check, and its ids {'are' if same_ids else 'are NOT'} those expected.")
     return same_ids and equal == len(traffic.queries)
 
@@ -141,7 +170,7 @@ def main() -> None:
     options = parser.parse_args()
     corpus = Corpus(options.work, options.corpus)
     traffic = Traffic(corpus)
-    with scratch_index(corpus) as path, serving(path, "--writable") as server:
+    with scratch_index(corpus) as path, serving(path, "--writable", "--workers", str(WORKERS)) as server:
         note(f"soaking {server.url} for {options.seconds:,.0f} s")
         level = report_levels(soak(server, path, traffic, options.seconds))
         agrees = report_agreement(server, path, traffic)
