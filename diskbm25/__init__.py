@@ -59,6 +59,10 @@ else:
             raise AttributeError(f"module 'diskbm25' has no attribute {name!r}")
         return getattr(import_module(_HOMES[name], __name__), name)
 
+    def __dir__() -> list[str]:
+        """`help(diskbm25)` and completion go by this list, which would otherwise lack the names above."""
+        return [*globals(), *_HOMES]
+
 
 __version__ = "0.1.0"
 

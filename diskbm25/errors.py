@@ -18,15 +18,15 @@ class DocumentNotFound(Error, LookupError):
 
 
 class IndexNotFound(Error, FileNotFoundError):
-    """Nothing is at the path."""
+    """There is no index at the path."""
 
 
 class IndexExists(Error, FileExistsError):
-    """The path is taken."""
+    """A new index cannot be made at the path, because something is there already."""
 
 
 class NotAnIndex(Error):
-    """The path holds something else."""
+    """The path holds something other than an index."""
 
 
 class UnsupportedFormat(Error):
@@ -38,7 +38,11 @@ class SettingsMismatch(Error, ValueError):
 
 
 class CorruptIndex(Error):
-    """The index's bytes are not those that were written."""
+    """The index's bytes are not those that were written.
+
+    Args:
+        damage: What was found to be wrong. The message adds what to do.
+    """
 
     def __init__(self, damage: str) -> None:
         super().__init__(damage)
@@ -60,7 +64,7 @@ class Closed(Error, ValueError):
 
 
 class Busy(Error, TimeoutError):
-    """Another writer or process is in the way."""
+    """Another writer held the index for longer than the timeout, or another process is in the way."""
 
 
 class SnapshotExpired(Error):

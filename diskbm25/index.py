@@ -49,7 +49,9 @@ _Result = TypeVar("_Result")
 class Index(Reader, Closing):
     """A BM25 index in a folder. Get one from `Index.create` or `Index.open`.
 
-    One handle serves many threads, sees every process's commits at once, and survives a fork.
+    One handle serves many threads, sees every process's commits at once, and survives a fork. A `with` block closes it.
+    Besides its own errors, any write may raise `ReadOnly`, `Busy` if another writer outlasts its timeout, and those
+    that `Reader` lists. A write that fails changes nothing.
     """
 
     def __init__(self, path: Path, readonly: bool = False, analyzer: AnalyzerFunction | None = None) -> None:
@@ -83,13 +85,15 @@ class Index(Reader, Closing):
         """Make an empty index in a new or empty folder, and return it open.
 
         Args:
-            fields: The keys that are searched, or a mapping from them to whole-number weights. A dotted name,
-                here or in `filters`, reaches into nested mappings.
+            path: The folder.
+            fields: The keys that are searched, or a mapping from them to whole-number weights. A dotted name, here or
+                in `filters`, reaches into nested mappings.
             language: A Snowball language, or "none".
-            filters: The keys that `where=` may test, with their types. The type "any" takes values of every kind,
-                and its key may be a pattern: "meta.*" for all below meta, or "*" for all that is not searched.
+            filters: The keys that `where=` may test, with their types. The type "any" takes values of every kind, and
+                its key may be a pattern: "meta.*" for all below meta, or "*" for all that is not searched.
             store: Whether to keep the documents. Without them there is no `reindex`.
-            k1, b: BM25's parameters, which any search can override.
+            k1: BM25's saturation of term frequency, which any search can override.
+            b: BM25's normalisation by length, from 0 to 1, which any search can override too.
             stop_words: A list in place of the language's.
             analyzer: A function from text to terms, in place of the built-in analysis.
             exist_ok: Open the index that is there, if it differs from these settings by no more than its release.
@@ -97,8 +101,10 @@ class Index(Reader, Closing):
             positions: Keep what phrases, prefixes, typos and fields need. They more than double the postings.
 
         Raises:
-            IndexExists, NotAnIndex: The path is taken.
             SettingsMismatch: With `exist_ok`, the index there has other settings.
+            IndexExists: There is an index at the path, and `exist_ok` is not set.
+            NotAnIndex: Something else is there.
+            InvalidArgument: A setting is wrong.
         """
         from .schema.comparison import conflicts, listed
 
@@ -126,13 +132,22 @@ class Index(Reader, Closing):
     def open(cls, path: Path, readonly: bool = False, *, analyzer: AnalyzerFunction | None = None) -> Index:
         """Open an existing index. This never creates one.
 
-        An index with the application's own analyzer opens without it too, for all that analyses no text.
-        Raises `IndexNotFound`, `NotAnIndex`, `UnsupportedFormat`, or `SettingsMismatch` for another `analyzer`.
+        Args:
+            path: Its folder.
+            readonly: Refuse writes through this handle.
+            analyzer: The function that the index was created with, if any. Without it, only calls that analyse no text
+                work.
+
+        Raises:
+            IndexNotFound: Nothing is at the path.
+            NotAnIndex: Something else is there.
+            UnsupportedFormat: A newer release wrote the index.
+            SettingsMismatch: `analyzer` is not the index's own.
         """
         return cls(path, readonly, analyzer)
 
     def close(self) -> None:
-        """Searches and writes under way on other threads finish first, or raise `Closed`."""
+        """Close this handle. Searches and writes under way on other threads finish first, or raise `Closed`."""
         self._closed = True
         self._lease.close()
 
@@ -143,7 +158,7 @@ class Index(Reader, Closing):
         return f"<Index {self.path!r}{', closed' if self._closed else ''}>"
 
     def snapshot(self) -> Snapshot:
-        """The current commit, for several reads that must agree."""
+        """Return the current commit, for several reads that must agree. Use it in a `with` block."""
         environment = self._opened()
         pin = Pin(environment.gate)
         snapshot = Snapshot(self, pin)
@@ -159,15 +174,43 @@ class Index(Reader, Closing):
     # Writing
 
     def add(self, documents: Iterable[Document]) -> int:
-        """Add documents in one commit, replacing those with the same ids. Returns how many were given."""
+        """Add documents in one commit, replacing those with the same ids.
+
+        Args:
+            documents: Mappings, each with an "id" and one or more of the index's fields. An id is a string or an
+                integer.
+
+        Returns:
+            How many were given.
+
+        Raises:
+            InvalidDocument: One of them cannot be indexed or stored, so none was added.
+        """
         return within(self.writer(), lambda writer: writer.add(documents))
 
     def delete(self, ids: Id | Iterable[Id] | None = None, *, where: Where | None = None) -> int:
-        """Delete by id or by filter in one commit. Returns how many documents there were."""
+        """Delete documents in one commit, either by id or by filter.
+
+        Args:
+            ids: One id or several. Those that no document has are passed over.
+            where: A filter, as for `search`.
+
+        Returns:
+            How many documents were deleted.
+
+        Raises:
+            InvalidArgument: Both or neither are given, or the filter is empty or wrong.
+        """
         return within(self.writer(), lambda writer: writer.delete(ids, where=where))
 
     def writer(self, memory_mb: float = 256, timeout: float | None = 30) -> Writer:
-        """Several steps in one commit. It waits up to `timeout` seconds, or None for ever, for another writer."""
+        """Return a `Writer`, whose `with` block makes one commit of several steps.
+
+        Args:
+            memory_mb: About how much memory new documents may take before they are written out as a segment.
+            timeout: The seconds that entering the block waits for another writer before it raises `Busy`, or None to
+                wait for ever.
+        """
         from .indexing.writer import Writer
 
         return Writer(self._writing(), lambda settings: self._follow(settings).schema, memory_mb, timeout)
@@ -189,10 +232,12 @@ class Index(Reader, Closing):
         Ids, their order and records stay. Open handles in every process follow, and a snapshot keeps its own settings.
 
         Args:
-            settings: Any of `create`'s. Those that are not given are kept.
-            decimal, date_format: How to read a stored string under a newly typed filter, as for a table's cell.
-            memory_mb, timeout: As for `writer`.
-            progress: Is called now and then with the number of documents read since the last call.
+            decimal: The decimal mark, "." or ",", of stored strings under a filter that becomes a number.
+            date_format: The `strptime` format of stored strings under a filter that becomes a date.
+            memory_mb: As for `writer`.
+            timeout: As for `writer`.
+            progress: It is called now and then with the number of documents read since the last call.
+            **settings: Any of `create`'s. Those that are not given are kept.
 
         Raises:
             InvalidArgument: A setting is wrong, or the index does not store its documents.
@@ -216,7 +261,11 @@ class Index(Reader, Closing):
         self._plain = Plan(Schema(self.path, new, function), Request())
 
     def optimize(self, *, timeout: float | None = 30) -> None:
-        """Merge everything into one segment with no deleted documents."""
+        """Merge everything into one segment with no deleted documents. Results stay the same.
+
+        Args:
+            timeout: The seconds to wait for another writer, or None to wait for ever.
+        """
         from .indexing.draft import drafting
 
         with drafting(self._writing(), timeout) as draft:
@@ -224,19 +273,44 @@ class Index(Reader, Closing):
                 draft.merge(slice(None))
 
     def check(self) -> CheckReport:
-        """Verify every checksum, bound and statistic. Raises `CorruptIndex` at the first damage."""
+        """Verify every checksum, bound and statistic.
+
+        Returns:
+            Counts of what was read.
+
+        Raises:
+            CorruptIndex: Something is damaged. It names the first damage that was found.
+        """
         from .maintenance.check import check
 
         return self._at_one_commit(partial(check, self._environment))
 
     def backup(self, path: Path) -> None:
-        """Write a compact copy of the current commit to a new folder, while others read and write."""
+        """Write a compact copy of the current commit, while others read and write.
+
+        Args:
+            path: A new or empty folder. The copy is an index like any other.
+
+        Raises:
+            IndexExists: The path is taken.
+            CorruptIndex: What is to be copied is damaged.
+        """
         from .maintenance.copies import backup
 
         outlasting_growth(partial(backup, self._opened(), os.path.realpath(path)))
 
     def compact(self, *, timeout: float | None = 30) -> int:
-        """Give unused disk space back, and return how many bytes. Raises `Busy` if it is open elsewhere."""
+        """Give unused disk space back, by replacing the index's file with a compact copy.
+
+        Args:
+            timeout: The seconds to wait for another writer, or None to wait for ever.
+
+        Returns:
+            How many bytes were given back.
+
+        Raises:
+            Busy: The index is open elsewhere.
+        """
         from .maintenance.copies import compact
 
         return compact(self._writing(), timeout)

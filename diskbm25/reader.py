@@ -44,20 +44,26 @@ _Item = TypeVar("_Item")
 
 
 class Reader(Handle):
-    """What `Index` and `Snapshot` share. Every method is safe to call from many threads."""
+    """The reads that `Index` and `Snapshot` share. Every method is safe to call from many threads.
+
+    `len(reader)` counts the documents, `id in reader` tests for one, and iterating gives their ids. Besides its own
+    errors, any read may raise `Closed`, `CorruptIndex` or `StorageError`, and a snapshot's may raise `SnapshotExpired`.
+    An option that a method does not take raises `TypeError`.
+    """
 
     @property
     def path(self) -> str:
+        """The absolute path of the index's folder."""
         return self._environment.path
 
     @property
     def settings(self) -> Settings:
-        """Those of the commit that a read would see. `reindex` changes them."""
+        """The settings of the commit that a read would see. `Index.reindex` changes them."""
         return self._schema.settings
 
     @property
     def commit(self) -> int:
-        """Starts at 0, and goes up by one with each commit."""
+        """The number of the commit that a read would see. It starts at 0, and goes up by one with each commit."""
         with self._reading() as view:
             return view.manifest.commit
 
@@ -72,26 +78,38 @@ class Reader(Handle):
         documents: bool = True,
         **options: Unpack[Searching],
     ) -> Hits:
-        """The exact best `k` documents after the first `offset`. Ties go to the document that was added first.
+        """Find the exact best documents for a query. Ties go to the document that was added first.
 
         Args:
-            query: Text, a list of texts, a mapping from texts to weights, a clause of `diskbm25.query`, or None
-                for every document.
+            query: Text, a list of texts, a mapping from texts to weights, a clause of `diskbm25.query`, or None for
+                every document.
+            k: The most hits to return.
+            offset: How many of the best to pass over first, for a later page.
             documents: Whether to fetch the hits' stored documents.
+            **options: Any of those that follow.
             syntax: Read `"a phrase"`, `+required`, `-excluded`, `pre*`, `field:word` and the rest in the text.
-            typos, prefix: Correct the words that no document has; complete the last word.
+            typos: Correct the words that no document has.
+            prefix: Complete the last word.
             fields: The fields to search, or a mapping from them to weights.
             synonyms: A mapping from words or phrases to lists of alternatives.
-            where, ids: Only the documents that pass this filter; only those with these ids.
-            match: How many of the query's words a hit needs: "any", "all" or a number.
+            where: Only the documents that pass this filter, such as `{"year": {"$gte": 2020}}`.
+            ids: Only the documents with these ids.
+            match: How many of the query's words a hit needs: "any" (the default), "all" or a number.
             exclude: Leave out the documents that have any word of this text.
             sort: Filter keys to order the hits by, such as `["-year", "price"]`. A minus puts the greatest first.
             group_by: A filter key. Of the hits that share a value, only the first is kept.
-            variant, k1, b, delta: The formula, one of `VARIANTS`, and its parameters.
+            variant: The formula, one of `VARIANTS` ("bm25").
+            k1: BM25's saturation of term frequency, in place of the index's own.
+            b: BM25's normalisation by length, from 0 to 1, in place of the index's own.
+            delta: The parameter of "bm25l" and "bm25+" (0.5).
             statistics: Score by these, from `statistics`, and not by this index's own.
             feedback: Search twice, the second time with the terms that RM3 draws from the first's best hits.
-            feedback_documents, feedback_terms, feedback_weight: How many hits it reads (10), how many terms it
-                adds (10), and their part of the query's weight (0.5).
+            feedback_documents: How many hits feedback reads (10).
+            feedback_terms: How many terms it adds (10).
+            feedback_weight: Their part of the query's weight (0.5).
+
+        Returns:
+            The hits, best first. Each unpacks as `id, score, document`.
 
         Raises:
             InvalidArgument: The query or an option is wrong, past a limit, or needs positions that the index lacks.
@@ -112,16 +130,38 @@ class Reader(Handle):
         documents: bool = True,
         **options: Unpack[Searching],
     ) -> list[Hits]:
-        """What `search` gives for each query, all from one commit."""
+        """Search for several queries, all in one commit.
+
+        Args:
+            queries: Each is a query as `search` takes it.
+            k: The most hits for each.
+            threads: How many threads share the work.
+            offset: How many of each query's best to pass over first.
+            documents: Whether to fetch the hits' stored documents.
+            **options: Those of `search`. They apply to every query.
+
+        Returns:
+            The hits of each query, in the order given.
+
+        Raises:
+            InvalidArgument: As for `search`, or `queries` is a single query.
+        """
         request = Request.of(options)
         search = self._search_twice if request.feedback else self._collect
         return search(query_list(queries), request, hits_for(request, k, offset, documents), threads)
 
     def expand(self, query: Query, **options: Unpack[Searching]) -> Expanded:
-        """The query that `search` runs when it has these options and `feedback=True`.
+        """Work out the query that `search` runs when it has these options and `feedback=True`.
 
-        Its `terms` are those that were added. Give it to `count`, `facets`, `score`, `explain` or `highlight` as their
-        query, with those of the options that they take, to ask about that search.
+        Give it to `count`, `facets`, `score`, `explain` or `highlight` as their query, with those of the options that
+        they take, to ask about that search.
+
+        Args:
+            query: As for `search`.
+            **options: Those of `search`.
+
+        Returns:
+            The expanded query, whose `terms` are those that were added.
 
         Raises:
             InvalidArgument: As for `search`, or the query is None, or `statistics` is given.
@@ -149,21 +189,36 @@ class Reader(Handle):
         return self._at_one_commit(lambda pin: work(Snapshot(self, pin)))
 
     def count(self, query: Query, **options: Unpack[Counting]) -> int:
-        """How many hits the query has in all, or with `group_by` how many groups. `search` describes the options."""
+        """Count a query's hits.
+
+        Args:
+            query: As for `search`.
+            **options: Those of `search` that decide what matches, and `group_by`. `query.Counting` lists them.
+
+        Returns:
+            How many hits there are in all, or with `group_by` how many groups.
+
+        Raises:
+            InvalidArgument: As for `search`, or there are over `limits.GROUPS` groups.
+        """
         request = Request.of(options, Counting) if options else None
         return self._collect_one(query, request, count_for(request))
 
     def facets(
         self, query: Query, keys: FacetKeys, *, limit: int = 20, **options: Unpack[Narrowing]
     ) -> dict[str, dict[Any, int]]:
-        """Counts the query's hits by their filter values, as in `{"tags": {"oak": 12, "ash": 3}}`.
+        """Count a query's hits by their filter values.
 
         Args:
-            keys: Filter keys, or a mapping from each to None or to the rising edges of ranges, such as
-                `{"tags": None, "price": [0, 10, 100]}`. A range has its lower edge, its key, and not its upper.
-            limit: The most values to list for a key. The commonest come first, and ties go by value.
-                Every range is listed, in order.
-            options: Those of `search` that decide what matches.
+            query: As for `search`.
+            keys: Filter keys, or a mapping from each to None or to the rising edges of ranges, such as `{"tags": None,
+                "price": [0, 10, 100]}`. A range includes its lower edge, which names it, and not its upper.
+            limit: The most values to list for a key. The commonest come first, and ties go by value. Every range is
+                listed, in order.
+            **options: Those of `search` that decide what matches. `query.Narrowing` lists them.
+
+        Returns:
+            Each key's values with their counts, as in `{"tags": {"oak": 12, "ash": 3}}`.
 
         Raises:
             InvalidArgument: A key is not a filter, or the hits have over `limits.FACET_VALUES` distinct values.
@@ -174,7 +229,20 @@ class Reader(Handle):
         return facets.named(self._collect_one(query, Request.of(options, Narrowing) if options else None, facets))
 
     def score(self, query: Query, ids: Iterable[Id], **options: Unpack[Ranking]) -> list[float]:
-        """The scores of the given documents, in the order given, whether or not they match."""
+        """Score the given documents, whether or not they match.
+
+        Args:
+            query: As for `search`.
+            ids: The documents' ids.
+            **options: Those of `search` that change scores. `query.Ranking` lists them.
+
+        Returns:
+            Their scores, in the order given.
+
+        Raises:
+            DocumentNotFound: No document has one of the ids.
+            InvalidArgument: As for `search`.
+        """
         request = among(Request.of(options, Ranking), ids)
         wanted = request.ids or ()
 
@@ -188,7 +256,20 @@ class Reader(Handle):
         return self._ask(query, request, answer)
 
     def explain(self, query: Query, id: Id, **options: Unpack[Ranking]) -> Explanation:
-        """A document's score, term by term."""
+        """Break a document's score down by term.
+
+        Args:
+            query: As for `search`.
+            id: The document's id. It need not match.
+            **options: Those of `search` that change scores. `query.Ranking` lists them.
+
+        Returns:
+            The score, with each term's share of it.
+
+        Raises:
+            DocumentNotFound: No document has the id.
+            InvalidArgument: As for `search`.
+        """
         from .search.explain import explain
 
         return self._ask(query, among(Request.of(options, Ranking), [id]), partial(explain, key=encode_id(id)))
@@ -203,7 +284,23 @@ class Reader(Handle):
         documents: bool = True,
         **options: Unpack[Options],
     ) -> Hits:
-        """Other documents like this one: a search for its `terms` highest-scoring terms that others share."""
+        """Find other documents like this one, by a search for its highest-scoring terms that others share.
+
+        Args:
+            id: The document's id.
+            k: The most hits to return.
+            terms: How many of its terms to search for.
+            offset: How many of the best to pass over first.
+            documents: Whether to fetch the hits' stored documents.
+            **options: Those of `search`, other than feedback's.
+
+        Returns:
+            The hits, best first, without the document itself.
+
+        Raises:
+            DocumentNotFound: No document has the id.
+            InvalidArgument: As for `search`.
+        """
         from .search.similar import Likeness
 
         likeness = Likeness(id, k, terms, offset, documents, Request.of(options, Options))
@@ -224,28 +321,54 @@ class Reader(Handle):
             return lookup.statistics(view, dict.fromkeys(terms, 1))
 
     def statistics(self, query: Query, **options: Unpack[Ranking]) -> Statistics:
-        """Summed over several indexes and given to each one's search, these make them score as one.
+        """Gather the counts that a query's scores depend on.
 
-        Give the options that the search will have. If it has a prefix or typos, ask each index again with the sum as
-        `statistics`, and search with the sum of those: one index may have a term that only another's words lead to.
+        Summed over several indexes and given to each one's search, they make those score as one. If the search has a
+        prefix or typos, ask each index again with the sum as `statistics`, and search with the sum of those: one index
+        may have a term that only another's words lead to. `Shards` does all of this for you.
+
+        Args:
+            query: As for `search`.
+            **options: Those that the search will have, of the ones that `query.Ranking` lists.
+
+        Returns:
+            This index's counts.
+
+        Raises:
+            InvalidArgument: As for `search`.
         """
         return self._gather([query], Request.of(options, Ranking))[0]
 
     # Words, as they are written
 
     def complete(self, text: str, k: int = 10) -> list[str]:
-        """Up to `k` words that start as the text's last word does, commonest first. They are folded, not stemmed.
+        """Complete a word that is being typed, from the words that the documents have.
 
-        Raises `InvalidArgument` if the index has no positions.
+        Args:
+            text: The text whose last word is to be completed.
+            k: The most words to return.
+
+        Returns:
+            The words that start as that one does, commonest first. They are folded, not stemmed.
+
+        Raises:
+            InvalidArgument: The index has no positions, or an argument is wrong.
         """
         from .query.spelling import completing
 
         return self._consult(partial(completing, text, k))[0]
 
     def suggest(self, text: str) -> str | None:
-        """The text with each unknown word replaced by the nearest known one, or None if none could be.
+        """Correct a text's spelling, from the words that the documents have.
 
-        Raises `InvalidArgument` if the index has no positions.
+        Args:
+            text: A query, as it was typed.
+
+        Returns:
+            The text with each unknown word replaced by the nearest known one, or None if none could be.
+
+        Raises:
+            InvalidArgument: The index has no positions, or the text is past a query's limits.
         """
         from .query.spelling import correcting
 
@@ -254,22 +377,47 @@ class Reader(Handle):
     # Text
 
     def analyze(self, text: Text) -> list[str]:
-        """The terms that a text, or any other value of a searched field, is indexed and searched by."""
+        """Turn text into the terms that it is indexed and searched by.
+
+        Args:
+            text: A string, or any other value that a searched field may have.
+
+        Returns:
+            The terms in order, with their repeats.
+
+        Raises:
+            InvalidArgument: No field could have this value.
+        """
         if isinstance(text, Tokens) and not all(isinstance(term, str) for term in text):
             raise InvalidArgument(f"tokens must be strings, not {text!r:.80}")
         return list(self._schema.analyzer.field_terms(text))
 
     def highlight(self, text: str, query: Query, *, width: int = 200, **options: Unpack[Ranking]) -> Highlight:
-        """Where the query matches in `text`, and its best snippet of at most `width` characters.
+        """Find where a query matches in a text, and the snippet that shows it best.
 
-        Give the options that the search had, so that corrections, completions and synonyms are marked too.
+        Args:
+            text: Any string, such as a field of a hit's document.
+            query: As for `search`.
+            width: The most characters in the snippet.
+            **options: Those that the search had, of the ones that `query.Ranking` lists, so that its corrections,
+                completions and synonyms are marked too.
+
+        Returns:
+            The places of the matches, and the snippet.
+
+        Raises:
+            InvalidArgument: As for `search`, or `text` is not a string, or `width` is under 1.
         """
         return self.highlight_many((text,), query, width=width, **options)[0]
 
     def highlight_many(
         self, texts: Iterable[str], query: Query, *, width: int = 200, **options: Unpack[Ranking]
     ) -> list[Highlight]:
-        """What `highlight` gives for each text. The query is analysed once, so this is quicker for a page of hits."""
+        """Give what `highlight` would for each of `texts`, in order.
+
+        The query is analysed once, so this is quicker for a page of hits. `query`, `width`, `options` and the errors
+        are those of `highlight`.
+        """
         from .search.highlight import highlight, text_list
 
         texts = text_list(texts)
@@ -296,7 +444,10 @@ class Reader(Handle):
         return self.ids()
 
     def get(self, id: Id) -> dict[str, Any] | None:
-        """The stored document, or None if there is none with this id. Without `store`, just its id."""
+        """Return the stored document that has this `id`, or None if there is none.
+
+        An index that does not store its documents gives just `{"id": id}`.
+        """
         key = encode_id(id)
         with self._reading() as view:
             place = view.finder()(key)
@@ -306,22 +457,36 @@ class Reader(Handle):
             return {"id": decode(key)} if documents is None else documents.get(place[1])
 
     def ids(self, where: Where | None = None) -> Iterator[str]:
-        """One commit's ids, in the order of adding."""
+        """Iterate over one commit's ids, in the order of adding.
+
+        Args:
+            where: Only the documents that pass this filter.
+
+        Raises:
+            InvalidArgument: The filter is wrong.
+        """
         return self._list(listing.list_ids, where)
 
     def documents(self, where: Where | None = None) -> Iterator[dict[str, Any]]:
-        """One commit's stored documents, in the order of adding."""
+        """Iterate over one commit's stored documents, in the order of adding.
+
+        Args:
+            where: Only the documents that pass this filter.
+
+        Raises:
+            InvalidArgument: The filter is wrong, or the index does not store its documents.
+        """
         if not self._plain.schema.settings.store:
             raise InvalidArgument(f"{self.path} does not store its documents; only its ids can be listed")
         return self._list(listing.list_documents, where)
 
     def record(self, name: str) -> Any:
-        """What `Writer.set_record` committed under this name, or None."""
+        """Return the value that `Writer.set_record` committed under this `name`, or None."""
         with self._reading():
             return read_record(self._environment, name)
 
     def records(self, prefix: str = "") -> Iterator[tuple[str, Any]]:
-        """The name and value of each record whose name starts with `prefix`."""
+        """Iterate over the name and value of each record whose name starts with `prefix`."""
         return self._walk(lambda pin: read_records(self._environment, pin, prefix))
 
     def _list(self, walk: Callable[[Pin, Predicate | None], Iterator[_Item]], where: Where | None) -> Iterator[_Item]:
@@ -341,30 +506,47 @@ class Reader(Handle):
     # Terms, as `analyze` gives them
 
     def terms(self) -> Iterator[tuple[str, int]]:
-        """One commit's terms in order, each with its document frequency."""
+        """Iterate over one commit's terms in order, each as a pair with its document frequency."""
         return self._walk(listing.list_terms)
 
     def document_frequency(self, term: str) -> int:
-        """How many documents have the term."""
+        """Return how many documents have the `term`, which is one that `analyze` gives."""
         return self.statistics(Tokens([term])).frequencies[term]
 
     def collection_frequency(self, term: str) -> int:
-        """How often the term occurs in all, field weights counted."""
+        """Return how often the `term` occurs in all, field weights counted. It is one that `analyze` gives."""
         return sum(self.postings(term)[1])
 
     def postings(self, term: str) -> tuple[array[int], array[int]]:
-        """The documents that have the term, as positions in `ids()`, and its frequency in each."""
+        """Read a term's posting list.
+
+        Args:
+            term: A term as `analyze` gives it.
+
+        Returns:
+            Two arrays, of the places in `ids()` of the documents that have it, and of its frequency in each.
+        """
         [key] = encode_terms(query_terms(self._plain.schema.analyzer, Tokens([term])))
         with self._reading() as view:
             return lookup.postings(view, key)
 
     def lengths(self) -> array[int]:
-        """Each document's length, in the order of `ids()`."""
+        """Return each document's length in terms, field weights counted, in the order of `ids()`."""
         with self._reading() as view:
             return lookup.lengths(view)
 
     def term_counts(self, id: Id) -> dict[str, int]:
-        """A document's terms and their frequencies. Without `store`, this reads a segment's whole lexicon."""
+        """Count a document's terms. If documents are not stored, this reads a segment's whole lexicon.
+
+        Args:
+            id: The document's id.
+
+        Returns:
+            Each term with its frequency, field weights counted.
+
+        Raises:
+            DocumentNotFound: No document has the id.
+        """
         return self._following(partial(self._term_counts, encode_id(id)))
 
     def _term_counts(self, key: bytes, plain: Plan) -> dict[str, int]:
@@ -376,6 +558,7 @@ class Reader(Handle):
         return lookup.analyzed_counts(document, plain.schema.analyzer, view.settings)
 
     def stats(self) -> Stats:
+        """Return the index's counts and sizes."""
         with self._reading() as view, files.translated(self.path):
             return Stats(
                 documents=view.documents,
@@ -392,7 +575,10 @@ class Reader(Handle):
 
 
 class Snapshot(Reader, Closing):
-    """One commit, for several reads. Close it soon: until then, the space that later commits free is not reused."""
+    """One commit of an index, for several reads that must agree. Get one from `Index.snapshot`.
+
+    Close it soon, or use it in a `with` block: until then, the space that later commits free is not reused.
+    """
 
     def __init__(self, owner: Reader, pin: Pin) -> None:
         super().__init__(owner._environment, owner._function, owner._plain)
@@ -400,6 +586,7 @@ class Snapshot(Reader, Closing):
         self._owner: Reader | None = owner  # The index could otherwise be collected, and so closed, first.
 
     def close(self) -> None:
+        """Let go of the commit. Later reads raise `Closed`, and closing again does nothing."""
         self._pin.end(Closed("the snapshot is closed; take a new one"))
         self._owner = None
 

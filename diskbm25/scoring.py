@@ -19,6 +19,7 @@ _IDF = {
     "bm25+": (1, 0, 0),
 }
 VARIANTS = tuple(_IDF)
+"""The formulas that a search's `variant=` may name."""
 
 
 class Formula(NamedTuple):
@@ -53,7 +54,20 @@ def formula(variant: str, k1: float, b: float, delta: float = 0.5) -> Formula:
 
 
 def bm25(corpus: Sequence[Sequence[str]], query: Sequence[str], k1: float = 1.5, b: float = 0.75) -> list[float]:
-    """Every document's score, in corpus order and rounded to 4 decimals. No index is made."""
+    """Score a small corpus in memory. No index is made.
+
+    Args:
+        corpus: The documents, each a list of tokens.
+        query: A list of tokens. A repeated one counts each time.
+        k1: The saturation of term frequency.
+        b: The normalisation by length, from 0 to 1.
+
+    Returns:
+        Every document's score, in corpus order and rounded to 4 decimals.
+
+    Raises:
+        InvalidArgument: A string stands in place of a list, or a parameter is out of range.
+    """
     corpus = list(corpus)
     if isinstance(query, str) or any(isinstance(document, str) for document in corpus):
         raise InvalidArgument("bm25() takes lists of tokens; split each text first, or use an Index")

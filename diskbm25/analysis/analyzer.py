@@ -25,6 +25,7 @@ class TokenWeights(dict[str, float]):
 
 Text = str | Sequence[str]
 AnalyzerFunction = Callable[[str], Iterable[str]]
+"""An application's own analyzer: a function from a text to its terms, in order."""
 Match = tuple[int, int, str]  # a term, after its start and end in the text
 Placed = tuple[str | None, str, int]  # a term, its word as written and its position
 

@@ -6,6 +6,7 @@ import zlib
 import Stemmer
 
 LANGUAGES: tuple[str, ...] = (*Stemmer.algorithms(), "none")
+"""The values that an index's `language` may have."""
 ENGLISH = ("english", "porter")
 
 # Words that Snowball's releases have stemmed differently, among others.

@@ -62,13 +62,16 @@ def build(
     """Index a Dask bag, a Dask dataframe or files into `folder` on the workers' own disks.
 
     Args:
+        client: A `distributed.Client`, such as `connect` gives.
+        source: The bag, the dataframe, or the paths of the files.
+        folder: The path, on each worker's own disk, under which the shards are made.
         shards: How many to make. By default there is one for each worker.
         id: The key that holds each record's id.
         memory_mb: The memory for the postings of each shard that is being built.
         read_options: Those of `sources.read`.
         on_error: It is called in this process with each bad record's error, and the record is passed over.
-        progress: It is called now and then with the stage, "reading" or "indexing", the number of documents that
-            have been through it, and the number in all, which is None while reading.
+        progress: It is called now and then with the stage, "reading" or "indexing", the number of documents that have
+            been through it, and the number in all, which is None while reading.
         **settings: Those of `Index.create`.
 
     Returns:

@@ -31,7 +31,18 @@ class ClusterError(Error):
 
 @contextmanager
 def connect(scheduler: str | None = None, *, workers: int | None = None) -> Iterator[Client]:
-    """A client of the scheduler at an address or, without one, of new worker processes on this machine."""
+    """Connect to a Dask cluster for the length of a `with` block.
+
+    Args:
+        scheduler: Its address. Without one, worker processes are started on this machine, and stopped with the block.
+        workers: How many to start. By default Dask chooses, from the number of cores.
+
+    Yields:
+        A `distributed.Client`.
+
+    Raises:
+        ClusterError: The scheduler cannot be reached.
+    """
     with ExitStack() as stack:
         cluster = scheduler if scheduler is not None else stack.enter_context(_local_cluster(workers))
         try:

@@ -46,7 +46,15 @@ def locate(client: Client, folder: str) -> dict[ShardName, str]:
 
 
 def remove(client: Client, folder: Path) -> int:
-    """Delete the shards in a folder, and what an interrupted build left, on every worker. Returns how many shards."""
+    """Delete the shards in a folder, and what an interrupted build left there, on every worker.
+
+    Args:
+        client: A `distributed.Client`, such as `connect` gives.
+        folder: The folder that `build` was given.
+
+    Returns:
+        How many shards there were.
+    """
     found = locate(client, os.fspath(folder))
     discard(client, os.fspath(folder), "*", shards=True)
     return len(found)

@@ -29,7 +29,7 @@ class Spill(NamedTuple):
 
 
 def shard_of(id: str | int, shards: int) -> int:
-    """The shard that a build gives this id to: the CRC-32 of its UTF-8, modulo the number of shards."""
+    """Return the shard, from 0, that a build gives this `id` to: the CRC-32 of its UTF-8, modulo `shards`."""
     return zlib.crc32(encode_id(id)) % shards
 
 

@@ -20,17 +20,38 @@ from .serving import Placement
 
 
 class BuildReport(NamedTuple):
-    """What a build did with its records."""
+    """What a build did with its records.
+
+    Attributes:
+        added: The records that were indexed.
+        replaced: Those of them that had the id of an earlier one.
+        skipped: The bad records that were passed over.
+    """
 
     added: int
-    replaced: int  # Of those added, this many had the id of an earlier one.
-    skipped: int  # These were bad, and were passed over.
+    replaced: int
+    skipped: int
 
 
 class ClusterShards(Sharded):
-    """The shards that `build` left in a folder of the workers' disks, searched there as one index."""
+    """The shards that `build` left in a folder of the workers' disks, searched there as one index.
 
-    report: BuildReport | None = None  # Only the shards that `build` returns have one.
+    Any call raises `ShardLost` if a worker that has a shard is gone.
+
+    Args:
+        client: A `distributed.Client`, such as `connect` gives.
+        folder: The folder that `build` was given.
+        analyzer: The function that the shards were built with, if any.
+
+    Attributes:
+        report: What the build did. Only the shards that `build` returns have one.
+
+    Raises:
+        IndexNotFound: No worker has shards in the folder.
+        ShardLost: Some of the shards are missing.
+    """
+
+    report: BuildReport | None = None
 
     def __init__(self, client: Client, folder: Path, *, analyzer: AnalyzerFunction | None = None) -> None:
         self._client, self._folder, self._analyzer = client, os.fspath(folder), analyzer
@@ -52,7 +73,17 @@ class ClusterShards(Sharded):
                     refuse_overlap(id, [holders[id], number])
 
     def download(self, folder: Path) -> list[str]:
-        """Copy the shards to a new folder on this machine, for `Shards.open`, and return their paths in order."""
+        """Copy the shards to this machine, for `Shards.open`.
+
+        Args:
+            folder: A new or empty folder.
+
+        Returns:
+            The copies' paths, in shard order.
+
+        Raises:
+            IndexExists: The path is taken.
+        """
         _require_vacant(folder)
         with _beside(folder) as scratch:
             self._with_placement(partial(self._copy, os.path.join(scratch, "shards")))
@@ -60,7 +91,10 @@ class ClusterShards(Sharded):
         return [os.path.join(folder, str(name)) for name in self._placement.holders]
 
     def merge(self, destination: Path, *, memory_mb: float = 256) -> MergeReport:
-        """Make one index of them on this machine, as `diskbm25.merge` does. The shards stay."""
+        """Make one index of the shards on this machine. They stay on the workers too.
+
+        `destination`, `memory_mb`, the result and the errors are those of `diskbm25.merge`.
+        """
         _require_vacant(destination)
         with _beside(destination) as scratch:
             return merge(self.download(os.path.join(scratch, "shards")), destination, memory_mb=memory_mb)
@@ -129,13 +163,13 @@ class ClusterShards(Sharded):
 
 
 def _require_vacant(path: Path) -> None:
-    """Before the long copy, not after it."""
+    """Refuses a path that is taken before the long copy starts, and not after it."""
     if os.path.lexists(path) and (not os.path.isdir(path) or os.listdir(path)):
         raise IndexExists(f"{os.fspath(path)} already exists; choose a new path")
 
 
 def _beside(path: Path) -> "tempfile.TemporaryDirectory[str]":
-    """On the same disk, which has the room that the system's temporary folder may not."""
+    """A scratch folder on the same disk, which has the room that the system's temporary folder may lack."""
     os.makedirs(parent := os.path.dirname(os.path.abspath(path)), exist_ok=True)
     return tempfile.TemporaryDirectory(prefix=".download-", dir=parent)
 

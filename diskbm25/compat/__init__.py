@@ -29,7 +29,14 @@ _TOKENIZED_AT_ONCE = 4096
 
 
 class BM25:
-    """The abstract base. The index is temporary unless `path` is given; with no corpus, `path` is reopened."""
+    """The abstract base of the three models.
+
+    Args:
+        corpus: The documents, each a list of tokens or what `tokenizer` takes. With none, the index at `path` is
+            reopened.
+        tokenizer: A function from a document to its tokens. It runs in other processes, so it must pickle.
+        path: A folder to keep the index in. Without one, the index is temporary.
+    """
 
     def __init__(self, corpus: _Texts = None, tokenizer: _Tokenizer = None, *, path: _Path = None) -> None:
         self.idf: MutableMapping[Token, float] = {}
@@ -40,15 +47,18 @@ class BM25:
         self._calc_idf(self._initialize(corpus))
 
     def get_scores(self, query: Iterable[Token]) -> _Floats:
-        """Every document's score, in corpus order."""
+        """Return every document's score for the tokens of `query`, in corpus order."""
         raise NotImplementedError
 
     def get_batch_scores(self, query: Iterable[Token], doc_ids: Sequence[int]) -> list[float]:
-        """The scores of the documents at these positions."""
+        """Return the scores, for the tokens of `query`, of the documents whose places in the corpus are `doc_ids`."""
         raise NotImplementedError
 
     def get_top_n(self, query: Iterable[Token], documents: Sequence[_Document], n: int = 5) -> list[_Document]:
-        """The best `n` of `documents`, which stand for the corpus one for one, whether or not they match."""
+        """Return the best `n` of `documents` for the tokens of `query`, whether or not they match.
+
+        `documents` stand for the corpus one for one. Another number of them raises `AssertionError`, as in rank_bm25.
+        """
         assert self.corpus_size == len(documents), "documents must have one item for each in the corpus"
         return [documents[position] for position in np.argsort(self.get_scores(query))[::-1][:n]]
 
@@ -109,7 +119,10 @@ class _FromPostings(BM25):
 
 
 class BM25Okapi(_FromPostings):
-    """A term in over half of the documents gets `epsilon` times the mean idf in place of its negative one."""
+    """Okapi BM25. `BM25` describes `corpus`, `tokenizer` and `path`, and `k1` and `b` are BM25's parameters.
+
+    A term in over half of the documents gets `epsilon` times the mean idf in place of its negative one.
+    """
 
     def __init__(
         self,
@@ -135,7 +148,10 @@ class BM25Okapi(_FromPostings):
 
 
 class BM25L(_FromPostings):
-    """With rank_bm25 0.2.2's bug: each term's score is also multiplied by its frequency."""
+    """BM25L, with the parameters `k1`, `b` and `delta`. `BM25` describes `corpus`, `tokenizer` and `path`.
+
+    It keeps rank_bm25 0.2.2's bug: each term's score is also multiplied by its frequency.
+    """
 
     def __init__(
         self,
@@ -159,7 +175,10 @@ class BM25L(_FromPostings):
 
 
 class BM25Plus(_FromPostings):
-    """Each known query term gives `idf * delta` even to the documents that lack it."""
+    """BM25+, with the parameters `k1`, `b` and `delta`. `BM25` describes `corpus`, `tokenizer` and `path`.
+
+    Each known query term gives `idf * delta` even to the documents that lack it.
+    """
 
     def __init__(
         self,

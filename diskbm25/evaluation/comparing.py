@@ -9,18 +9,30 @@ from ..frontend.helpers import needs
 from .measuring import Figures
 
 TESTS = "t", "randomization"
+"""The significance tests that `compare` offers."""
 _SAMPLES = 100_000  # With these, a p-value near 0.05 has a standard error of 0.0007.
 _SIGNS_A_BATCH = 1 << 20
 _ROUNDING = 1e-12  # Sums of the same fractions in another order differ by less.
 
 
 class Comparison(NamedTuple):
-    """One measure's means on two sides. The rest is about the second side less the first."""
+    """How two sides differ in one measure.
+
+    Attributes:
+        first: The first side's mean.
+        second: The second side's mean.
+        difference: The second less the first.
+        interval: The difference's 95% confidence interval, by Student's t.
+        p: The two-sided p-value.
+        better: How many queries score higher on the second side.
+        worse: How many score lower.
+        equal: How many score the same.
+    """
 
     first: float
     second: float
     difference: float
-    interval: tuple[float, float]  # This is the difference's 95% confidence interval, by Student's t.
+    interval: tuple[float, float]
     p: float
     better: int
     worse: int
@@ -31,7 +43,8 @@ def compare(first: Figures, second: Figures, *, test: str = "t") -> dict[str, Co
     """Compare two runs or settings, query by query. A query that only one side has counts as 0 on the other.
 
     Args:
-        first, second: What `measure_queries` or `measure_run` returned, for the same measures.
+        first: What `measure_queries` or `measure_run` returned for the baseline.
+        second: The same for the other side, with the same measures.
         test: "t" for Student's paired test, or "randomization" for Fisher's. Both are two-sided.
 
     Returns:

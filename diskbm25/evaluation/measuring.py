@@ -15,36 +15,55 @@ from .measures import Measure
 from .runs import batches, reusable, search_queries, trec_ids
 
 MEASURES = "nDCG@10", "MAP", "Recall@100", "MRR@10"
+"""The measures that are computed by default."""
 # A run that lacks more judged queries than this, and has just as many others, has probably been renumbered.
 _UNANSWERED_BY_CHANCE = 9
 _Value = TypeVar("_Value")
 
 
 class GridPoint(NamedTuple):
+    """The `measures`, by name, at one pair of `k1` and `b`."""
+
     k1: float
     b: float
     measures: dict[str, float]
 
 
 class Evaluation(NamedTuple):
-    queries: int  # that are judged, and so were measured
-    without_hits: int  # of those; they count as 0
-    missing: int  # judged, but not among the queries given
+    """What `evaluate` measured.
+
+    Attributes:
+        queries: How many of the queries are judged, and so were measured.
+        without_hits: How many of those had no hits. They count as 0.
+        missing: How many judged queries were not among those given.
+        grid: The measures at each pair of k1 and b.
+    """
+
+    queries: int
+    without_hits: int
+    missing: int
     grid: list[GridPoint]
 
     @property
     def best(self) -> GridPoint:
-        """By the first measure."""
+        """The point of the grid at which the first measure is highest."""
         return max(self.grid, key=lambda point: next(iter(point.measures.values())))
 
 
 class Figures(NamedTuple):
-    """What one run or setting scores. `per_query` is keyed by query, and then by measure."""
+    """What one run or setting scores.
+
+    Attributes:
+        measures: Each measure's value over all the queries.
+        per_query: The values by query's id, and then by measure.
+        without_hits: How many queries had no hits. They count as 0.
+        missing: How many judged queries were not among those given. They are left out.
+    """
 
     measures: dict[str, float]
     per_query: dict[str, dict[str, float]]
-    without_hits: int  # These count as 0.
-    missing: int  # These are judged, but were not among the queries given, and are left out.
+    without_hits: int
+    missing: int
 
 
 def evaluate(
@@ -62,14 +81,22 @@ def evaluate(
     """Measure the best `k` hits of each judged query, at each pair of `k1` and `b`.
 
     Args:
+        reader: An open index, a snapshot or shards.
         queries: What `read_queries` gives, pairs of an id and a text, or a mapping from ids to texts.
         judgments: For each query's id, its documents' ids with their grades.
         measures: Their names in ir-measures.
+        k: How many hits of each query to measure.
+        k1: One value or several. The default is the index's own.
+        b: Likewise.
         ignore_identical_ids: Leave out a hit that has its query's id, as BEIR does.
-        options: Those of `search_many`.
+        **options: Those of `Reader.search_many`.
+
+    Returns:
+        The measures at each pair.
 
     Raises:
         InvalidArgument: An argument is wrong, or the queries' ids do not fit the judgments.
+        MissingExtra: The `eval` extra is not installed.
     """
     require_reader(reader)
     points = list(product(_values(k1, reader.settings.k1), _values(b, reader.settings.b)))
@@ -94,7 +121,11 @@ def measure_queries(
     ignore_identical_ids: bool = False,
     **options: Any,
 ) -> Figures:
-    """Measure one setting, and keep each query's figures. The arguments and errors are those of `evaluate`."""
+    """Measure one setting, and return `Figures` that keep each query's values, for `compare`.
+
+    `reader`, `queries`, `judgments`, `measures`, `k`, `ignore_identical_ids`, `options` and the errors are those of
+    `evaluate`. `k1` and `b` take one value each.
+    """
     require_reader(reader)
     if isinstance(k1, Iterable) or isinstance(b, Iterable):
         raise InvalidArgument("give one k1 and one b; `evaluate` measures a grid")
@@ -115,10 +146,18 @@ def measure_run(
 
     Args:
         run: For each query's id, its hits' ids with their scores, as `read_run` gives them.
-        queries: Measure only these of the judged queries. `evaluate` describes the other arguments.
+        judgments: For each query's id, its documents' ids with their grades.
+        measures: Their names in ir-measures.
+        k: How many hits of each query to measure.
+        ignore_identical_ids: Leave out a hit that has its query's id, as BEIR does.
+        queries: Measure only these of the judged queries.
+
+    Returns:
+        The run's figures, over all queries and for each.
 
     Raises:
         InvalidArgument: An argument is wrong, or the run's ids of queries do not fit the judgments.
+        MissingExtra: The `eval` extra is not installed.
     """
     tally, k = _Tally(measures), whole_number("k", k, 0)
     hits_of, grades_of = _respelt(as_run(run)), _judged(judgments)

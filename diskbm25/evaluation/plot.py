@@ -11,13 +11,22 @@ _FORMATS = ".png", ".svg", ".pdf"
 
 
 def require_plottable(path: Path) -> None:
-    """So that a long evaluation does not end in this refusal."""
+    """Raise `InvalidArgument` if `plot_grid` would refuse this `path`. Call it before a long evaluation."""
     if not os.fspath(path).lower().endswith(_FORMATS) or not os.path.isdir(os.path.dirname(path) or "."):
         raise InvalidArgument(f"cannot plot to {path}; name a file in an existing folder, ending {', '.join(_FORMATS)}")
 
 
 def plot_grid(evaluation: Evaluation, path: Path) -> None:
-    """Draws the first measure at each point, with the best outlined, as PNG, SVG or PDF."""
+    """Draw a heat map of the first measure over k1 and b, with the best point outlined.
+
+    Args:
+        evaluation: What `evaluate` returned.
+        path: A file in an existing folder, whose name ends in .png, .svg or .pdf.
+
+    Raises:
+        InvalidArgument: An argument is wrong.
+        MissingExtra: The `eval` extra is not installed.
+    """
     if not isinstance(evaluation, Evaluation):
         raise InvalidArgument(f"give the Evaluation that `evaluate` returned, not {evaluation!r:.80}")
     require_plottable(path)

@@ -18,14 +18,27 @@ _UNSAFE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\ud
 
 
 def batches(queries: Iterable[Query], k: int) -> Iterator[list[Query]]:
-    """Each small enough that its hits take little memory."""
+    """Groups the queries into batches that are small enough for their hits to take little memory."""
     rest, size = iter(queries), max(1, min(_QUERIES_A_BATCH, _HITS_A_BATCH // max(k, 1)))
     while batch := list(islice(rest, size)):
         yield batch
 
 
 def search_queries(reader: Reader, queries: Queries, k: int = 10, **options: Any) -> Iterator[tuple[Query, Hits]]:
-    """Streams each query with its hits. The options are `search_many`'s; a snapshot gives all from one commit."""
+    """Search for any number of queries, a batch at a time.
+
+    Args:
+        reader: An open index or shards, or a snapshot if all hits must come from one commit.
+        queries: What `read_queries` gives, pairs of an id and a text, or a mapping from ids to texts.
+        k: The most hits for each.
+        **options: Those of `Reader.search_many`.
+
+    Yields:
+        Each query with its hits, in order.
+
+    Raises:
+        InvalidArgument: An argument is wrong, or a query is, which it names.
+    """
     require_reader(reader)
     options = reusable(options)
     reader.search_many([], k, **options)  # so that a wrong option is not blamed on a query
@@ -51,7 +64,7 @@ def _search_naming(reader: Reader, query: Query, k: int, options: dict[str, Any]
 
 
 def trec_ids(ids: Sequence[str]) -> Sequence[str]:
-    """With white space and control characters percent-encoded. Other ids, URLs too, stay as judgments have them."""
+    """Percent-encodes the ids' white space and control characters. Other ids, URLs too, stay as judgments have them."""
     if not _UNSAFE.search("".join(ids)):
         return ids
     spelt: dict[str, str] = {}
@@ -63,7 +76,20 @@ def trec_ids(ids: Sequence[str]) -> Sequence[str]:
 
 
 def trec_lines(query_id: str, hits: Hits, tag: str = "diskbm25", first_rank: int = 1) -> str:
-    """One query's part of a TREC run: `query Q0 document rank score tag` for each hit."""
+    """Write one query's part of a TREC run. White space in an id is percent-encoded.
+
+    Args:
+        query_id: The query's id.
+        hits: What its search returned.
+        tag: The run's name.
+        first_rank: The rank of the first hit.
+
+    Returns:
+        A line of `query Q0 document rank score tag` for each hit.
+
+    Raises:
+        InvalidArgument: An argument is wrong, or two ids would be spelt alike.
+    """
     if not (hasattr(hits, "ids") and hasattr(hits, "scores")):
         raise InvalidArgument(f"give the Hits that a search returned, not {hits!r:.80}")
     [query], [tag] = trec_ids([as_id(query_id)]), trec_ids([tag or "diskbm25"])

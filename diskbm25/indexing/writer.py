@@ -65,9 +65,11 @@ class _Block:
 class Writer(Scoped):
     """Made by `Index.writer`. Its steps land together when the `with` block ends, or not at all.
 
-    It is for one thread at a time. Once the block has ended, `added` is the number of documents that it
-    took, `replaced` how many of those took the place of one with the same id, and `deleted` how many it
-    removed.
+    It is for one thread at a time. A step raises `Closed` outside the block, or after another step has failed.
+
+    Attributes:
+        added: How many documents it has taken.
+        deleted: How many documents `delete` has removed.
     """
 
     def __init__(self, environment: Environment, schema_of: SchemaOf, memory_mb: float, timeout: float | None) -> None:
@@ -82,12 +84,21 @@ class Writer(Scoped):
 
     @property
     def replaced(self) -> int:
+        """How many of the added documents took the place of one with the same id. It is final once the block ends."""
         return self._block.replaced
 
     def add(self, documents: Iterable[Document], *, on_error: OnError | None = None) -> int:
-        """Add documents, replacing those with the same ids, and return how many were taken.
+        """Add documents, replacing those with the same ids.
 
-        Each is checked as it is drawn. With `on_error`, a bad one is reported to it and passed over.
+        Args:
+            documents: Mappings, as for `Index.add`. Each is checked as it is drawn.
+            on_error: It is called with each bad document's `InvalidDocument`, and the document is then passed over.
+
+        Returns:
+            How many were taken.
+
+        Raises:
+            InvalidDocument: A document is bad, and there is no `on_error`.
         """
         with self._block.step() as pipeline:
             taken = pipeline.add([documents] if isinstance(documents, Mapping) else documents, on_error)
@@ -95,7 +106,18 @@ class Writer(Scoped):
         return taken
 
     def delete(self, ids: Id | Iterable[Id] | None = None, *, where: Where | None = None) -> int:
-        """Delete by id or by filter, and return how many documents there were."""
+        """Delete documents either by id or by filter, including those that this writer has added.
+
+        Args:
+            ids: One id or several. Those that no document has are passed over.
+            where: A filter, as for `Reader.search`.
+
+        Returns:
+            How many documents were deleted.
+
+        Raises:
+            InvalidArgument: Both or neither are given, or the filter is empty or wrong.
+        """
         predicate = self._block.pipeline.schema.predicate(where) if where else None
         if (ids is None) == (where is None) or isinstance(ids, Mapping) or (where is not None and tests_nothing(where)):
             raise InvalidArgument("delete takes either ids or a filter that is not empty, as where=")
@@ -113,7 +135,15 @@ class Writer(Scoped):
         return count
 
     def set_record(self, name: str, value: Any) -> None:
-        """Commit a small value of the application's own with this write. None removes it."""
+        """Commit a small value of the application's own with this write. `Reader.record` reads it.
+
+        Args:
+            name: The record's name.
+            value: Anything that a stored document could hold, or None to remove the record.
+
+        Raises:
+            InvalidArgument: The value cannot be stored, or takes over `limits.RECORD_BYTES` bytes.
+        """
         key, packed = pack_record(name, value)
         with self._block.step() as pipeline:
             pipeline.draft.records[key] = packed

@@ -67,7 +67,11 @@ class _Retriever(BaseRetriever):
         return Scope(self.index, self.scope)
 
     def configurable_fields(self, **fields: AnyConfigurableField) -> RunnableSerializable[str, list[Document]]:
-        """As LangChain's, but `scope` raises `InvalidArgument`, since a call's config could then lift it."""
+        """Let a call's config set these `fields`, as LangChain's method does.
+
+        Raises:
+            InvalidArgument: `scope` is among them, since a call could then lift it.
+        """
         if "scope" in fields:
             raise InvalidArgument(_FIXED_SCOPE)
         return super().configurable_fields(**fields)
@@ -76,10 +80,17 @@ class _Retriever(BaseRetriever):
     def from_documents(
         cls, documents: Iterable[Document], *, path: str | os.PathLike[str], ids: _Ids | None = None, **options: Any
     ) -> Self:
-        """Add to the index at `path`, creating it if need be, and return a retriever over it.
+        """Add documents to an index, creating it if need be, and return a retriever over it.
 
-        Options are the retriever's or `Index.create`'s. A bad document raises `InvalidDocument`, and other settings
-        than an existing index's raise `SettingsMismatch`. After any error, `path` is as it was.
+        Args:
+            documents: LangChain's documents.
+            path: The index's folder. After any error, it is as it was.
+            ids: One for each document, in place of its own.
+            **options: The retriever's fields, and the settings of `Index.create`.
+
+        Raises:
+            InvalidDocument: A document is bad.
+            SettingsMismatch: The index exists with other settings.
         """
         own = {name: options.pop(name) for name in cls.model_fields.keys() & options.keys()}
         content_key = own.get("content_key", "text")
@@ -112,14 +123,23 @@ class _Retriever(BaseRetriever):
         path: str | os.PathLike[str],
         **options: Any,
     ) -> Self:
+        """As `from_documents`, for `texts` and their `metadatas`. `ids`, `path` and `options` are the same."""
         return cls.from_documents(_documents(texts, metadatas), path=path, ids=ids, **options)
 
     # Changing
 
     def add_documents(self, documents: Iterable[Document], *, ids: _Ids | None = None) -> list[str]:
-        """Add or replace, in one commit. Returns the ids.
+        """Add documents in one commit, replacing those with the same ids.
 
-        A bad document, or one whose metadata or id is outside the scope, raises `InvalidDocument`, and none is added.
+        Args:
+            documents: LangChain's documents.
+            ids: One for each document, in place of its own.
+
+        Returns:
+            The documents' ids, in order.
+
+        Raises:
+            InvalidDocument: A document is bad, or its metadata or id is outside the scope. None was added.
         """
         scope, added = self._scope, []
 
@@ -141,18 +161,27 @@ class _Retriever(BaseRetriever):
     def add_texts(
         self, texts: Iterable[str], metadatas: _Metadatas | None = None, ids: _Ids | None = None
     ) -> list[str]:
+        """As `add_documents`, for `texts` with their `metadatas` and `ids`."""
         return self.add_documents(_documents(texts, metadatas), ids=ids)
 
     # Reading
 
     def get_by_ids(self, ids: Iterable[str]) -> list[Document]:
-        """Those of the documents that exist and are in scope, in the order given."""
+        """Return the documents with these `ids` that exist and are in scope, in the order given."""
         return [self._document(stored) for stored in self._scope.get([ids] if isinstance(ids, str) else ids)]
 
     def search_with_scores(self, query: str, **options: Any) -> list[tuple[Document, float]]:
-        """The best documents and their BM25 scores. `k`, `filter` and other options replace the retriever's.
+        """Search within the scope.
 
-        The options are those of `Index.search`. Whatever they are, the documents are in scope.
+        Args:
+            query: The text to search for.
+            **options: `k`, `filter` and the options of `Index.search`. Each replaces the retriever's own.
+
+        Returns:
+            The best documents, each with its BM25 score.
+
+        Raises:
+            InvalidArgument: The query or an option is wrong.
         """
         options = {"k": self.k, "where": self.filter, **_search_options(self.search_kwargs), **_search_options(options)}
         hits = self.index.search(query, **{**options, "where": self._scope.narrowed(options["where"])})
@@ -181,49 +210,87 @@ class _Retriever(BaseRetriever):
         return await run_in_executor(None, self._get_relevant_documents, query, run_manager=manager, **options)
 
     async def asearch_with_scores(self, query: str, **options: Any) -> list[tuple[Document, float]]:
+        """Await `search_with_scores` of this `query` and these `options`, on a thread."""
         return await run_in_executor(None, self.search_with_scores, query, **options)
 
     async def aget_by_ids(self, ids: Iterable[str]) -> list[Document]:
+        """Await `get_by_ids` of these `ids`, on a thread."""
         return await run_in_executor(None, self.get_by_ids, ids)
 
     async def aadd_documents(self, documents: Iterable[Document], *, ids: _Ids | None = None) -> list[str]:
+        """Await `add_documents` of these `documents` and `ids`, on a thread."""
         return await run_in_executor(None, self.add_documents, documents, ids=ids)
 
     async def aadd_texts(
         self, texts: Iterable[str], metadatas: _Metadatas | None = None, ids: _Ids | None = None
     ) -> list[str]:
+        """Await `add_texts` of these `texts`, `metadatas` and `ids`, on a thread."""
         return await run_in_executor(None, self.add_texts, texts, metadatas, ids)
 
 
 class DiskBM25Retriever(_Retriever):
-    """Retrieves from an `Index`, and changes it. docs/langchain.md is its manual."""
+    """A LangChain retriever that searches an `Index`, and changes it.
+
+    Make one with `from_documents` or `from_texts`, or give these `fields` as keywords.
+
+    Attributes:
+        index: An open index that stores its documents.
+        k: The most documents to return (4).
+        filter: A filter, as `where=` takes it, for the calls that give none.
+        scope: A filter that every read and write keeps within, and that no call can replace.
+        search_kwargs: Other options of `Index.search`.
+        content_key: The index's field that is the `page_content` ("text").
+        score_key: The metadata key under which to give each document's score, if any.
+
+    Raises:
+        InvalidArgument: The index does not store its documents, or lacks that field.
+    """
 
     def delete(self, ids: Iterable[str] | None = None, *, filter: Mapping[str, Any] | None = None) -> int:
-        """Delete by id or by filter, within the scope and in one commit. Returns how many documents there were."""
+        """Delete by `ids` or by `filter`, within the scope and in one commit.
+
+        Returns:
+            How many documents were deleted.
+
+        Raises:
+            InvalidArgument: Both or neither are given, or the filter is wrong.
+        """
         return self._scope.delete(ids, filter)
 
     async def adelete(self, ids: Iterable[str] | None = None, *, filter: Mapping[str, Any] | None = None) -> int:
+        """Await `delete` by `ids` or by `filter`, on a thread."""
         return await run_in_executor(None, self.delete, ids, filter=filter)
 
 
 class DiskBM25DocumentIndex(_Retriever, DocumentIndex):
     """The retriever as a `DocumentIndex`, which LangChain's `index()` keeps in step with a source.
 
-    Its methods take no `**kwargs`, since an option that was ignored could pass for one that was obeyed.
+    Its `fields` are those of `DiskBM25Retriever`. Its methods take no `**kwargs`, since an option that was ignored
+    could pass for one that was obeyed.
     """
 
     def upsert(self, items: Sequence[Document], /) -> UpsertResponse:  # type: ignore[override]
-        """As `add_documents`. It raises and never reports `failed`, which `index()` would take for a success."""
+        """Add the `items` as `add_documents` does, and return their ids under "succeeded".
+
+        A bad document raises. It is never listed under "failed", which `index()` would take for a success.
+        """
         return {"succeeded": self.add_documents(items), "failed": []}
 
     def delete(  # type: ignore[override]
         self, ids: Iterable[str] | None = None, *, filter: Mapping[str, Any] | None = None
     ) -> DeleteResponse:
-        """Delete by id or by filter, within the scope and in one commit. Giving neither raises `InvalidArgument`."""
+        """Delete by `ids` or by `filter`, within the scope and in one commit.
+
+        Returns:
+            How many documents were deleted, under "num_deleted".
+
+        Raises:
+            InvalidArgument: Both or neither are given, or the filter is wrong.
+        """
         return {"num_deleted": self._scope.delete(ids, filter), "num_failed": 0}
 
     def get(self, ids: Sequence[str], /) -> list[Document]:  # type: ignore[override]
-        """As `get_by_ids`."""
+        """Return what `get_by_ids` gives for these `ids`."""
         return self.get_by_ids(ids)
 
 

@@ -51,9 +51,17 @@ class DiskBM25Retriever(pt.Transformer):
         self.options = _checked(options)
 
     def transform(self, inp: pd.DataFrame) -> pd.DataFrame:
-        """The results, best first, with the input's columns, `docno`, `score`, and `rank` from 0.
+        """Retrieve or re-rank.
 
-        Raises `DocumentNotFound` for a `docno` that the index lacks, and `InvalidArgument` for a query that is wrong.
+        Args:
+            inp: A frame of queries, or of results if it has a `docno` column.
+
+        Returns:
+            The results, best first, with the input's columns, `docno`, `score`, and `rank` from 0.
+
+        Raises:
+            DocumentNotFound: The index lacks a `docno`.
+            InvalidArgument: A query is wrong.
         """
         with pt.validate.any(inp, context=self) as accepted:
             accepted.query_frame(["query"])
@@ -98,7 +106,12 @@ class DiskBM25Retriever(pt.Transformer):
         return results.assign(score=pd.Series(scores, dtype="float64"), rank=pd.Series(ranks, dtype="int64"))
 
     def text_loader(self, fields: str | Sequence[str] = "*", *, verbose: bool = False) -> pt.Transformer:
-        """What `pt.text.get_text` uses: a transformer that adds these stored keys, or with "*" the searched ones."""
+        """Return a transformer that adds stored values as columns. `pt.text.get_text` calls this.
+
+        Args:
+            fields: The stored keys, or "*" for the searched ones.
+            verbose: It has no effect.
+        """
         return _TextLoader(self.index, list(self.index.settings.fields) if fields == "*" else fields)
 
     def fuse_rank_cutoff(self, k: int) -> "DiskBM25Retriever | None":
@@ -109,11 +122,11 @@ class DiskBM25Retriever(pt.Transformer):
         return type(self)(self.index, num_results=depth, metadata=self.metadata, threads=self.threads, **self.options)
 
     def get_parameter(self, name: str) -> Any:
-        """The value of an argument or of a search option."""
+        """Return the value of the argument or search option with this `name`."""
         return getattr(Request.of(self.options), name) if name in Request._fields else super().get_parameter(name)
 
     def set_parameter(self, name: str, value: Any) -> None:
-        """Changes an argument or a search option."""
+        """Give the argument or search option with this `name` a new `value`."""
         if name in Request._fields:
             self.options = _checked({**self.options, name: value})
         else:
@@ -159,9 +172,13 @@ class DiskBM25Indexer(pt.Indexer):
         return [["docno", *([fields] if isinstance(fields, str) else fields)]]
 
     def index(self, iter: Iterable[Mapping[str, Any]] | pd.DataFrame) -> Index:  # type: ignore[override]
-        """Adds the records in one commit, replacing those with the same `docno`, and returns the open index.
+        """Add records in one commit, replacing those with the same `docno`, and return the open index.
 
-        Raises `InvalidArgument` for a record with no `docno`, and otherwise as `Index.create` and `Index.add` do.
+        Args:
+            iter: Mappings or a frame, each record with a `docno` and the index's fields.
+
+        Raises:
+            InvalidArgument: A record has no `docno`. The other errors are those of `Index.create` and `Index.add`.
         """
         index = Index.create(self.path, **{"exist_ok": True, **self.settings})
         try:

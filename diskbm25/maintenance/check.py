@@ -15,7 +15,14 @@ from .pages import check_pages
 
 
 class CheckReport(NamedTuple):
-    """What a check read and found sound."""
+    """What a check read and found sound.
+
+    Attributes:
+        documents: The live documents.
+        segments: The segments.
+        postings: The postings in all of their lists.
+        values: The values in the database whose checksums were verified.
+    """
 
     documents: int
     segments: int

@@ -30,20 +30,35 @@ FAN_IN = 32  # sources open at once: each takes five descriptors and a large map
 
 
 class MergeReport(NamedTuple):
-    """What a merge made."""
+    """What a merge made.
+
+    Attributes:
+        documents: The documents in the new index.
+        replaced: Those that were left out, because a later source has the same id.
+    """
 
     documents: int
-    replaced: int  # left out, because a later source has the same id
+    replaced: int
 
 
 def merge(sources: Iterable[Path], destination: Path, *, memory_mb: float = 256) -> MergeReport:
     """Make a new index that equals one build of the sources' documents, in the order given.
 
-    The later source wins a repeated id, and a repeated record. The sources are only read, and may be in use.
-    If their releases analyse text differently, the stored documents are analysed again under today's rules. Without
-    stored documents the first source's rules are kept, and positions only if all have them. `MixedRules` warns of it.
+    The later source wins a repeated id, and a repeated record. If the sources' releases analyse text differently, the
+    stored documents are analysed again under today's rules. Without stored documents the first source's rules are kept,
+    and positions only if all have them. `MixedRules` warns of that.
 
-    Raises `SettingsMismatch` if the sources differ by more than their release, and `IndexExists` if the path is taken.
+    Args:
+        sources: The paths of one or more indexes. They are only read, and may be in use.
+        destination: A new or empty folder.
+        memory_mb: As for `Index.writer`.
+
+    Returns:
+        How many documents were kept, and how many were replaced.
+
+    Raises:
+        SettingsMismatch: The sources differ by more than their release.
+        IndexExists: The destination is taken.
     """
     paths = _source_paths(sources)
     memory = memory_bytes(memory_mb)

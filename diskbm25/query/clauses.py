@@ -11,7 +11,10 @@ from ..values import brief
 
 
 class Clause:
-    """The base of all clauses. A hit's score is the sum over the leaves that it has, other than those under `Not`."""
+    """The base of all clauses. A hit's score is the sum over the leaves that it has, other than those under `Not`.
+
+    Make one of its subclasses, each of which names its own `arguments`. Text may stand wherever a clause can.
+    """
 
     __slots__ = ("_arguments",)
 
@@ -35,9 +38,16 @@ Part = Clause | str | Tokens
 
 
 class Phrase(Clause):
-    """Its words in order, by stem and with stop words, within one value of one field.
+    """Matches words in order, by stem and with stop words, within one value of one field.
 
-    `slop` allows so many other words between them in all. It scores as one term, whose idf is the sum of its words'.
+    It scores as one term, whose idf is the sum of its words'.
+
+    Args:
+        text: The words.
+        slop: How many other words may come between them in all.
+
+    Raises:
+        InvalidArgument: `text` is not text, or `slop` is over `limits.PHRASE_SLOP`.
     """
 
     __slots__ = ()
@@ -49,9 +59,10 @@ class Phrase(Clause):
 
 
 class Prefix(Clause):
-    """The terms of all words that start so as they are written. A completion weighs half as much as the word itself.
+    """Matches the words that, as they are written, start with `text`.
 
-    Of several words, as in `AB-12`, the last is completed and the others must come just before it.
+    A completion weighs half as much as the word itself. Of several words, as in `AB-12`, the last is completed and the
+    others must come just before it.
     """
 
     __slots__ = ()
@@ -61,9 +72,15 @@ class Prefix(Clause):
 
 
 class Fuzzy(Clause):
-    """The word's term, and those of words within so many `edits`, each of which halves the weight.
+    """Matches a word, and the words that are spelt nearly like it. Each edit halves the weight.
 
-    A swap of two neighbouring letters is one edit. The default is 1 from 4 letters and 2 from 9, or 0 with a digit.
+    Args:
+        word: The word.
+        edits: The most edits, of which a swap of two neighbouring letters is one. The default is 1 from 4 letters and 2
+            from 9, or 0 for a word with a digit.
+
+    Raises:
+        InvalidArgument: `word` is not text, or `edits` is over `limits.FUZZY_EDITS`.
     """
 
     __slots__ = ()
@@ -75,7 +92,7 @@ class Fuzzy(Clause):
 
 
 class AnyOf(Clause):
-    """Any of several words or phrases, of which the best in a document scores. Text of several words is a phrase."""
+    """Matches any of its `alternatives`, of which the best in a document scores. Text of several words is a phrase."""
 
     __slots__ = ()
 
@@ -84,7 +101,10 @@ class AnyOf(Clause):
 
 
 class Field(Clause):
-    """The clause, in one of the index's fields. Frequencies come from that field; idf and length are the document's."""
+    """Matches a `clause` in the one field that has this `name`.
+
+    Frequencies come from that field, while idf and length are those of the whole document.
+    """
 
     __slots__ = ()
 
@@ -95,7 +115,7 @@ class Field(Clause):
 
 
 class And(Clause):
-    """Matches the documents that match all of its clauses."""
+    """Matches the documents that match all of its `clauses`."""
 
     __slots__ = ()
 
@@ -104,7 +124,7 @@ class And(Clause):
 
 
 class Or(Clause):
-    """Matches the documents that match any of its clauses, or at the top of a query as many as `match=` asks."""
+    """Matches the documents that match any of its `clauses`, or at the top of a query as many as `match=` asks."""
 
     __slots__ = ()
 
@@ -113,7 +133,7 @@ class Or(Clause):
 
 
 class Not(Clause):
-    """Matches the documents that do not match its clause, and adds nothing to their scores."""
+    """Matches the documents that do not match its `clause`, and adds nothing to their scores."""
 
     __slots__ = ()
 

@@ -18,7 +18,10 @@ from .terms import Query
 
 
 class Reading(TypedDict, total=False):
-    """The options that change what a query's text stands for."""
+    """The options that change what a query's text stands for. `Reader.search` describes each.
+
+    They are `syntax`, `typos`, `prefix`, `fields` and `synonyms`.
+    """
 
     syntax: bool
     typos: bool
@@ -28,7 +31,7 @@ class Reading(TypedDict, total=False):
 
 
 class Ranking(Reading, total=False):
-    """The options that change scores."""
+    """The options that change scores: those of `Reading`, and `variant`, `k1`, `b`, `delta` and `statistics`."""
 
     variant: str
     k1: float | None
@@ -38,7 +41,7 @@ class Ranking(Reading, total=False):
 
 
 class Narrowing(Reading, total=False):
-    """The options that change which documents are hits."""
+    """The options that decide what matches: those of `Reading`, and `where`, `ids`, `match` and `exclude`."""
 
     where: Where | None
     ids: Iterable[Id] | None
@@ -47,19 +50,19 @@ class Narrowing(Reading, total=False):
 
 
 class Counting(Narrowing, total=False):
-    """The options that change how many hits there are."""
+    """The options that change how many hits there are: those of `Narrowing`, and `group_by`."""
 
     group_by: str | None
 
 
 class Options(Ranking, Counting, total=False):
-    """The options that choose, score and order hits in one pass."""
+    """The options that choose, score and order hits in one pass: those of `Ranking` and `Counting`, and `sort`."""
 
     sort: str | Iterable[str] | None
 
 
 class Searching(Options, total=False):
-    """All that `search` takes as `**options`."""
+    """All that `search` takes as `**options`: those of `Options`, and `feedback` with its three settings."""
 
     feedback: bool
     feedback_documents: int
@@ -70,7 +73,11 @@ class Searching(Options, total=False):
 class Request(NamedTuple):
     """A search's options as one frozen value, which can be pickled and used any number of times.
 
-    `index.search(query, **request.options())` runs it. `Reader.search` describes each option.
+    Make one with `Request.of`, and run it with `index.search(query, **request.options())`.
+
+    `Reader.search` describes its fields: `where`, `ids`, `match`, `exclude`, `variant`, `k1`, `b`, `delta`,
+    `statistics`, `syntax`, `typos`, `prefix`, `fields`, `synonyms`, `sort`, `group_by`, `feedback`,
+    `feedback_documents`, `feedback_terms` and `feedback_weight`.
     """
 
     where: Where | None = None
@@ -96,10 +103,15 @@ class Request(NamedTuple):
 
     @classmethod
     def of(cls, options: Mapping[str, Any], allowed: type | None = None) -> "Request":
-        """Checks what can be checked without an index, and reads a generator of ids to its end.
+        """Make a request, checking all that can be checked without an index.
 
-        `allowed` may be a narrower group of them. Raises `TypeError` for any other option, and
-        `InvalidArgument` for a wrong value.
+        Args:
+            options: A search's options by name. A generator of ids is read to its end.
+            allowed: The group of options to accept, such as `Ranking`. By default all are accepted.
+
+        Raises:
+            TypeError: An option is not in that group.
+            InvalidArgument: An option's value is wrong.
         """
         names, checked = (allowed or Searching).__annotations__, list(_DEFAULTS)
         for name, value in options.items():
@@ -112,13 +124,26 @@ class Request(NamedTuple):
         return tuple.__new__(cls, checked)
 
     def options(self, allowed: type | None = None) -> dict[str, Any]:
-        """Those of the `allowed` options that are not at their defaults, as keyword arguments."""
+        """Return the options that are not at their defaults, as keyword arguments.
+
+        Args:
+            allowed: The group of options to give, such as `Ranking`. By default all are given.
+        """
         given = {name: getattr(self, name) for name in (allowed or Searching).__annotations__}
         return {name: value for name, value in given.items() if value is not self._field_defaults[name]}
 
 
 class Expanded(Clause):
-    """A query with the terms that feedback adds to it, as `expand` gives it. It serves wherever a whole query does."""
+    """A query with the terms that feedback adds, as `Reader.expand` gives it. It serves wherever a whole query does.
+
+    Args:
+        query: The original query.
+        terms: The added terms, each with its share, from 0 to 1, of `weight`.
+        weight: The part of the query's total weight that they take, from 0 to 1.
+
+    Raises:
+        InvalidArgument: The query is already expanded, a number is out of range, or there are too many terms.
+    """
 
     __slots__ = ()
 

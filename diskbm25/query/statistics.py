@@ -5,11 +5,17 @@ from typing import Any, NamedTuple
 
 
 class Statistics(NamedTuple):
-    """What a query's scores depend on beyond each document. Those of disjoint indexes add up with `+`."""
+    """What a query's scores depend on beyond each document. Those of disjoint indexes add up with `+`.
+
+    Attributes:
+        documents: The live documents.
+        total_length: The sum of their lengths.
+        frequencies: How many documents have each of the query's terms. Keys that are not strings are internal.
+    """
 
     documents: int
     total_length: float
-    frequencies: Mapping[Any, int]  # how many documents have each of its terms; keys that are not strings are internal
+    frequencies: Mapping[Any, int]
 
     def __add__(self, other: Any) -> "Statistics":
         terms = {**self.frequencies, **other.frequencies}

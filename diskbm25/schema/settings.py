@@ -17,22 +17,41 @@ RULES = 2  # the version of the rules that new indexes get
 
 
 class Settings(NamedTuple):
-    """An index's settings. The defaults are what the first release, which did not record them, meant."""
+    """An index's settings. `Index.create` describes those that can be chosen.
 
-    fields: Mapping[str, int]  # with their weights
+    The defaults here are what is meant by an index of the first release, which did not record those settings.
+
+    Attributes:
+        fields: The searched keys, with their weights.
+        language: The language of the stemmer and the stop words, or "none".
+        filters: The keys that `where=` may test, with their types.
+        store: Whether the documents are kept.
+        k1: BM25's k1, for a search that gives none.
+        b: BM25's b, likewise.
+        stop_words: The stop words, folded and sorted.
+        analyzer: The name of the application's own analyzer, if there is one.
+        stemmer: What identifies the stemmer that the index was built with.
+        identifiers: Whether identifiers are also found by their parts.
+        rules: The version of the rules of analysis.
+        unicode: The version of Unicode that those follow.
+        own_stop_words: Whether the application gave the list of stop words.
+        positions: Whether the index has what phrases, prefixes, typos and fields need.
+    """
+
+    fields: Mapping[str, int]
     language: str
     filters: Mapping[str, type]
     store: bool
     k1: float
     b: float
     stop_words: tuple[str, ...]
-    analyzer: str | None  # the name of the user's function
+    analyzer: str | None
     stemmer: str
     identifiers: bool = False
-    rules: int = 1  # the version of the rules of analysis
-    unicode: str | None = None  # the version of Unicode that they follow
-    own_stop_words: bool | None = None  # whether the user gave the list
-    positions: bool = False  # whether it has what phrases, prefixes, typos and fields need
+    rules: int = 1
+    unicode: str | None = None
+    own_stop_words: bool | None = None
+    positions: bool = False
 
 
 class Choices(TypedDict, total=False):

@@ -13,15 +13,37 @@ from .trees import Analysed, shapeless
 
 
 class TermShare(NamedTuple):
-    term: str  # Of several alternatives, the one that scored. A phrase is in quotes.
-    weight: float  # in the query
-    tf: float  # A whole number, unless `fields=` gives fractions.
-    df: int  # For a phrase, that of its rarest word.
+    """What one term of a query gives to a document's score.
+
+    Attributes:
+        term: The term, or of several alternatives the one that scored. A phrase is in quotes.
+        weight: Its weight in the query.
+        tf: Its frequency in the document. This is a whole number, unless `fields=` gives fractions.
+        df: How many documents have it. For a phrase, this is the count of its rarest word.
+        idf: Its inverse document frequency.
+        share: Its part of the score.
+    """
+
+    term: str
+    weight: float
+    tf: float
+    df: int
     idf: float
-    share: float  # of the score
+    share: float
 
 
 class Explanation(NamedTuple):
+    """A document's score, term by term.
+
+    Attributes:
+        id: The document's id.
+        score: Its score, as a search gives it.
+        length: Its length in terms, field weights counted.
+        average_length: The average of that over all documents.
+        documents: How many documents there are.
+        terms: The share of each of the query's terms. They sum to the score within 1e-6.
+    """
+
     id: str
     score: float
     length: float

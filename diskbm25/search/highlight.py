@@ -11,11 +11,21 @@ Span = tuple[int, int]
 
 
 class Highlight(NamedTuple):
-    spans: list[Span]  # text[start:end] is a match; they ascend and do not touch
-    snippet: str  # text[snippet_start:snippet_end]
+    """Where a query matches in a text. A span is the `(start, end)` of a slice.
+
+    Attributes:
+        spans: The matches in the text. They ascend, and do not touch.
+        snippet: The stretch of the text that shows them best.
+        snippet_start: Where it starts in the text.
+        snippet_end: Where it ends.
+        snippet_spans: The matches in the snippet, counted from its own start.
+    """
+
+    spans: list[Span]
+    snippet: str
     snippet_start: int
     snippet_end: int
-    snippet_spans: list[Span]  # of the snippet
+    snippet_spans: list[Span]
 
 
 def text_list(texts: Iterable[str]) -> list[str]:

@@ -12,13 +12,21 @@ Documents = list[dict[str, Any]]
 
 
 class Hit(NamedTuple):
+    """One result of a search.
+
+    Attributes:
+        id: The document's id.
+        score: Its score.
+        document: The stored document, or None if documents are not stored or were not asked for.
+    """
+
     id: str
     score: float
-    document: dict[str, Any] | None  # None unless documents are stored, and were asked for
+    document: dict[str, Any] | None
 
 
 class Hits(Sequence[Hit]):
-    """Hits, best first. They own their data, and stay packed until they are read."""
+    """A sequence of `Hit`, best first. It owns its data, so it stays good after the index is closed."""
 
     __slots__ = ("_documents", "_ids", "_scores")
 
@@ -30,7 +38,7 @@ class Hits(Sequence[Hit]):
 
     @classmethod
     def of(cls, hits: Sequence[Hit]) -> "Hits":
-        """Gather hits, in the order given."""
+        """Make a `Hits` of the given `hits`, in the order given."""
         from array import array
 
         documents: list[Any] = [hit.document for hit in hits]
@@ -39,15 +47,17 @@ class Hits(Sequence[Hit]):
 
     @property
     def ids(self) -> list[str]:
+        """The hits' ids, in order."""
         ids = self._ids
         return unpack_ids(ids, decode) if isinstance(ids, bytes) else ids.copy()
 
     @property
     def scores(self) -> list[float]:
+        """The hits' scores, in order."""
         return unpack_scores(self._scores)
 
     def to_list(self) -> list[dict[str, Any]]:
-        """Each hit as `{"id", "score", "document"}`, ready for `json.dumps`. A date, say, becomes text."""
+        """Return each hit as `{"id", "score", "document"}`, ready for `json.dumps`. A date, say, becomes text."""
         return [{"id": id, "score": score, "document": for_json(document)} for id, score, document in self]
 
     def _id_list(self) -> list[str]:

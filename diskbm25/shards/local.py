@@ -25,9 +25,18 @@ if TYPE_CHECKING:
 
 
 class Shards(Sharded):
-    """Indexes on this machine, searched as one. Their ids must be disjoint, and ties go by the order given.
+    """Indexes on this machine, searched as one. A `with` block closes those that it opened.
 
-    Each is a path, opened read-only, or an open `Index`, which stays the caller's to write to and to close.
+    Their ids must be disjoint, and ties go by the order given. `len(shards)` and `id in shards` work as for an index.
+
+    Args:
+        indexes: Each is a path, which is opened read-only, or an open `Index`, which stays the caller's to write to and
+            to close.
+        analyzer: The function that the indexes were created with, if any.
+
+    Raises:
+        InvalidArgument: There are no indexes, or one is given twice.
+        SettingsMismatch: They differ by more than their release.
     """
 
     def __init__(self, indexes: Iterable[Path | Index], *, analyzer: AnalyzerFunction | None = None) -> None:
@@ -48,13 +57,22 @@ class Shards(Sharded):
 
     @classmethod
     def open(cls, folder: Path, *, analyzer: AnalyzerFunction | None = None) -> Shards:
-        """The shards that a build on a cluster left in a folder. Raises `ShardLost` unless all are there."""
+        """Open the shards that a build on a cluster left in a folder.
+
+        Args:
+            folder: The folder that holds the shards' own folders.
+            analyzer: The function that they were built with, if any.
+
+        Raises:
+            IndexNotFound: There are no shards there.
+            ShardLost: Some of them are missing.
+        """
         names = whole_build(shard_names(folder), f"{os.fspath(folder)} on this machine")
         return cls([os.path.join(folder, str(name)) for name in names], analyzer=analyzer)
 
     @property
     def settings(self) -> Settings:
-        """The first shard's. The others' differ from them by no more than their release."""
+        """The first shard's settings. The others' differ from them by no more than their release."""
         return self._indexes[0].settings
 
     @property
@@ -64,19 +82,24 @@ class Shards(Sharded):
 
     @property
     def paths(self) -> list[str]:
+        """The shards' folders, in order."""
         return [index.path for index in self._indexes]
 
     def check_disjoint(self) -> None:
-        """Raises `InvalidArgument` if two shards have the same id."""
+        """Read every id, and raise `InvalidArgument` if two shards have the same one."""
         self._at_one_commit(require_disjoint)
 
     def merge(self, destination: Path, *, memory_mb: float = 256) -> MergeReport:
-        """Make one index of them, as `diskbm25.merge` does. The shards stay."""
+        """Make one index of the shards, which stay as they are.
+
+        `destination`, `memory_mb`, the result and the errors are those of `diskbm25.merge`.
+        """
         from ..maintenance.combine import merge
 
         return merge(self.paths, destination, memory_mb=memory_mb)
 
     def close(self) -> None:
+        """Close the indexes that were given as paths."""
         self._opened.close()
 
     def __enter__(self) -> Shards:

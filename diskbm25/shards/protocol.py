@@ -48,7 +48,7 @@ class Sharded:
 
     @property
     def settings(self) -> Settings:
-        """The first shard's. The others' differ from them by no more than their release."""
+        """The first shard's settings. The others' differ from them by no more than their release."""
         return self._agreed[0]
 
     def _ask(self, question: Question[Answer]) -> list[Answer]:
@@ -62,7 +62,11 @@ class Sharded:
     def search(
         self, query: Query, k: int = 10, *, offset: int = 0, documents: bool = True, **options: Unpack[Searching]
     ) -> Hits:
-        """What one index of all the documents, added in shard order, would give."""
+        """Return the hits that one index of all the documents, added in shard order, would give.
+
+        `query`, `k`, `offset`, `documents`, `options` and the errors are those of `Reader.search`. It also raises
+        `InvalidArgument` if two shards give the same id.
+        """
         return self.search_many([query], k, offset=offset, documents=documents, **options)[0]
 
     def search_many(
@@ -75,29 +79,44 @@ class Sharded:
         documents: bool = True,
         **options: Unpack[Searching],
     ) -> list[Hits]:
-        """What `search` gives for each query, in the same few rounds for them all."""
+        """Return what `search` gives for each of the `queries`. The shards are asked about them all at once.
+
+        `k`, `threads`, `offset`, `documents`, `options` and the errors are those of `Reader.search_many`.
+        """
         request = Request.of(options)
         search = self._search_twice if request.feedback else self._search
         return search(query_list(queries), request, hits_for(request, k, offset, documents), threads)
 
     def expand(self, query: Query, **options: Unpack[Searching]) -> Expanded:
-        """The query that `search` runs with these options and `feedback=True`, from the best hits of all the shards."""
+        """Return the query that `search` runs with `feedback=True`, drawn from the best hits of all the shards.
+
+        `query`, `options` and the errors are those of `Reader.expand`.
+        """
         return self._converse(partial(self._expand, [query], Request.of({**options, "feedback": True}), 1))[0]
 
     def count(self, query: Query, **options: Unpack[Counting]) -> int:
-        """How many hits the query has in all, or with `group_by` how many groups."""
+        """Return how many hits there are in all the shards, or with `group_by` how many groups.
+
+        `query`, `options` and the errors are those of `Reader.count`.
+        """
         request = Request.of(options, Counting)
         return self._count(query, request, count_for(request))
 
     def facets(
         self, query: Query, keys: FacetKeys, *, limit: int = 20, **options: Unpack[Narrowing]
     ) -> dict[str, dict[Any, int]]:
-        """Counts the query's hits by their filter values, exactly. `Reader.facets` describes the arguments."""
+        """Count the hits of all the shards by their filter values, exactly.
+
+        `query`, `keys`, `limit`, `options`, the result and the errors are those of `Reader.facets`.
+        """
         facets = Facets(keys, limit)
         return facets.named(self._count(query, Request.of(options, Narrowing), facets))
 
     def score(self, query: Query, ids: Iterable[Id], **options: Unpack[Ranking]) -> list[float]:
-        """The scores of the given documents, in the order given, whether or not they match."""
+        """Return the scores of the documents with these `ids`, in the order given, whether or not they match.
+
+        `query`, `options` and the errors are those of `Reader.score`.
+        """
         request = Request.of(options, Ranking)
         wanted = among(request, ids).ids or ()
         parts = self._ask_as_one([query], partial(_scores, query=query, ids=wanted), request)
@@ -114,7 +133,10 @@ class Sharded:
         documents: bool = True,
         **options: Unpack[Options],
     ) -> Hits:
-        """Other documents like this one: a search for its `terms` highest-scoring terms that others share."""
+        """Return the hits, from all the shards, that are most like the document with this `id`.
+
+        `k`, `terms`, `offset`, `documents`, `options` and the errors are those of `Reader.similar`.
+        """
         likeness = Likeness(id, k, terms, offset, documents, Request.of(options, Options))
         found = [counts for counts in self._ask(partial(_term_counts, id=id)) if counts is not None]
         counts = found[0] if found else _not_found(id)
@@ -122,7 +144,10 @@ class Sharded:
         return likeness.others(self._search([query], likeness.request, likeness.collector)[0])
 
     def explain(self, query: Query, id: Id, **options: Unpack[Ranking]) -> Explanation:
-        """A document's score, term by term."""
+        """Return the score of the document with this `id`, term by term.
+
+        `query`, `options` and the errors are those of `Reader.explain`.
+        """
         request = Request.of(options, Ranking)
         for explanation in self._ask_as_one([query], partial(_explain, query=query, id=id), request):
             if explanation is not None:
@@ -130,32 +155,35 @@ class Sharded:
         _not_found(id)
 
     def statistics(self, query: Query, **options: Unpack[Ranking]) -> Statistics:
-        """Those of all the shards together, for a search with these options."""
+        """Return the statistics of all the shards together, for a search with this `query` and these `options`."""
         return self._converse(partial(self._statistics, [query], Request.of(options, Ranking)))
 
     def highlight(self, text: str, query: Query, *, width: int = 200, **options: Unpack[Ranking]) -> Highlight:
-        """Where the query matches in `text`, with the corrections and completions of all the shards."""
+        """Find where the `query` matches in `text`, with the corrections and completions of all the shards.
+
+        `width`, `options`, the result and the errors are those of `Reader.highlight`.
+        """
         return self.highlight_many([text], query, width=width, **options)[0]
 
     def highlight_many(
         self, texts: Iterable[str], query: Query, *, width: int = 200, **options: Unpack[Ranking]
     ) -> list[Highlight]:
-        """What `highlight` gives for each text, in one round of the shards."""
+        """Return what `highlight` gives for each of the `texts`, with this `query`, `width` and `options`."""
         from ..search.highlight import text_list
 
         mark = partial(_highlight, texts=text_list(texts), query=query, width=width)
         return self._ask_as_one([query], mark, Request.of(options, Ranking))[0]
 
     def complete(self, text: str, k: int = 10) -> list[str]:
-        """Up to `k` words that start as the text's last word does, commonest first."""
+        """Return up to `k` words that start as the last word of `text` does, commonest first. See `Reader.complete`."""
         return self._consult(partial(completing, text, k))
 
     def suggest(self, text: str) -> str | None:
-        """The text with each unknown word replaced by the nearest known one, or None if none could be."""
+        """Return the `text` with its unknown words corrected, or None if none could be. See `Reader.suggest`."""
         return self._consult(partial(correcting, text))
 
     def get(self, id: Id) -> dict[str, Any] | None:
-        """The stored document, or None if no shard has one with this id."""
+        """Return the stored document that has this `id`, or None if no shard has one."""
         return next(filter(None, self._ask(partial(Reader.get, id=id))), None)
 
     def __contains__(self, id: Id) -> bool:
@@ -165,7 +193,7 @@ class Sharded:
         return sum(self.sizes())
 
     def sizes(self) -> list[int]:
-        """How many documents each shard has."""
+        """Return how many documents each shard has."""
         return self._ask(len)
 
     def _search(self, queries: list[Query], request: Request, collector: TopK, threads: int = 1) -> list[Hits]:

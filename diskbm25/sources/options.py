@@ -12,6 +12,7 @@ from ..schema.keys import FilterKeys
 from ..schema.settings import RULES
 
 FORMATS = "json", "csv", "tsv", "raw-tsv", "parquet", "text", "bibtex", "ris", "csl", "trec", "smart"
+"""The formats that `read`'s `format=` may name."""
 LIBRARIES, COLLECTIONS = ("bibtex", "ris", "csl"), ("trec", "smart")
 
 Record = dict[str, Any]

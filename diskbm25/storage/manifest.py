@@ -42,16 +42,31 @@ class SegmentInfo(NamedTuple):
 
 
 class Stats(NamedTuple):
+    """An index's counts and sizes.
+
+    Attributes:
+        documents: The live documents.
+        deleted: The deleted or replaced documents that no merge has yet removed.
+        segments: How many segments hold them.
+        total_length: The terms in all live documents, field weights counted.
+        average_length: The terms in a live document, on average.
+        commit: The number of the commit.
+        format: The version of the format on disk.
+        data_bytes: The bytes in the segments.
+        file_bytes: The bytes in the index's file, free space included.
+        positions: Whether it can find phrases, prefixes, typos and fields.
+    """
+
     documents: int
-    deleted: int  # not yet merged away
+    deleted: int
     segments: int
     total_length: int
     average_length: float
     commit: int
     format: int
-    data_bytes: int  # in segments
+    data_bytes: int
     file_bytes: int
-    positions: bool = False  # whether it can find phrases, prefixes, typos and fields
+    positions: bool = False
 
 
 class Manifest(NamedTuple):

@@ -8,7 +8,8 @@ from ..textfiles.listings import Path, bad, read_lines, read_table, rows, trimme
 from .queries import QUERY_ID
 from .smart import CRANFIELD_GRADES, has_pairs, is_cranqrel, read_pairs
 
-Judgments = dict[str, dict[str, int]]  # The grades are keyed by query, and then by document.
+Judgments = dict[str, dict[str, int]]
+"""Grades of relevance, keyed by query and then by document."""
 
 _NAMES = (
     (*QUERY_ID, "query"),

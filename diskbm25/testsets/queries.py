@@ -26,7 +26,13 @@ _LEADING_ID = re.compile(r"(\S{0,20}?)(\d{1,18})[.):,;| ]+(?=[^\d\W]|[\"'])")
 
 
 class Query(NamedTuple):
-    """A query's id and text. `record` has its JSON object's keys, its row's named columns or its topic's fields."""
+    """A query of a test set.
+
+    Attributes:
+        id: Its id.
+        text: What to search for.
+        record: Its JSON object's keys, its row's named columns or its topic's fields.
+    """
 
     id: str
     text: str

@@ -12,7 +12,8 @@ from typing import Any
 
 from ..errors import Error
 
-Progress = Callable[[int], object]  # It is told of each further number of bytes read.
+Progress = Callable[[int], object]
+"""A function that is called with each further number of bytes read."""
 
 STANDARD_INPUT = "-"
 # This bounds a line, an array's item or a text file, at twice what a document may take to store.

@@ -17,11 +17,15 @@ class DiskBM25Retriever:
     """Finds a `DiskBM25DocumentStore`'s best documents for a query.
 
     Args:
+        document_store: The store to search.
         filters: Haystack's filters, applied before the best are chosen.
         top_k: How many documents to return, at most.
         scale_score: Bring the scores between 0 and 1.
         filter_policy: Whether the filters of a run replace these, or are merged with them by Haystack's rules.
         search_kwargs: Other options of `Index.search`, such as `typos` and `group_by`.
+
+    Raises:
+        InvalidArgument: An argument or a search option is wrong.
     """
 
     def __init__(
@@ -42,6 +46,7 @@ class DiskBM25Retriever:
         search(document_store.index, "", 1, {}, self.search_kwargs)  # A wrong option fails here, and not in a run.
 
     def to_dict(self) -> dict[str, Any]:
+        """Serialise the retriever and its store, for a pipeline that is saved."""
         return default_to_dict(
             self,
             document_store=self.document_store,
@@ -54,6 +59,7 @@ class DiskBM25Retriever:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "DiskBM25Retriever":
+        """Make the retriever that `to_dict` described as `data`."""
         return default_from_dict(cls, data)
 
     @component.output_types(documents=list[Document])
@@ -65,7 +71,18 @@ class DiskBM25Retriever:
         scale_score: bool | None = None,
         search_kwargs: dict[str, Any] | None = None,
     ) -> dict[str, list[Document]]:
-        """Gives `documents`, best first. Each of `search_kwargs` replaces the retriever's option of the same name."""
+        """Search the store.
+
+        Args:
+            query: The text to search for.
+            filters: They replace or join the retriever's own, as its `filter_policy` says.
+            top_k: It replaces the retriever's own.
+            scale_score: It replaces the retriever's own.
+            search_kwargs: Each replaces the retriever's option of the same name.
+
+        Returns:
+            The best documents, in order, under "documents".
+        """
         documents = self.document_store.bm25_retrieval(
             query,
             apply_filter_policy(self.filter_policy, self.filters, filters),
@@ -84,4 +101,5 @@ class DiskBM25Retriever:
         scale_score: bool | None = None,
         search_kwargs: dict[str, Any] | None = None,
     ) -> dict[str, list[Document]]:
+        """Await `run` on a thread, with the same `query`, `filters`, `top_k`, `scale_score` and `search_kwargs`."""
         return await asyncio.to_thread(self.run, query, filters, top_k, scale_score, search_kwargs)

@@ -37,10 +37,21 @@ def _on_thread(method: Callable[_Arguments, _Result]) -> Callable[_Arguments, Co
 
 
 class DiskBM25DocumentStore:
-    """Haystack's documents in the index at `path`, which is created if need be. Each change is one commit.
+    """A Haystack document store on disk. Each change is one commit.
 
-    `settings` are `Index.create`'s, such as `language`, or `fields={"content": 1, "meta.title": 3}`. With none, an
-    index that exists keeps its own; others than its own raise `SettingsMismatch`. `index` is the open `Index`.
+    A method whose name ends in `_async` runs its namesake on a thread. Any that takes filters raises Haystack's
+    `FilterError` for wrong ones.
+
+    Args:
+        path: The index's folder. The index is created if need be.
+        **settings: Those of `Index.create`, such as `language`, or `fields={"content": 1, "meta.title": 3}`. With none,
+            an index that exists keeps its own.
+
+    Attributes:
+        index: The open `Index`.
+
+    Raises:
+        SettingsMismatch: The index exists with other settings.
     """
 
     def __init__(self, path: Path, **settings: Any) -> None:
@@ -48,10 +59,11 @@ class DiskBM25DocumentStore:
         self._path, self._settings = os.fspath(path), settings
 
     def close(self) -> None:
+        """Close the index."""
         self.index.close()
 
     def to_dict(self) -> dict[str, Any]:
-        """The path and the settings, as they were given. The documents stay where they are."""
+        """Serialise the path and the settings, as they were given. The documents stay where they are."""
         settings: dict[str, Any] = {
             name: list(value) if isinstance(value, tuple | set | frozenset) else value
             for name, value in self._settings.items()
@@ -62,6 +74,7 @@ class DiskBM25DocumentStore:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "DiskBM25DocumentStore":
+        """Open the store that `to_dict` described as `data`."""
         given = dict(data.get("init_parameters", {}))
         if given.get("analyzer"):
             given["analyzer"] = deserialize_callable(given["analyzer"])
@@ -70,9 +83,19 @@ class DiskBM25DocumentStore:
     # Changing
 
     def write_documents(self, documents: Iterable[Document], policy: DuplicatePolicy = DuplicatePolicy.NONE) -> int:
-        """Returns how many were written. After `InvalidDocument` or `DuplicateDocumentError`, none was.
+        """Write documents in one commit. After an error, none was written.
 
-        A duplicate has the id of a stored document or of an earlier one in this call. `NONE` stands for `FAIL`.
+        Args:
+            documents: Haystack's documents.
+            policy: What to do with one that has the id of a stored document, or of an earlier one in this call. `NONE`
+                stands for `FAIL`.
+
+        Returns:
+            How many were written.
+
+        Raises:
+            InvalidDocument: A document cannot be stored.
+            DuplicateDocumentError: An id is taken, and the policy is to fail.
         """
         if not isinstance(documents, Iterable):
             raise InvalidDocument(f"write_documents takes a list of Documents, not {documents!r:.80}")
@@ -94,20 +117,21 @@ class DiskBM25DocumentStore:
                 )
 
     def delete_documents(self, document_ids: Iterable[str]) -> None:
-        """Ids that no document has are passed over."""
+        """Delete the documents with these `document_ids`. Ids that no document has are passed over."""
         self.index.delete(document_ids)
 
     def delete_all_documents(self) -> None:
+        """Delete every document. The index and its settings stay."""
         with self.index.writer() as writer:
             writer.delete(where={"id": {"$exists": True}})
 
     def delete_by_filter(self, filters: Filters) -> int:
-        """Returns how many documents there were. An empty filter raises `FilterError`."""
+        """Delete the documents that pass the `filters`, and return how many. Empty filters raise `FilterError`."""
         with self.index.writer() as writer:
             return writer.delete(self._chosen(filters))
 
     def update_by_filter(self, filters: Filters, meta: Mapping[str, Any]) -> int:
-        """Sets these keys in each matching document's metadata, and returns how many there were."""
+        """Set the keys of `meta` in the metadata of the documents that pass the `filters`, and return how many did."""
         with self.index.writer() as writer:
             old = (self.index.get(id) or {} for id in self._chosen(filters))
             return writer.add(to_stored(to_document(each, meta={**each["meta"], **meta})) for each in old)
@@ -127,9 +151,17 @@ class DiskBM25DocumentStore:
         scale_score: bool = False,
         search_kwargs: Mapping[str, Any] | None = None,
     ) -> list[Document]:
-        """The best `top_k` of the documents that pass the filters, with their scores.
+        """Search the documents.
 
-        `scale_score` brings the scores between 0 and 1. `search_kwargs` are other options of `Index.search`.
+        Args:
+            query: The text to search for.
+            filters: Haystack's filters, applied before the best are chosen.
+            top_k: The most documents to return.
+            scale_score: Bring the scores between 0 and 1.
+            search_kwargs: Other options of `Index.search`.
+
+        Returns:
+            The best documents, each with its `score`.
         """
         hits = self._read(filters, lambda found: search(found.reader, query, top_k, found.where(), search_kwargs or {}))
         return [
@@ -138,13 +170,15 @@ class DiskBM25DocumentStore:
         ]
 
     def filter_documents(self, filters: Filters | None = None) -> list[Document]:
-        """The documents that pass, in the order of writing. Raises `FilterError` for a wrong filter."""
+        """Return the documents that pass the `filters`, in the order of writing."""
         return self._read(filters, lambda found: list(map(to_document, found.documents())))
 
     def count_documents(self) -> int:
+        """Return how many documents there are."""
         return len(self.index)
 
     def count_documents_by_filter(self, filters: Filters) -> int:
+        """Return how many documents pass the `filters`."""
         return self._read(filters, Screen.count)
 
     def _read(self, filters: Filters | None, work: Callable[[Screen], _Result]) -> _Result:
@@ -153,7 +187,7 @@ class DiskBM25DocumentStore:
     # Describing the metadata. These read every document that passes the filters.
 
     def get_metadata_fields_info(self) -> dict[str, dict[str, str]]:
-        """Each key's type in the last document that has it: boolean, int, float or keyword."""
+        """Return each metadata key's type in the last document that has it: boolean, int, float or keyword."""
 
         def types(found: Screen) -> dict[str, dict[str, str]]:
             items = (item for stored in found.documents() for item in stored["meta"].items() if item[1] is not None)
@@ -162,7 +196,7 @@ class DiskBM25DocumentStore:
         return self._read(None, types)
 
     def get_metadata_field_min_max(self, metadata_field: str) -> dict[str, Any]:
-        """The least and greatest of the key's numbers or, if it has none, of its strings."""
+        """Return the "min" and "max" of the numbers under `metadata_field` or, if it has none, of its strings."""
         values = self._distinct(metadata_field, None)
         chosen = [each for each in values if isinstance(each, int | float) and each == each]
         chosen = chosen or [each for each in values if isinstance(each, str)]  # type: ignore[misc]
@@ -176,7 +210,18 @@ class DiskBM25DocumentStore:
         size: int = 10,
         filters: Filters | None = None,
     ) -> tuple[list[Any], int]:
-        """A page of the key's distinct values that contain `search_term`, sorted as text, and how many there are."""
+        """List a metadata key's distinct values, sorted as text.
+
+        Args:
+            metadata_field: The key.
+            search_term: Only the values that contain this, in any case.
+            from_: How many values to pass over first.
+            size: The most values to return.
+            filters: Only the values of the documents that pass these.
+
+        Returns:
+            The page of values, and how many there are in all.
+        """
         wanted = (search_term or "").lower()
         values = sorted(
             (each for each in self._distinct(metadata_field, filters) if wanted in str(each).lower()), key=str
@@ -184,6 +229,7 @@ class DiskBM25DocumentStore:
         return values[from_ : from_ + size], len(values)
 
     def count_unique_metadata_by_filter(self, filters: Filters, metadata_fields: Iterable[str]) -> dict[str, int]:
+        """Count the distinct values of each of the `metadata_fields` in the documents that pass the `filters`."""
         return {field.removeprefix("meta."): len(self._distinct(field, filters)) for field in metadata_fields}
 
     def _distinct(self, field: str, filters: Filters | None) -> list[Any]:

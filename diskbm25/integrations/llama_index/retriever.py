@@ -30,17 +30,22 @@ _RECORD = "llama_index.retriever"
 
 
 class DiskBM25Retriever(BaseRetriever):
-    """Stands in for LlamaIndex's `BM25Retriever`, whose arguments come first, and can be changed.
+    """Stands in for LlamaIndex's `BM25Retriever`, whose arguments come first. Its nodes can also be changed.
+
+    `callback_manager`, `objects`, `object_map` and `verbose` are those of LlamaIndex's `BaseRetriever`.
 
     Args:
-        nodes: Are added, replacing those with the same ids.
+        nodes: The nodes to add, replacing those with the same ids.
+        stemmer: It is refused unless it is the language's own.
         language: A Snowball language or its code, for both the stemmer and the stop words. English by default.
-        stemmer, token_pattern: Are refused unless they are the language's stemmer and the default pattern.
         existing_bm25: Another retriever's `index`, to share it.
-        filters: Are applied before the best nodes are chosen.
+        similarity_top_k: The most nodes to return.
+        skip_stemming: Leave words as they are written.
+        token_pattern: It is refused unless it is the default.
+        filters: Metadata filters, applied before the best nodes are chosen.
         persist_dir: Where the index is, or is created. Without it, the index is temporary until `persist` copies it.
         search_kwargs: Other options of `Index.search`, such as `typos` and `group_by`.
-        settings: Others of `Index.create`. With none and no language, an index that exists keeps its own.
+        **settings: Others of `Index.create`. With none and no language, an index that exists keeps its own.
 
     Raises:
         InvalidDocument: A node cannot be stored. None of them is added.
@@ -99,7 +104,14 @@ class DiskBM25Retriever(BaseRetriever):
         filters: MetadataFilters | None = None,
         **options: Any,
     ) -> Self:
-        """A retriever of the nodes of exactly one of `index`, `nodes` and `docstore`. The rest is the constructor's."""
+        """Make a retriever of the nodes of exactly one of `index`, `nodes` and `docstore`.
+
+        `stemmer`, `language`, `similarity_top_k`, `verbose`, `skip_stemming`, `token_pattern`, `filters` and the other
+        `options` are the constructor's.
+
+        Raises:
+            InvalidArgument: Not exactly one source is given, or the docstore has no nodes.
+        """
         if sum(source is not None for source in (index, nodes, docstore)) != 1:
             raise InvalidArgument("give exactly one of index, nodes and docstore")
         if index is not None:
@@ -121,9 +133,14 @@ class DiskBM25Retriever(BaseRetriever):
     # Keeping
 
     def persist(self, path: Path, encoding: str = "utf-8") -> None:
-        """Saves the nodes and the retriever's options in a folder, in place of those that were saved there before.
+        """Save the nodes and the retriever's options, in place of those that were saved there before.
 
-        `encoding` has no effect. Raises `SettingsMismatch` if the earlier index has other settings.
+        Args:
+            path: A folder, which a `StorageContext` may use too.
+            encoding: It has no effect.
+
+        Raises:
+            SettingsMismatch: The index that was saved there has other settings.
         """
         folder = os.path.realpath(os.path.join(path, _FOLDER))
         is_replaced = os.path.exists(folder) and folder != self.index.path
@@ -145,7 +162,16 @@ class DiskBM25Retriever(BaseRetriever):
 
     @classmethod
     def from_persist_dir(cls, path: Path, encoding: str = "utf-8", **options: Any) -> Self:
-        """Opens the folder's index in place, or raises `IndexNotFound`. The options replace those that were saved."""
+        """Open a saved retriever in place, so that later changes are made in its folder.
+
+        Args:
+            path: The folder that `persist` or `persist_dir` was given.
+            encoding: It has no effect.
+            **options: The constructor's. They replace those that were saved.
+
+        Raises:
+            IndexNotFound: No retriever was saved there.
+        """
         with Index.open(os.path.join(path, _FOLDER), readonly=True) as index:
             saved = index.record(_RECORD) or {}
         if saved.get("filters"):
@@ -155,17 +181,17 @@ class DiskBM25Retriever(BaseRetriever):
     # Changing. Each call is one commit.
 
     def insert_nodes(self, nodes: Iterable[BaseNode]) -> None:
-        """Adds nodes, replacing those with the same ids. After `InvalidDocument`, none was added."""
+        """Add the `nodes` in one commit, replacing those with the same ids. After `InvalidDocument`, none was added."""
         if isinstance(nodes, BaseNode):
             raise InvalidDocument("nodes is a list; put this one in a list")
         self.index.add(map(to_stored, nodes))
 
     def delete_nodes(self, node_ids: Iterable[str]) -> int:
-        """Returns how many of the nodes there were."""
+        """Delete the nodes with these `node_ids` in one commit, and return how many there were."""
         return self.index.delete(node_ids)
 
     def delete_ref_doc(self, ref_doc_id: str) -> int:
-        """Deletes the nodes that came from this document, and returns how many there were."""
+        """Delete the nodes that came from the document `ref_doc_id` in one commit, and return how many there were."""
         if not isinstance(ref_doc_id, str):
             raise InvalidArgument(f"ref_doc_id is one document's id, not {ref_doc_id!r:.80}")
         return self.index.delete(where={"ref_doc_id": ref_doc_id})
@@ -173,7 +199,7 @@ class DiskBM25Retriever(BaseRetriever):
     # Reading
 
     def get_nodes(self, node_ids: Iterable[str]) -> list[BaseNode]:
-        """Those of the nodes that exist, in the order given, whatever the retriever's filters."""
+        """Return the nodes with these `node_ids` that exist, in the order given, whatever the retriever's filters."""
         ids = [node_ids] if isinstance(node_ids, str) else list(node_ids)
         return at_one_commit(self.index, lambda reader: [to_node(stored) for stored in map(reader.get, ids) if stored])
 
@@ -198,15 +224,19 @@ class DiskBM25Retriever(BaseRetriever):
         return await asyncio.to_thread(self._retrieve, query_bundle)
 
     async def aget_nodes(self, node_ids: Iterable[str]) -> list[BaseNode]:
+        """Await `get_nodes` of these `node_ids`, on a thread."""
         return await asyncio.to_thread(self.get_nodes, node_ids)
 
     async def ainsert_nodes(self, nodes: Iterable[BaseNode]) -> None:
+        """Await `insert_nodes` of these `nodes`, on a thread."""
         await asyncio.to_thread(self.insert_nodes, nodes)
 
     async def adelete_nodes(self, node_ids: Iterable[str]) -> int:
+        """Await `delete_nodes` of these `node_ids`, on a thread."""
         return await asyncio.to_thread(self.delete_nodes, node_ids)
 
     async def adelete_ref_doc(self, ref_doc_id: str) -> int:
+        """Await `delete_ref_doc` of this `ref_doc_id`, on a thread."""
         return await asyncio.to_thread(self.delete_ref_doc, ref_doc_id)
 
 
