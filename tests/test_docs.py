@@ -17,11 +17,13 @@ from pathlib import Path
 import pytest
 
 from .extras import why_skipped
+from .test_api import PARTS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^( *)```(python|pycon|console)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+DIFF = re.compile(r"^```diff\n--- (.*?)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 LENIENCY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -108,7 +110,7 @@ def test_a_wrong_example_fails(run_page, tmp_path, block):
 @pytest.mark.parametrize("page", PAGES, ids=os.path.basename)
 def test_no_example_escapes_by_the_way_it_is_fenced(page):
     rest = BLOCK.sub("", page.read_text(encoding="utf-8"))
-    rest = re.sub(r"(?ms)^( *)```(sh|text|json|toml)\n.*?^\1```$", "", rest)  # these are shown, and not run
+    rest = re.sub(r"(?ms)^( *)```(sh|text|json|toml|diff)\n.*?^\1```$", "", rest)  # these are shown, and not run
     assert re.findall(r"(?m)^ *(?:```|~~~).*", rest) == []
 
 
@@ -117,3 +119,23 @@ def test_links_lead_to_files(page):
     prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"))
     targets = re.findall(r"\]\((?!https?:)([^)#]+)[^)]*\)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"(?m)^\|.*?\]\(docs/(.*?)\)", PAGES[0].read_text(encoding="utf-8"))
+    assert sorted(listed) == sorted(page.name for page in PAGES[1:])
+
+
+def test_the_reference_has_every_public_module():
+    pages = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs" / "api").glob("*.md"))
+    assert set(re.findall(r"(?m)^::: (.*)", pages)) == PARTS.keys() - {"cli", "http"}
+
+
+def test_the_steps_for_contributors_fit_the_code():
+    """The lines that a step keeps or removes must stand exactly once in the file that it names."""
+    steps = DIFF.findall((ROOT / "docs" / "contributing.md").read_text(encoding="utf-8"))
+    assert steps
+    for path, diff in steps:
+        for hunk in diff.split("@@\n"):
+            before = "\n".join(line[1:] for line in hunk.splitlines() if not line.startswith("+"))
+            assert (ROOT / path).read_text(encoding="utf-8").count(before) == 1, f"{path}: {before}"
