@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
@@ -569,7 +568,7 @@ class Reader(Handle):
                 commit=view.manifest.commit,
                 format=view.manifest.format,
                 data_bytes=sum(info.size for info in view.manifest.segments),
-                file_bytes=os.path.getsize(os.path.join(self.path, files.DATA)),
+                file_bytes=self._environment.file_bytes(),
                 positions=view.settings.positions,
             )
 

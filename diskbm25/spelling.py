@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from .system import shell_command
+
 
 def spell_items(items: Iterable[str]) -> str:
     """Joins items with commas. One that has a comma or a double quote goes in double quotes."""
@@ -26,8 +28,6 @@ def reindex_command(path: str, **settings: Any) -> str:
 
     Any setting but `fields` and `filters` is written as its text, or as a bare flag if it is true or false.
     """
-    import shlex
-
     words = ["diskbm25", "reindex", path]
     for name, value in settings.items():
         flag = name.replace("_", "-")
@@ -36,7 +36,7 @@ def reindex_command(path: str, **settings: Any) -> str:
         else:
             spell = spell_fields if name == "fields" else spell_filters if name == "filters" else str
             words += [f"--{flag}", spell(value)]
-    return shlex.join(words)
+    return shell_command(words)
 
 
 def without_path(message: str, path: str) -> str:

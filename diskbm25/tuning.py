@@ -13,4 +13,5 @@ merge_ratio = 4
 most_dead = 0.3  # of a segment's documents or bytes; past that, it is rewritten
 recent_deletes = 1024  # a cached document frequency can catch up with this many deletes
 least_map_bytes = 64 << 30
+least_spanned_map_bytes = 256 << 20  # on Windows, where an open index's file is as long as its map
 snapshot_grace_seconds = 2.0

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from .extras import NEEDS
+from .systems import needs_bash
 
 ROOT = Path(__file__).parent.parent
 SUITE = {
@@ -49,6 +50,7 @@ def test_a_run_fails_for_each_skip_that_is_not_listed(tmp_path, allowed, workers
 
 
 @pytest.mark.parametrize("readme", ["Run .venv/bin/pytest to test it.\n", "python3 -m venv x && x/bin/pytest\n" * 2])
+@needs_bash
 def test_ci_fails_unless_the_readme_has_one_test_command(tmp_path, readme):
     shutil.copytree(ROOT / ".ci", tmp_path / ".ci")
     (tmp_path / "README.md").write_text(readme)

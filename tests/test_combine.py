@@ -2,7 +2,6 @@
 
 import os
 import random
-import signal
 import subprocess
 import sys
 import tempfile
@@ -22,6 +21,7 @@ from diskbm25.maintenance import combine
 from .oracle import Oracle
 from .storage.support import contents, in_child
 from .support import numbered, random_terms, small_sizes, tuned
+from .systems import KILLED, WINDOWS, forks, limits_file_size
 
 
 @pytest.fixture
@@ -151,7 +151,7 @@ def test_a_killed_merge_leaves_no_index_and_can_be_run_again(pair, target):
         "batch.Batch.publish = lambda *_: os.kill(os.getpid(), 9)\n"
         "diskbm25.merge(sys.argv[2:], sys.argv[1])"
     )
-    assert subprocess.run([sys.executable, "-c", script, target, *pair]).returncode == -signal.SIGKILL
+    assert subprocess.run([sys.executable, "-c", script, target, *pair]).returncode == KILLED
     with pytest.raises(diskbm25.NotAnIndex):
         Index.open(target)
     assert merge(pair, target).documents == 2
@@ -169,7 +169,7 @@ def test_read_only_sources_are_left_as_they_were(pair):
         before = list(map(contents, sources))
 
         def as_a_stranger():
-            if os.geteuid() == 0:
+            if not WINDOWS and os.geteuid() == 0:
                 os.setuid(65534)
             return merge(sources, Path(public, "merged"))
 
@@ -196,6 +196,7 @@ def test_writes_to_a_source_meanwhile_neither_wait_nor_show(make_index, target):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@forks
 def test_a_fork_meanwhile_waits_for_the_sources_maps(pair, target):
     forker = threading.Thread(target=lambda: os.waitpid(os.fork() or os._exit(0), 0))
     waited = []
@@ -205,6 +206,7 @@ def test_a_fork_meanwhile_waits_for_the_sources_maps(pair, target):
     assert waited == [True]
 
 
+@limits_file_size
 def test_more_sources_than_a_process_may_have_open(tmp_path, target):
     paths = [tmp_path / str(number) for number in range(100)]
     for number, path in enumerate(paths):

@@ -14,6 +14,7 @@ import pytest
 from diskbm25 import IndexExists, IndexNotFound, InvalidArgument, compat
 
 from .support import random_terms
+from .systems import forks
 
 rank_bm25 = pytest.importorskip("rank_bm25")
 
@@ -153,6 +154,7 @@ def test_a_temporary_index_goes_with_its_model_and_a_pickle_outlives_it(name, sc
     assert_alike(pickle.loads(pickled), getattr(rank_bm25, name)(CORPUS))
 
 
+@forks
 def test_a_pickle_in_another_process_whose_fork_leaves_the_index_alone(tmp_path, scratch):
     model = compat.BM25Okapi(CORPUS, k1=1)
     expected, file = model.get_scores(["w3"]).tolist(), tmp_path / "model.pickle"

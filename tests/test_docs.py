@@ -17,6 +17,7 @@ from pathlib import Path
 import pytest
 
 from .extras import why_skipped
+from .systems import WINDOWS
 from .test_api import PARTS
 
 ROOT = Path(__file__).parent.parent
@@ -43,6 +44,8 @@ def run_pycon(code, page, line, namespace):
 
 
 def run_console(code, page, line, namespace):
+    if WINDOWS:
+        pytest.skip("Windows has no bash")
     commands = COMMAND.findall(code)
     assert commands, f"{page.name}:{line} has no $ command"
     for command, shown in commands:

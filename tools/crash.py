@@ -21,7 +21,7 @@ from random import Random
 from typing import Any, NamedTuple
 from unittest import mock
 
-from diskbm25 import Index, tuning
+from diskbm25 import Index, system, tuning
 from tools.timing import seconds
 
 KILLS = 1000
@@ -116,17 +116,18 @@ def write_for_ever(path: Path, acknowledgements: Connection) -> None:
 
 def kill_a_writer(path: Path, life: float) -> int:
     """Returns the last commit that it acknowledged."""
-    context = multiprocessing.get_context("fork")  # a new interpreter would take longer than the writer lives
+    # A new interpreter takes longer to start than the writer lives.
+    context = multiprocessing.get_context("fork" if system.CAN_FORK else "spawn")
     receiver, sender = context.Pipe(duplex=False)
     writer = context.Process(target=write_for_ever, args=(path, sender), daemon=True)
     writer.start()
     sender.close()
     with receiver:
-        receiver.poll(30)
+        receiver.poll(120)
         time.sleep(life)
         writer.kill()
         writer.join()
-        if writer.exitcode != -signal.SIGKILL:
+        if writer.exitcode != -(signal.SIGTERM if system.WINDOWS else signal.SIGKILL):
             raise Broken(f"the writer ended by itself, with status {writer.exitcode}")
         acknowledged: int = receiver.recv()
         while True:

@@ -7,7 +7,6 @@ interactive prompt keeps it, so nothing may rely on its frames being dropped.
 
 import argparse
 import faulthandler
-import fcntl
 import inspect
 import os
 import shutil
@@ -16,7 +15,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -25,7 +24,8 @@ from typing import Any
 from unittest import mock
 
 import diskbm25
-from diskbm25 import Index, IndexExists, Shards, tuning
+from diskbm25 import Index, IndexExists, Shards, system, tuning
+from diskbm25.kernel.base.guards import Descriptor
 from diskbm25.storage import registry
 from diskbm25.storage.connection import Connection
 from tools.timing import seconds
@@ -101,20 +101,14 @@ CALLS: dict[str, Call] = {
     "create": create_another,
     "backup": lambda index: index.backup(beside(index)),
     "merge": lambda index: diskbm25.merge([index.path], beside(index)),
-    "fork": fork,
+    **({"fork": fork} if system.CAN_FORK else {}),
 }
 
 
-def is_locked(path: Path, mode: int) -> bool:
+def is_locked(path: Path | str, exclusive: bool) -> bool:
     """Whether another process would find it locked."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
-    finally:
-        os.close(descriptor)
-    return False
+    with closing(Descriptor(path, os.O_RDONLY)) as descriptor:
+        return not system.lock(descriptor, exclusive=exclusive, wait=False)
 
 
 def open_or_create(path: Path) -> Index:
@@ -129,8 +123,8 @@ def audit(index: Index, interrupts: list[BaseException]) -> None:
     """Looks while the interrupts are alive. It then drops them, with any handle that only their frames had."""
     environment, folder = index._environment, Path(index.path)
     held = {
-        "the writer lock": is_locked(folder / "writer.lock", fcntl.LOCK_EX),
-        "the folder's lock": is_locked(folder, fcntl.LOCK_SH),
+        "the writer lock": is_locked(folder / "writer.lock", exclusive=True),
+        "the folder's lock": is_locked(system.lockable(str(folder), str(folder / "data.mdb")), exclusive=False),
         "the registry's lock": registry._lock.locked(),
         "the gate": environment.gate.holds_this_thread(),
         "a pin": bool(environment._pins),

@@ -1,7 +1,6 @@
 """Where benchmarks keep what they make, and where they find the public data they read."""
 
 import argparse
-import fcntl
 import os
 import shutil
 import sys
@@ -35,6 +34,8 @@ def cached(path: Path, make: Callable[[Path], object], rebuild: bool = False) ->
     `make` writes to another name, so that an interrupted run leaves nothing that looks finished.
     A second process that wants the same thing waits for the first.
     """
+    import fcntl  # Tests import this module on Windows too.
+
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.with_name(f".{path.name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

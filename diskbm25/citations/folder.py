@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .. import Reader, StorageError, UnsupportedFormat
+from .. import Reader, StorageError, UnsupportedFormat, system
 
 PathLike = str | os.PathLike[str]
 
@@ -36,7 +36,7 @@ class Folder:
             with tempfile.TemporaryDirectory(prefix=".format-", dir=self._marker.parent) as scratch:
                 with open(written := Path(scratch, "format"), "w") as file:
                     print(FORMAT, file=file, flush=True)
-                    os.fsync(file.fileno())
+                    system.flush(file.fileno())
                 written.replace(self._marker)
 
     def _format(self) -> int:

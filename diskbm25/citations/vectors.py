@@ -6,7 +6,6 @@ show a paper with the wrong vector.
 """
 
 import hashlib
-import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -18,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from .. import Error, InvalidArgument, Reader, StorageError
+from .. import Error, InvalidArgument, Reader, StorageError, system
 from .averaging import WEIGHTINGS, Averager
 from .papers import paper_texts
 from .words import Matrix
@@ -89,10 +88,11 @@ class Vectors:
                 if row is None:
                     row, embedded = _take_row(catalogue, _bytes(id), digest), embedded + 1
                     for file, vector in zip(files, self.averager.embed(snapshot.analyze(text)), strict=True):
-                        os.pwrite(file.fileno(), vector.tobytes(), row * vector.nbytes)
+                        file.seek(row * vector.nbytes)
+                        file.write(vector.tobytes())
                 catalogue.execute("INSERT INTO live VALUES (?)", [row])
             for file in files:
-                os.fsync(file.fileno())
+                system.flush(file.fileno())
         return embedded
 
     def nearest(self, weighting: str, queries: Matrix, k: int, among: Iterable[str] | None = None) -> list[list[str]]:

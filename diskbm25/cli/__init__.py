@@ -1,6 +1,5 @@
 """The command line: `diskbm25 VERB INDEX ...`. docs/cli.md is its reference."""
 
-import io
 import os
 import signal
 import sys
@@ -10,7 +9,7 @@ from typing import Any, NoReturn
 
 import click
 
-from .. import Error, __version__
+from .. import Error, __version__, system
 from .commands import VERBS
 from .commands.completion import answer_shell
 from .output import note
@@ -38,15 +37,15 @@ def verbs() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run one verb and exit: with 1 after an error, 2 after wrong usage, and 128 plus a signal's number."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    previous = signal.signal(signal.SIGTERM, _unwind)
+    system.prepare_output()
+    previous = {number: signal.signal(number, _unwind) for number in system.stop_signals()}
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
             sys.exit(_run(list(sys.argv[1:] if arguments is None else arguments)))
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for number, handler in previous.items():
+            signal.signal(number, handler)
 
 
 def _run(arguments: list[str]) -> int:
@@ -66,7 +65,7 @@ def _run(arguments: list[str]) -> int:
         return error.exit_code
     except BrokenPipeError:
         _abandon_output()
-        return 128 + signal.SIGPIPE
+        return system.BROKEN_PIPE_STATUS
     except KeyboardInterrupt:
         note("Interrupted.")
         return 128 + signal.SIGINT
@@ -78,6 +77,8 @@ def _run(arguments: list[str]) -> int:
         return 1
     except OSError as error:
         _abandon_output()
+        if system.is_broken_pipe(error):
+            return system.BROKEN_PIPE_STATUS
         note(f"Error: {error}")
         return 1
     return 0

@@ -15,7 +15,7 @@ from uuid import uuid4
 import distributed
 from dask.delayed import delayed
 
-from .. import Error, Index, IndexExists, InvalidDocument, Settings
+from .. import Error, Index, IndexExists, InvalidDocument, Settings, system
 from ..frontend.checking import document_checker
 from ..frontend.helpers import Path, whole_number
 from ..frontend.settings import usual_stop_words
@@ -148,9 +148,10 @@ class _Run:
     def _report_skipped(self, spill: Spill) -> bool:
         """Returns False, having reported none, if their file has been lost."""
         if self._on_error is not None and SKIPPED in spill.files:
-            with tempfile.NamedTemporaryFile() as copy:
+            with tempfile.TemporaryDirectory() as folder:
+                copy = os.path.join(folder, "skipped")
                 try:
-                    for error in read_spill(spill.files[SKIPPED], partial(call_one, self._client), copy.name):
+                    for error in read_spill(spill.files[SKIPPED], partial(call_one, self._client), copy):
                         self._on_error(error)
                 except ShardLost:
                     return False
@@ -232,7 +233,7 @@ def _index(job: _Job, shard: int, files: list[RemoteFile], topic: str) -> Remote
         except OSError:
             if not os.path.exists(finished):  # or another try was first, with the same documents
                 raise
-    _sync(job.folder)
+    system.sync(job.folder)  # so that the rename outlasts a power cut
     return None
 
 
@@ -243,12 +244,3 @@ def _settings(job: _Job) -> Mapping[str, Any]:
     """
     is_usual = not job.chosen.own_stop_words and usual_stop_words(job.chosen) == job.chosen.stop_words
     return job.settings if is_usual else {**job.settings, "stop_words": job.chosen.stop_words}
-
-
-def _sync(folder: str) -> None:
-    """So that the rename outlasts a power cut."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

@@ -21,6 +21,7 @@ def provisional_index(path: str | os.PathLike[str], **settings: Any) -> Iterator
     except BaseException:
         with index, suppress(OSError):
             if _is_unused(index):
+                index.close()  # Windows cannot remove an open file.
                 for file in own_files:
                     file.unlink()
                 for level in new_folders:

@@ -1,14 +1,13 @@
 """Keeps an index in step with a folder."""
 
 import os
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
-from .. import Error, Index
+from .. import Error, Index, system
 from ..sources import Skipped, folders_to_watch, sync_folder
 from .following import Followed
 from .helpers import needs
@@ -27,7 +26,7 @@ _POLL_SECONDS = 0.3
 _POLL_REST = 4  # Polling rests this many times as long as it looks, so that a large folder does not take a core.
 _BUILDER_SECONDS = 1  # Whoever made a new index gets this long to start filling it, with flags of their own.
 # inotify follows links, gives up at the first unreadable folder, and would spend watches on folders that are left out.
-_IS_RECURSIVE = sys.platform != "linux"
+_IS_RECURSIVE = system.WATCHES_TREES
 
 
 class _Stopped(Exception):

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import count, product
 from typing import NamedTuple
 
+from .. import system
 from ..arguments import Path, memory_bytes
 from ..errors import CorruptIndex, InvalidArgument, MixedRules, SettingsMismatch
 from ..indexing.draft import Draft, drafting, require_capacity
@@ -73,7 +74,7 @@ def _merge(paths: list[str], target: str, memory: float) -> MergeReport:
             path: _renewed(path, os.path.join(parts, f"renewed-{n}"), settings, memory) for n, path in enumerate(stale)
         }
         merged, report = _merge_in_passes([renewed.get(path, path) for path in paths], parts, settings, memory)
-        os.replace(os.path.join(merged, files.DATA), os.path.join(target, files.UNFINISHED))
+        system.replace(os.path.join(merged, files.DATA), os.path.join(target, files.UNFINISHED))
     return report
 
 

@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 
+from .. import system
 from ..kernel.base.guards import Guard
 from ..storage import files, keys, registry
 from ..storage.environment import Environment, Pin
@@ -25,16 +25,14 @@ def compact(environment: Environment, timeout: float | None) -> int:
     data, unfinished = (os.path.join(environment.path, name) for name in (files.DATA, files.UNFINISHED))
     with registry.sharing(environment), environment.locked(timeout), files.translated(environment.path):
         with environment.alone():  # refuse before the long part, and again after it
-            before = os.stat(data)
+            status, before = os.stat(data), environment.file_bytes()
         with Guard(partial(files.discard, unfinished)):
             with environment.pinned() as pin:
                 files.write_unfinished(environment.path, _live_values(environment, pin, check_pages))
-            os.chmod(unfinished, before.st_mode)
-            with suppress(PermissionError):  # so that the same users can write it, where we may see to that
-                os.chown(unfinished, before.st_uid if os.geteuid() == 0 else -1, before.st_gid)
-            with environment.alone():
-                files.install(environment.path)
-        return max(0, before.st_size - os.path.getsize(data))
+            system.copy_permissions(status, unfinished)
+            after = os.path.getsize(unfinished)
+            environment.install()
+        return max(0, before - after)
 
 
 def _live_values(environment: Environment, pin: Pin, check: Callable[[Environment, Pin], None]) -> files.Values:

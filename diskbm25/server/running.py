@@ -12,7 +12,7 @@ from typing import Any
 import uvicorn
 from starlette.types import Receive, Scope, Send
 
-from .. import Index, InvalidArgument, Shards
+from .. import Index, InvalidArgument, Shards, system
 from ..frontend.following import Followed
 from ..frontend.watching import Warn, Watcher
 from . import limits
@@ -65,6 +65,8 @@ def serve(
     `reading` holds the keywords of `sync_folder` by which the folder `watch` is read.
     Shards are only read, so with them `writable` and `watch` raise `InvalidArgument`.
     """
+    if workers > 1 and not system.CAN_FORK:
+        raise InvalidArgument("Windows cannot fork --workers; leave it out, or start servers on several ports")
     with ExitStack() as exits:
         current: Callable[[], Served]
         watcher = None

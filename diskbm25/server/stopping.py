@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import NoReturn
 
+from .. import system
 from . import limits
 
-STOPS = signal.SIGTERM, signal.SIGINT
+STOPS = *system.stop_signals(), signal.SIGINT
 
 
 @contextmanager
@@ -17,10 +18,10 @@ def stopping_by(stop: Callable[[], object]) -> Iterator[None]:
     """In the body, SIGTERM or SIGINT calls `stop`. The process then quits at a Ctrl-C, or when its grace runs out."""
 
     def begin_to_stop(*_: object) -> None:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        for number in system.stop_signals():
+            signal.signal(number, signal.SIG_IGN)
         signal.signal(signal.SIGINT, lambda *_: _quit(128 + signal.SIGINT, "Interrupted."))
-        signal.signal(signal.SIGALRM, lambda *_: _quit(0, "Warning: stopped before all of the work was finished"))
-        signal.alarm(limits.GRACE_SECONDS)
+        system.set_alarm(limits.GRACE_SECONDS, lambda: _quit(0, "Warning: stopped before all of the work was finished"))
         restoring.pop_all()  # The handlers above stay until the process ends, so that no later signal raises.
         stop()
 
@@ -32,7 +33,8 @@ def stopping_by(stop: Callable[[], object]) -> Iterator[None]:
 
 def _quit(status: int, message: str) -> NoReturn:
     """Unwinding would wait for the threads. It is not needed, since a commit lands whole or not at all."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with suppress(ValueError):  # Only the main thread may do this.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
     for worker in multiprocessing.active_children():
         worker.kill()
         worker.join()

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from ..frozen import FrozenDict
+from ..system import with_slashes
 from ..textfiles.streams import (
     RECORD_BYTES,
     STANDARD_INPUT,
@@ -138,7 +139,7 @@ def _record_files(folder: Folder, options: Options) -> list[str]:
     others: list[str] = []
     errors: list[OSError] = []
     for parent, children, files in os.walk(folder.root, onerror=errors.append):  # which lists links to files too
-        above = os.path.join(parent, "")[len(folder.root) + 1 :]
+        above = with_slashes(os.path.join(parent, "")[len(folder.root) + 1 :])
         children[:] = [child for child in children if folder.enters(f"{folder.name}/{above}{child}", options)]
         for inside in filter(wanted, (above + file for file in files)):
             if not _ABOUT_PARTS.fullmatch(inside):

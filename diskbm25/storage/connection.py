@@ -1,16 +1,15 @@
 """One opening of an index's LMDB file: its map, its size and its transactions."""
 
 import errno
-import fcntl
 import os
-import resource
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import lmdb
 
-from .. import tuning
+from .. import system, tuning
 from ..errors import Busy, CorruptIndex, IndexNotFound
 from ..kernel.base.guards import Descriptor, Guard
 from ..kernel.base.streams import file_size
@@ -20,6 +19,9 @@ from .locks import WRITER_LOCK, try_lock
 from .manifest import not_an_index
 from .transaction import Transaction
 from .tree import Tree
+
+if TYPE_CHECKING:
+    from .semaphores import Semaphores
 
 _SPARE_BYTES = 256 << 10
 _META_BYTES = 2 * 4096  # LMDB would take a shorter file for a new database
@@ -37,6 +39,8 @@ class Connection:
         self._folder: Any = None
         self._data_file: Descriptor | None = None
         self._lmdb: Any = None
+        self._semaphores: Semaphores | None = None
+        self._must_trim = False
         self._page_size = self._map_size = 0
         self._tree: Tree | None = None  # of the last transaction that was begun
         self._used, self._folder_synced = _META_BYTES, False
@@ -49,9 +53,9 @@ class Connection:
             peek = Connection(path)  # The folder may be a stranger's.
             with Guard(peek.close):
                 peek.open(peeking=True)
-        locking = not peeking and os.access(lock if os.path.exists(lock) else path, os.W_OK)
-        self.writable = locking and os.access(self._file, os.W_OK)
-        self._folder = Descriptor(path, os.O_RDONLY)
+        locking = not peeking and system.may_write(lock if os.path.exists(lock) else system.lockable(path, self._file))
+        self.writable = locking and system.may_write(self._file)
+        self._folder = Descriptor(system.lockable(path, self._file), os.O_RDONLY)
         self.share()
         self._data_file = Descriptor(self._file, os.O_RDWR if self.writable else os.O_RDONLY)
         self._data = self._data_file.fileno()
@@ -59,19 +63,25 @@ class Connection:
         self.require_whole()
         if latest_header(self._data).main.flags and peeking:  # We never set one.
             raise not_an_index(path)
-        self._map(file_size(self._data) + extra, locking)
+        self._must_trim = system.FILE_SPANS_MAP and self.writable
+        system.map_in_turn(self._data_file, partial(self._map, extra, locking))
+        if system.LMDB_MAY_USE_SEMAPHORES and locking:
+            from . import semaphores
+
+            self._semaphores = semaphores.Semaphores(lock)
+            self._semaphores.open()
         self._page_size, self._map_size = self._lmdb.stat()["psize"], self._lmdb.info()["map_size"]
         self._cramped = self._map_size < 2 * (self.measure() + extra)
         self.free_dead_readers()
         self.begin().require_own_header()
         self.manifest = self.begin().manifest(path)
 
-    def _map(self, needed: int, locking: bool) -> None:
-        for size in _map_sizes(needed):
+    def _map(self, extra: int, locking: bool) -> None:
+        for size in self._map_sizes(extra):
             with suppress(lmdb.MemoryError):
                 self._lmdb = lmdb.open(
                     self._path,
-                    map_size=files.whole_pages(size),
+                    map_size=size,
                     readonly=not self.writable,
                     lock=locking,
                     create=False,
@@ -84,14 +94,52 @@ class Connection:
                 return
         raise OSError(errno.ENOMEM, "there is not enough address space to map it (see `ulimit -v`)")
 
+    def _map_sizes(self, extra: int) -> Iterator[int]:
+        """To try in turn. Address space is free, unless a limit means that the heap must share it."""
+        length = file_size(self._data)
+        if not system.FILE_SPANS_MAP:
+            needed = length + extra
+            size = max(tuning.least_map_bytes, 8 * needed)
+            if (limit := system.address_space()) is not None:
+                size = min(size, max(limit // 4, 2 * needed))
+        elif self.writable:  # The file will be as long as the map, and others may have mapped all that it has now.
+            wanted = _spanned_bytes(self._data) + extra
+            needed = max(length, wanted)
+            size = max(min(tuning.least_map_bytes, tuning.least_spanned_map_bytes), 4 * wanted)
+        else:  # LMDB maps what there is, and must not believe that it has more.
+            yield length
+            return
+        while size > needed:
+            yield files.whole_pages(size)
+            size //= 2
+        yield files.whole_pages(needed)
+
     def close(self) -> None:
         """It is safe to repeat, and after an `open` that failed."""
-        for opened in self._lmdb, self._data_file, self._folder:
+        if self._lmdb is not None:
+            self._lmdb.close()
+        if self._must_trim:
+            with suppress(OSError, CorruptIndex):
+                self._trim()
+            self._must_trim = False
+        for opened in self._semaphores, self._data_file, self._folder:
             if opened is not None:
                 opened.close()
 
+    def _trim(self) -> None:
+        """The last to leave takes back what the maps added to the file.
+
+        A damaged header could understate what is in use, so nothing is cut unless blank pages follow.
+        """
+        if system.lock(self._folder, exclusive=True, wait=False):
+            used = _spanned_bytes(self._data)
+            if used < file_size(self._data) and not system.read_at(self._data, _SPARE_BYTES, used).strip(b"\0"):
+                os.ftruncate(self._data, used)
+
     def free_dead_readers(self) -> None:
         """A killed reader keeps its slot, and keeps old pages from being reused."""
+        if self._semaphores:
+            self._semaphores.free_readers(self._file)
         self._lmdb.reader_check()
 
     def recover(self) -> None:
@@ -102,6 +150,8 @@ class Connection:
         """
         self.free_dead_readers()
         self.require_whole()
+        if self._semaphores:
+            self._semaphores.free_writers(latest_header(self._data).transaction)
         with suppress(lmdb.MapResizedError):  # which comes after the mending
             self._lmdb.begin(write=True)
 
@@ -129,6 +179,10 @@ class Connection:
         self.require_whole()
         return self._used
 
+    def file_bytes(self) -> int:
+        """The file's length, less what a map has added to it."""
+        return self.measure() if system.FILE_SPANS_MAP else file_size(self._data)
+
     def is_outgrown(self) -> bool:
         return self._map_size < self.measure()
 
@@ -146,16 +200,13 @@ class Connection:
 
     def exclude_others(self) -> None:
         """Refuses if another process has the file open. They wait to open it until `share` or `close`."""
-        if not try_lock(self._folder, fcntl.LOCK_EX):
+        if not try_lock(self._folder):
             self.share()  # a failed attempt gives up the shared lock
-            raise Busy(
-                f"another process has {self._path} open, and would go on using the old file; "
-                "close it there first, or make a compact copy with backup"
-            )
+            raise open_elsewhere(self._path)
 
     def share(self) -> None:
         """Tells a compaction that we are here."""
-        fcntl.flock(self._folder, fcntl.LOCK_SH)
+        system.lock(self._folder, exclusive=False, wait=True)
 
     # Transactions
 
@@ -182,6 +233,8 @@ class Connection:
             transaction = None
 
     def _begin(self) -> Any:
+        if self._semaphores:
+            self._semaphores.free_readers(self._file)
         try:
             return self._lmdb.begin(buffers=True)
         except lmdb.ReadersFullError:
@@ -219,7 +272,7 @@ class Connection:
         self.require_in_place()
         self.begin().require_writable(values)
         if not self._folder_synced:  # Whoever renamed the file into place may have failed, or died, before syncing.
-            os.fsync(self._folder)
+            system.sync(self._path)
             self._folder_synced = True
         # LMDB may count pages at the file's end that it never wrote. Keeping the file longer than it
         # needs is what lets a shorter one be known for truncated.
@@ -236,12 +289,12 @@ class Connection:
                 held[0].commit()
             except lmdb.Error:
                 with suppress(OSError):  # LMDB takes back a meta page that it failed to write, but does not sync that.
-                    os.fsync(self._data)
+                    system.flush(self._data)
                 raise
         self._lengthen(files.used_bytes(self._lmdb, self._page_size))
 
     def _lengthen(self, size: int) -> None:
-        if file_size(self._data) < size:
+        if not system.FILE_SPANS_MAP and file_size(self._data) < size:
             os.ftruncate(self._data, size + _SPARE_BYTES)
 
 
@@ -249,17 +302,17 @@ def gone(path: str) -> IndexNotFound:
     return IndexNotFound(f"the index opened at {path} has since been deleted, moved or replaced; open it again")
 
 
+def open_elsewhere(path: str) -> Busy:
+    return Busy(
+        f"another process has {path} open, and would go on using the old file; "
+        "close it there first, or make a compact copy with backup"
+    )
+
+
 def payload_bytes(values: Mapping[bytes, bytes | None]) -> int:
     return sum(len(key) + len(value or b"") for key, value in values.items())
 
 
-def _map_sizes(needed: int) -> Iterator[int]:
-    """To try in turn. Address space is free, unless a limit means that the heap must share it."""
-    size = max(tuning.least_map_bytes, 8 * needed)
-    limit, _ = resource.getrlimit(resource.RLIMIT_AS)
-    if limit != resource.RLIM_INFINITY:
-        size = min(size, max(limit // 4, 2 * needed))
-    while size > needed:
-        yield size
-        size //= 2
-    yield needed
+def _spanned_bytes(descriptor: int) -> int:
+    """How far into the file either header reaches."""
+    return max((header.last_page + 1) * header.page_size for header in read_headers(descriptor))

@@ -11,11 +11,12 @@ from typing import Any
 
 import lmdb
 
+from .. import system
 from ..errors import Busy, Closed, Error, IndexNotFound, ReadOnly, SnapshotExpired
 from ..kernel.base.guards import Guard, Locked, attempt, scope, uninterrupted
 from ..schema.settings import Settings
 from . import files, keys
-from .connection import Connection, gone
+from .connection import Connection, gone, open_elsewhere
 from .gate import Gate
 from .locks import writer_lock
 from .manifest import Manifest, read_manifest
@@ -94,6 +95,10 @@ class Environment:
         """Those of the latest commit."""
         with self.reading() as view:
             return view.settings
+
+    def file_bytes(self) -> int:
+        with self.connected() as connection:
+            return connection.file_bytes()
 
     def get(self, key: bytes, ahead: int = 0) -> Any:
         """In this thread's read. A writer needs none: only it could free what it reads."""
@@ -190,16 +195,24 @@ class Environment:
 
     @scope
     def alone(self) -> Iterator[None]:
-        """For the holder of the writer lock: refuses unless no other process and no snapshot has the file.
-
-        The body may replace the file.
-        """
+        """For the holder of the writer lock: refuses unless no other process and no snapshot has the file."""
         with self.gate.paused(), self.connected() as connection:
             if self._pins:
                 raise Busy(f"a snapshot of {self.path}, or a walk over it, is open; close it first")
             with Guard(partial(self._admit_others, connection)):
                 connection.exclude_others()
                 yield
+
+    def install(self) -> None:
+        """For the holder of the writer lock: puts the unfinished file in place of the one in use."""
+        with self.alone():
+            if system.CAN_REPLACE_OPEN_FILES:
+                return files.install(self.path)
+            self._disconnect(SnapshotExpired("the index was compacted; take a new snapshot"))
+            try:
+                files.install(self.path)
+            except PermissionError as error:  # With our lock gone, it is the system that looks for others.
+                raise open_elsewhere(self.path) from error
 
     def _admit_others(self, connection: Connection) -> None:
         if self._connection is connection and connection.is_at(self.path):

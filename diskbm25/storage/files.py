@@ -1,15 +1,13 @@
 """An index's folder: recognising one, making one, and what the system's refusals mean."""
 
-import fcntl
 import os
-import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 
 import lmdb
 
-from .. import tuning
+from .. import system, tuning
 from ..errors import Busy, CorruptIndex, Error, IndexExists, IndexNotFound, NotAnIndex, StorageError
 from ..kernel.base.guards import scope
 from .locks import WRITER_LOCK, writer_lock
@@ -95,7 +93,7 @@ def creating(path: str) -> Iterator[None]:
         _require_vacant(path)
         made = not os.path.exists(path)
         _make_folder(path)
-        with _creator_lock(path):
+        with _removing_lock_at_failure(path, made), _creator_lock(path):
             try:
                 _discard_parts(path)  # a killed merge's
                 yield
@@ -119,15 +117,16 @@ def write_unfinished(path: str, values: Values) -> None:
             with new.begin(write=True) as transaction:
                 if not all(transaction.put(key, value, append=True) for key, value in batch):
                     raise CorruptIndex("its keys are out of order")
-        os.truncate(file, used_bytes(new, page_size))
-    _sync(file)  # The long wait comes here, and not in `install`, during which a compaction holds readers back.
+        used = used_bytes(new, page_size)
+    os.truncate(file, used)
+    system.sync(file)  # The long wait is here, and not in `install`, during which a compaction holds readers back.
 
 
 def install(path: str) -> None:
     """Make the folder's new data file the real one, durably, with the permissions that it has now."""
-    _sync(os.path.join(path, UNFINISHED))
-    os.replace(os.path.join(path, UNFINISHED), os.path.join(path, DATA))
-    _sync(path)
+    system.sync(os.path.join(path, UNFINISHED))
+    system.replace(os.path.join(path, UNFINISHED), os.path.join(path, DATA))
+    system.sync(path)
 
 
 def discard(file: str) -> None:
@@ -161,7 +160,7 @@ def _discard_parts(path: str) -> None:
         from shutil import rmtree  # slow to import, and a search never needs it
 
         rmtree(parts)
-        _sync(path)  # Nothing would remove parts that a power cut brought back beside an index.
+        system.sync(path)  # Nothing would remove parts that a power cut brought back beside an index.
 
 
 def batches(values: Values) -> Iterator[tuple[Values, int]]:
@@ -201,6 +200,20 @@ def _creator_lock(path: str) -> Iterator[None]:
         yield
 
 
+@scope
+def _removing_lock_at_failure(path: str, folder_too: bool) -> Iterator[None]:
+    """Where an open file cannot be removed, the lock goes once we have left it, unless another creator is there."""
+    try:
+        yield
+    except BaseException:
+        if not system.CAN_REPLACE_OPEN_FILES and not os.path.exists(os.path.join(path, DATA)):
+            with suppress(OSError):
+                discard(os.path.join(path, WRITER_LOCK))
+                if folder_too:
+                    os.rmdir(path)
+        raise
+
+
 def _remove_traces(path: str, folder_too: bool) -> None:
     with suppress(OSError):
         _discard_parts(path)
@@ -222,15 +235,4 @@ def _make_folder(path: str) -> None:
         os.makedirs(path, exist_ok=True)
     if not os.path.ismount(path):
         with suppress(PermissionError):  # We may pass through a folder that we may not open.
-            _sync(parent)
-
-
-def _sync(path: str) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-        if sys.platform == "darwin":  # There, fsync leaves the bytes in the drive's cache, in no order.
-            with suppress(OSError):  # Some file systems have nothing stronger.
-                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
-    finally:
-        os.close(descriptor)
+            system.sync(parent)

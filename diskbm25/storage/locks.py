@@ -1,12 +1,12 @@
 """Locks between processes. The system releases them when their holder dies."""
 
-import fcntl
 import os
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from threading import get_ident
 
+from .. import system
 from ..errors import Busy, StorageError
 from ..kernel.base.guards import Descriptor, Guard, scope, uninterrupted
 
@@ -15,14 +15,11 @@ WRITER_LOCK = "writer.lock"
 _holders: dict[Descriptor, tuple[str, int]] = {}  # each open writer lock's index and thread
 
 
-def try_lock(descriptor: Descriptor, mode: int) -> bool:
+def try_lock(descriptor: Descriptor) -> bool:
     try:
-        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
+        return system.lock(descriptor, exclusive=True, wait=False)
     except OSError as error:
         raise StorageError(f"cannot lock the index: {error}. Keep it on a local file system") from error
-    return True
 
 
 @scope
@@ -43,14 +40,14 @@ def writer_lock(path: str, timeout: float | None, while_waiting: Callable[[], No
 
 def _release(descriptor: Descriptor) -> None:
     if descriptor in _holders:  # A forked child has none, and must not unlock its parent's.
-        fcntl.flock(descriptor, fcntl.LOCK_UN)  # Closing is not enough while a new child has a copy.
+        system.unlock(descriptor)  # Closing is not enough while a new child has a copy.
         del _holders[descriptor]
     descriptor.close()
 
 
 def _wait(descriptor: Descriptor, path: str, timeout: float | None, meanwhile: Callable[[], None]) -> None:
     started = time.monotonic()
-    while not try_lock(descriptor, fcntl.LOCK_EX):
+    while not try_lock(descriptor):
         if timeout is not None and time.monotonic() - started >= timeout:
             raise Busy(
                 f"another writer has held {path} for the whole timeout of {timeout:g} s; "
@@ -68,4 +65,4 @@ def _close_inherited() -> None:
     _holders.clear()
 
 
-os.register_at_fork(after_in_child=_close_inherited)
+system.at_fork(after_in_child=_close_inherited)

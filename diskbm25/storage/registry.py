@@ -1,6 +1,5 @@
 """LMDB allows a process one environment a file, so handles share them, and a fork starts them afresh."""
 
-import os
 import threading
 from collections import deque
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from contextlib import AbstractContextManager
 from functools import partial
 from threading import get_ident
 
+from .. import system
 from ..errors import Closed
 from ..kernel.base.guards import Guard, Locked, Scope, Together, scope, uninterrupted
 from .environment import CLOSED, Environment, serving
@@ -135,4 +135,4 @@ def _after_fork_in_child() -> None:
     _forks.clear()  # The other threads that were waiting to fork are gone.
 
 
-os.register_at_fork(before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork_in_child)
+system.at_fork(before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork_in_child)

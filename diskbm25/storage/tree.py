@@ -4,7 +4,6 @@ LMDB has no checksums, and follows a damaged page wherever it leads: to a signal
 seems absent. So each page is checked here before LMDB is asked to follow it.
 """
 
-import os
 import struct
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
@@ -12,6 +11,7 @@ from typing import NamedTuple
 
 from ..errors import CorruptIndex
 from ..kernel.base.nodes import Nodes
+from ..system import read_at
 from .headers import HEADER_PAGES, NO_PAGE, Header, Shape
 
 _OVERFLOW_HEAD = struct.Struct("=Q2xHI")
@@ -148,7 +148,7 @@ class Tree:
         return range(first, first + count)
 
     def _read(self, size: int, offset: int) -> bytes:
-        data = os.pread(self.descriptor, size, offset)
+        data = read_at(self.descriptor, size, offset)
         if len(data) < size:
             raise CorruptIndex(f"its file is truncated to less than {offset + size:,} bytes")
         return data

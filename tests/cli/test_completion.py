@@ -1,7 +1,6 @@
 """Completion, by pressing Tab in real shells."""
 
 import os
-import pty
 import select
 import shutil
 import subprocess
@@ -9,6 +8,8 @@ import sys
 from pathlib import Path
 
 import pytest
+
+from ..systems import needs_terminal
 
 SHELLS = {
     "bash": (["--norc", "-i"], "source ./script"),
@@ -34,12 +35,13 @@ def prepare(cli, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("shell", SHELLS)
+@needs_terminal
 def test_tab_completes_verbs_flags_and_paths(prepare, shell):
     prepare(shell)
     flags, setup = SHELLS[shell]
     # After Tab, go to the line's start and turn it into one that records its words.
     typed = "".join(f"diskbm25 {line}\t X\x01echo >>lines \n" for line in COMPLETIONS)
-    keyboard, terminal = pty.openpty()
+    keyboard, terminal = os.openpty()
     command = [shell, *flags]
     with subprocess.Popen(command, stdin=terminal, stdout=terminal, stderr=terminal, start_new_session=True) as running:
         os.close(terminal)

@@ -1,7 +1,6 @@
 """What only a real process shows: signals, pipes, terminals and other processes."""
 
 import os
-import pty
 import signal
 import subprocess
 import sys
@@ -12,6 +11,7 @@ import pytest
 
 from diskbm25 import Index, __version__
 
+from ..systems import WINDOWS, needs_terminal, signals
 from .conftest import PROGRAM, SAMPLE
 
 LINE = b'{"id": "a", "text": "oak"}\n'
@@ -24,7 +24,8 @@ def indexing(path):
         [*PROGRAM, "index", path, "-"],
         stdin=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell's background jobs ignore it
+        # A shell's background jobs ignore SIGINT.
+        preexec_fn=None if WINDOWS else lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         process.stdin.write(LINE * 40_000)  # more than a pipe and a buffer hold, so it is well under way
         process.stdin.flush()
@@ -34,7 +35,7 @@ def indexing(path):
 @contextmanager
 def on_terminal(*arguments):
     """The process, and the list that gets all it showed."""
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     environment = {**os.environ, "NO_COLOR": "", "TQDM_NCOLS": "80", "TQDM_NROWS": "24"}
     shown = []
     with subprocess.Popen(
@@ -59,6 +60,7 @@ def test_version_loads_nothing_heavy():
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@signals
 def test_an_interrupted_run_leaves_no_index(tmp_path, number):
     with indexing(tmp_path / "new") as process:
         assert (tmp_path / "new").exists()
@@ -86,12 +88,14 @@ def test_a_closed_pipe_is_quiet(notes, flags):
     assert (done.returncode, done.stderr) == (141, b"")
 
 
+@needs_terminal
 def test_a_terminal_gets_highlights(notes):
     with on_terminal("search", notes, "pivot") as (_, shown):
         pass
     assert b"around a \x1b[31m\x1b[1mpivot\x1b[0m and" in b"".join(shown)
 
 
+@needs_terminal
 def test_a_terminal_gets_a_progress_bar(tmp_path):
     with on_terminal("index", tmp_path / "new", "-") as (process, shown):
         for _ in range(2):

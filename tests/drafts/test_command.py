@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from ..cli.conftest import DOCS, write_lines
+from ..systems import needs_links
 from .conftest import ADAM, DROPOUT, UNITS
 
 TEXT = rf"{UNITS} \cite{{TODO}}."
@@ -89,6 +90,7 @@ def test_a_file_that_cannot_be_read_says_why(draft, data, flags, message):
 @pytest.mark.parametrize(
     "name", ["draft.tex", "./sub/../draft.tex", "soft.tex", "hard.tex", "here/draft.tex", "part.tex"]
 )
+@needs_links
 def test_no_file_of_the_draft_is_written_over(draft, flag, name):
     Path("draft.tex").write_text(text := rf"{TEXT} \input{{part}}")
     Path("part.tex").write_text(TEXT)
@@ -98,6 +100,7 @@ def test_no_file_of_the_draft_is_written_over(draft, flag, name):
     assert (Path("draft.tex").read_text(), Path("part.tex").read_text()) == (text, TEXT)
 
 
+@needs_links
 def test_a_library_is_not_written_over(draft):
     shutil.copy(DOCS / "papers.bib", "mine.bib")
     os.symlink("mine.bib", "link")

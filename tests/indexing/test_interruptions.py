@@ -1,7 +1,6 @@
 """Kills and Ctrl-C at every stage of a write leave the last commit or the next, whole."""
 
 import itertools
-import os
 import shutil
 import signal
 from contextlib import contextmanager
@@ -16,6 +15,7 @@ from tools import interrupts
 
 from ..storage.support import Child, generation, in_child, stored_values, whole_generation
 from ..support import tuned
+from ..systems import die
 
 SMALL = {"page_bytes": 16, "transaction_bytes": 300, "batch_characters": 600, "flush_documents": 6}
 
@@ -32,7 +32,7 @@ def killing(owner, name, countdown):
 
     def tick():
         if next(countdown) == 0:
-            os.kill(os.getpid(), signal.SIGKILL)
+            die()
 
     def call(*arguments):
         tick()

@@ -8,6 +8,7 @@ from diskbm25 import Busy, Index, IndexExists, NotAnIndex
 
 from ..storage.support import Child, ballast, generation, in_child, repeating, wait_to_be_killed, whole_generation
 from ..support import tuned
+from ..systems import WINDOWS, forks
 
 
 @pytest.fixture
@@ -55,7 +56,7 @@ def test_compact_gives_space_back_under_readers(bloated):
     with Index.open(bloated.path) as other, repeating(lambda: whole_generation(other), lambda: Index.open(other.path)):
         freed = bloated.compact()
         assert freed == before.file_bytes - other.stats().file_bytes > 1_000_000
-        assert (other.commit, data.stat().st_mode & 0o777) == (before.commit, 0o640)
+        assert (other.commit, data.stat().st_mode & 0o777) == (before.commit, 0o666 if WINDOWS else 0o640)
         for number in range(1, 6):
             bloated.add(generation(number))
             bloated.compact()
@@ -87,6 +88,7 @@ def test_compact_refuses_while_another_process_has_it_open(bloated):
     assert bloated.compact() > 0
 
 
+@forks
 def test_a_fork_that_has_not_yet_read_follows_a_compaction(bloated):
     def follow(pipe):
         pipe.send("forked")

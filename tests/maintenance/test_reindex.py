@@ -2,8 +2,6 @@
 
 import os
 import pickle
-import resource
-import signal
 import threading
 import time
 from datetime import date
@@ -19,6 +17,7 @@ from ..memory import peak_memory
 from ..storage.support import PATIENCE, Child, ballast, in_child, repeating, stored_segments
 from ..storage.test_growth import map_size
 from ..support import tuned
+from ..systems import die, limit_file_size, limits_file_size
 
 SMALL = {"flush_documents": 7, "batch_characters": 300, "transaction_bytes": 2048, "page_bytes": 256}
 DOCUMENTS = [
@@ -246,9 +245,10 @@ def test_a_refused_document_is_named(index, odd, changes):
     assert_as_it_was(index.path, before)
 
 
+@limits_file_size
 def test_a_full_disk_loses_nothing(index):
     def work():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (index.stats().file_bytes + 100_000, resource.RLIM_INFINITY))
+        limit_file_size(index.stats().file_bytes + 100_000)
         with tuned(transaction_bytes=1 << 16), pytest.raises(StorageError, match="disk space"):
             index.reindex(language="none")
         return state(index)
@@ -263,7 +263,7 @@ def test_a_full_disk_loses_nothing(index):
 
 def test_a_kill_just_before_the_commit_loses_nothing(index):
     def work():
-        with tuned(**SMALL), mock.patch.object(Batch, "publish", lambda *_: os.kill(os.getpid(), signal.SIGKILL)):
+        with tuned(**SMALL), mock.patch.object(Batch, "publish", lambda *_: die()):
             index.reindex(language="none")
 
     before, segments = state(index), index.stats().segments

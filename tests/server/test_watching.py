@@ -15,6 +15,7 @@ from diskbm25.frontend.watching import Watcher
 
 from ..format.released.cases import FILES, write_notes
 from ..format.test_released import unpack
+from ..systems import forks, needs_links, needs_terminal, removes_open_files
 from .support import SERVE, eventually, found, ok, search, serving
 
 
@@ -22,7 +23,7 @@ def shows(client, query, *ids):
     eventually(lambda: found(client, query) == list(ids))
 
 
-@pytest.mark.parametrize("workers", ["1", "2"])
+@pytest.mark.parametrize("workers", ["1", pytest.param("2", marks=forks)])
 def test_edits_renames_and_removals_show(tmp_path, workers):
     (notes := tmp_path / "notes").mkdir()
     (notes / "a.md").write_text("oak")
@@ -63,6 +64,7 @@ def test_it_catches_up_at_start_and_outlasts_bad_files_and_a_new_folder(tmp_path
             shows(client, "ash yew fir", f"notes/{word}.md")
 
 
+@needs_links
 def test_it_takes_the_reading_flags_and_follows_ignore_files_and_folders_beside_links(tmp_path):
     (sub := (notes := tmp_path / "notes") / "sub").mkdir(parents=True)
     for name in "a-link", "z-link":
@@ -81,7 +83,8 @@ def test_it_takes_the_reading_flags_and_follows_ignore_files_and_folders_beside_
             shows(client, word, "notes/sub/c.md#1")
 
 
-@pytest.mark.parametrize("workers", ["1", "2"])
+@pytest.mark.parametrize("workers", ["1", pytest.param("2", marks=forks)])
+@removes_open_files
 def test_it_follows_an_index_that_is_rebuilt(tmp_path, workers):
     def everywhere(query, *ids):  # Each new connection may reach another worker.
         replies = (client.get("/api/search", params={"q": query}, headers={"Connection": "close"}) for _ in range(10))
@@ -101,6 +104,7 @@ def test_it_follows_an_index_that_is_rebuilt(tmp_path, workers):
             everywhere("elm", id)
 
 
+@removes_open_files
 def test_a_rebuilt_index_is_filled_by_the_same_flags(tmp_path):
     (notes := tmp_path / "notes").mkdir()
     for name in "a.md", "private.md":
@@ -126,6 +130,7 @@ def test_a_folder_that_the_release_indexed_keeps_its_ids_and_flags_and_gains_new
         assert ok(client.get("/api/stats"))["format"] == 1
 
 
+@forks
 def test_workers_outlast_an_index_that_goes_as_soon_as_the_address_is_given(tmp_path):
     with Index.create(path := tmp_path / "i") as index:
         index.add({"id": "a", "text": "oak"})
@@ -140,6 +145,7 @@ def test_workers_outlast_an_index_that_goes_as_soon_as_the_address_is_given(tmp_
     assert process.returncode == 0
 
 
+@needs_terminal
 def test_a_terminal_sees_the_first_pass_go_on(tmp_path, monkeypatch):
     (tmp_path / "a.md").write_text("oak")
     shown = []

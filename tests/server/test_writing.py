@@ -1,18 +1,20 @@
 """A writable server behind a token, and how a server starts and stops."""
 
 import os
+import signal
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection, IncompleteRead
-from signal import SIGCONT, SIGINT, SIGKILL, SIGSTOP, SIGTERM
+from signal import SIGINT, SIGTERM
 
 import psutil
 import pytest
 
 from diskbm25 import Index
 
+from ..systems import forks, signals
 from .support import SERVE, eventually, found, ok, refusal, sample_index, serving
 
 JSON = {"Content-Type": "application/json"}
@@ -134,6 +136,7 @@ def test_a_write_that_was_answered_survives_a_kill(tmp_path):
         index.check()
 
 
+@signals
 def test_sigterm_finishes_a_request_in_flight(index):
     with serving(index.path, "--writable") as client:
         with index.writer():
@@ -147,6 +150,7 @@ def test_sigterm_finishes_a_request_in_flight(index):
 
 
 @pytest.mark.parametrize("flags", ["", "--workers 2", "--watch .", "--workers 2 --watch ."])
+@signals
 def test_a_second_ctrl_c_quits_at_once_and_quietly(tmp_path, monkeypatch, flags):
     (tmp_path / "notes").mkdir()
     monkeypatch.chdir(tmp_path / "notes")
@@ -166,6 +170,7 @@ def test_a_second_ctrl_c_quits_at_once_and_quietly(tmp_path, monkeypatch, flags)
         assert not any(process.is_running() for process in processes)
 
 
+@signals
 def test_a_request_that_outlasts_the_grace_is_given_up_quietly(index):
     with (
         serving(index.path, "--writable", limits={"GRACE_SECONDS": 1}) as client,
@@ -187,20 +192,21 @@ def begin_write(client):
     return connection
 
 
-@pytest.mark.parametrize(("victim", "number", "status"), [(0, SIGTERM, 0), (0, SIGKILL, -SIGKILL), (1, SIGTERM, 1)])
+@pytest.mark.parametrize(("victim", "number", "status"), [(0, SIGTERM, 0), (0, 9, -9), (1, SIGTERM, 1)])
+@forks
 def test_workers_share_the_index_and_end_together(forest, victim, number, status):
     with serving(forest.path, "--writable", "--workers", "2") as client:
         parent = client.process.pid
         workers = [child.pid for child in psutil.Process(parent).children()]
         assert len(workers) == 2
         for paused in workers:  # so that the other must answer, and see what the first one wrote
-            os.kill(paused, SIGSTOP)
+            os.kill(paused, signal.SIGSTOP)
             added = {"documents": [{"id": paused, "text": "auk"}]}
             try:
                 ok(client.post("/api/documents", json=added, headers={"Connection": "close"}))
                 hits = ok(client.get("/api/search?q=auk", headers={"Connection": "close"}))["hits"]
             finally:
-                os.kill(paused, SIGCONT)
+                os.kill(paused, signal.SIGCONT)
         assert [int(hit["id"]) for hit in hits] == workers
         os.kill([parent, *workers][victim], number)
         assert client.process.wait(30) == status
@@ -209,6 +215,7 @@ def test_workers_share_the_index_and_end_together(forest, victim, number, status
 
 
 @pytest.mark.parametrize("number", [SIGTERM, SIGINT])
+@forks
 def test_workers_stop_cleanly_as_they_start(forest, number):
     command = [*SERVE, forest.path, "--port", "0", "--workers", "4"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True) as process:

@@ -10,6 +10,8 @@ from diskbm25.sources import BadInput, inputs
 from diskbm25.sources.readers import jsonarray, jsonlines
 from diskbm25.textfiles.streams import total_bytes
 
+from ..systems import needs_links
+
 CLEAN = '{"id": "a", "text": "é\u2028"}\n{"id": 2, "text": "elm"}\n'.encode()
 RECORDS = [{"id": "a", "text": "é\u2028"}, {"id": 2, "text": "elm"}]
 
@@ -171,6 +173,7 @@ def test_a_folder_of_parts_may_hold_other_files(tmp_path, others, options):
 
 
 @pytest.mark.parametrize("options", [{}, {"include": "*.jsonl"}])
+@needs_links
 def test_parts_may_be_links_in_folders_below_and_a_beir_corpus_stands_alone(tmp_path, options):
     (tmp_path / "blob").write_bytes(CLEAN)
     (tmp_path / "set" / "data").mkdir(parents=True)

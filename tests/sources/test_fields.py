@@ -9,12 +9,14 @@ import pytest
 from diskbm25 import Index
 from diskbm25.sources import BadInput, fields, load, read
 
+from ..systems import not_on_windows
+
 
 def lines(records):
     return "".join((each if isinstance(each, str) else json.dumps(each)) + "\n" for each in records)
 
 
-@pytest.fixture(params=["file", "pipe"])
+@pytest.fixture(params=["file", pytest.param("pipe", marks=not_on_windows("has no /dev/fd"))])
 def source(request, tmp_path):
     """A file is read again after its fields are chosen, and a pipe cannot be."""
     descriptors = []

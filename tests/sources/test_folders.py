@@ -9,6 +9,8 @@ from diskbm25 import Index, InvalidArgument, merge
 from diskbm25.sources import BadInput, folders_to_watch, load, read, skipped_files, sync_folder
 from diskbm25.sources.readers import pages
 
+from ..systems import WINDOWS, needs_links
+
 
 @pytest.fixture
 def notes(tmp_path):
@@ -39,8 +41,9 @@ def opened(monkeypatch):
 
 
 def test_only_what_changed_is_read(notes, index, opened):
-    (notes / "link").symlink_to(notes / "index" / "lock.mdb")
-    os.mkfifo(notes / "pipe")
+    if not WINDOWS:
+        (notes / "link").symlink_to(notes / "index" / "lock.mdb")
+        os.mkfifo(notes / "pipe")
     first = sync_folder(index, notes)
     assert (first.added, first.files_binary, opened) == (2, 1, ["a.txt", "b.md", "c.png"])
     with index.writer():  # with nothing to do, it needs no lock
@@ -155,6 +158,7 @@ def test_ignore_files_mean_what_they_do_to_git(tmp_path):
         assert {page["id"] for page in read(tmp_path, gitignore=True)} == kept, lines
 
 
+@needs_links
 def test_links_are_named_and_not_followed(notes, index):
     sync_folder(index, notes, include=["*.md", "*.txt"])
     (notes / "linked").symlink_to("sub")

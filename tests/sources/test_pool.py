@@ -12,6 +12,8 @@ from diskbm25 import Index
 from diskbm25.sources import load, read, skipped_files, sync_folder
 from diskbm25.sources.folders import pool
 
+from ..systems import WINDOWS, is_running, signals
+
 READER = """
 import os, re, time
 from diskbm25.extras import needs
@@ -35,7 +37,7 @@ SPIN = "re.match('(a*)*b', 'a' * 99)"  # This holds the GIL, as a parser in C ma
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     monkeypatch.setattr(pool, "_START", START)
-    monkeypatch.setattr(pool, "_cores", lambda: 2)
+    monkeypatch.setattr(pool.system, "cores", lambda: 2)
     (tmp_path / "f").mkdir()
     (tmp_path / "f" / ".tried").touch()
     return tmp_path / "f"
@@ -54,11 +56,6 @@ def write(folder, **scripts):
 
 def tried(folder):
     return [line.split() for line in (folder / ".tried").read_text().splitlines()]
-
-
-def is_running(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout.strip()
-    return state[:1] not in ("", "Z")
 
 
 def wait_until(condition):
@@ -88,7 +85,7 @@ def test_a_file_that_goes_wrong_is_named_and_left_until_it_changes(folder, index
     monkeypatch.setattr(pool, "SECONDS", 2)
     write(folder, crash="os.abort()", good="", odd="{}['key']", slow=SPIN, then="")
     words = {"f/crash.pdf": "crashed", "f/odd.pdf": "damaged", "f/slow.pdf": "over 2 seconds"}
-    if sys.platform == "linux":
+    if sys.platform != "darwin":
         write(folder, large="bytes(3 << 30)")
         words["f/large.pdf"] = "too much memory"
     assert [sync_folder(index, folder).files_skipped for _ in range(2)] == 2 * [len(words)]
@@ -116,13 +113,13 @@ def test_a_file_waits_for_its_extra_and_keeps_its_documents_without_it(folder, i
     assert (sync_folder(index, folder).deleted, list(skipped_files(index))) == (1, [])
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("number", [pytest.param(signal.SIGINT, marks=signals), signal.SIGTERM if WINDOWS else 9])
 def test_no_worker_outlives_a_program_with_no_main_guard(folder, index, tmp_path, number):
     write(folder, a=SPIN, b=SPIN)
     (program := tmp_path / "program.py").write_text(
         "import signal\nfrom diskbm25 import Index, sources\nfrom diskbm25.sources.folders import pool\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        f"print('started', flush=True)\npool._START, pool._cores = {START!r}, lambda: 2\n"
+        f"print('started', flush=True)\npool._START, pool.system.cores = {START!r}, lambda: 2\n"
         f"sources.sync_folder(Index.open({index.path!r}), {str(folder)!r})"
     )
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}

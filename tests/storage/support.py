@@ -3,34 +3,34 @@
 import faulthandler
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
 import time
 import traceback
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import lmdb
 
+from diskbm25 import system, tuning
 from diskbm25.storage import keys
 
 PATIENCE = 60  # seconds before a wait counts as a hang
 
 
 class Child:
-    """Runs `work(pipe)` in a forked process, and sends back what it returns or raises."""
+    """Runs `work(pipe)` in a forked process, and sends back what it returns or raises.
+
+    Windows starts a new interpreter instead, which gets the work and the tuning by value, and opens any index afresh.
+    """
 
     def __init__(self, work):
         self.pipe, theirs = multiprocessing.Pipe()
-        self.pid = os.fork()
+        self._spawned = None if system.CAN_FORK else _spawn(work, theirs)
+        self.pid = self._spawned.pid if self._spawned else os.fork()
         if not self.pid:
-            try:
-                faulthandler.enable(2)
-                theirs.send(work(theirs))
-            except BaseException:
-                theirs.send(AssertionError(traceback.format_exc()))
-            finally:
-                os._exit(0)
+            _answer(work, theirs)
         theirs.close()
 
     def __enter__(self):
@@ -41,7 +41,8 @@ class Child:
 
     def receive(self):
         """Raises EOFError if the child has died."""
-        assert self.pipe.poll(PATIENCE), "the child hangs"
+        with suppress(BrokenPipeError):  # This is how Windows tells of a death.
+            assert self.pipe.poll(PATIENCE), "the child hangs"
         message = self.pipe.recv()
         if isinstance(message, AssertionError):
             raise message
@@ -49,10 +50,38 @@ class Child:
 
     def kill(self):
         if self.pid:
-            os.kill(self.pid, signal.SIGKILL)
-            os.waitpid(self.pid, 0)
+            if self._spawned:
+                self._spawned.kill()
+                self._spawned.join()
+            else:
+                os.kill(self.pid, signal.SIGKILL)
+                os.waitpid(self.pid, 0)
             self.pipe.close()
             self.pid = None
+
+
+def _answer(work, pipe):
+    try:
+        faulthandler.enable(2)
+        pipe.send(work(pipe))
+    except BaseException:
+        pipe.send(AssertionError(traceback.format_exc()))
+    finally:
+        os._exit(0)
+
+
+def _spawn(work, pipe):
+    import cloudpickle
+
+    sizes = {name: value for name, value in vars(tuning).items() if not name.startswith("_")}
+    process = multiprocessing.Process(target=_answer_afresh, args=[cloudpickle.dumps(work), sizes, pipe])
+    process.start()
+    return process
+
+
+def _answer_afresh(pickled, sizes, pipe):
+    vars(tuning).update(sizes)
+    _answer(lambda pipe: pickle.loads(pickled)(pipe), pipe)
 
 
 def in_child(work):
@@ -94,7 +123,7 @@ def repeating(*steps):
 
 def raw(path):
     """LMDB itself, on an index that this process has closed."""
-    return lmdb.open(str(path), map_size=1 << 28, sync=False, lib_version=0)
+    return lmdb.open(str(path), map_size=1 << (24 if system.FILE_SPANS_MAP else 28), sync=False, lib_version=0)
 
 
 def stored_values(path):
@@ -109,7 +138,7 @@ def store(path, key, value):
             transaction.delete(key) if value is None else transaction.put(key, value)
         used = (database.info()["last_pgno"] + 1) * database.stat()["psize"]
     data = Path(path, "data.mdb")
-    os.truncate(data, max(used, data.stat().st_size))
+    os.truncate(data, used if system.FILE_SPANS_MAP else max(used, data.stat().st_size))
 
 
 def stored_segments(path):

@@ -1,7 +1,6 @@
 """Full disks and truncated files give our errors or the right answer. Children run them, in case of a signal."""
 
 import os
-import resource
 import shutil
 import subprocess
 from pathlib import Path
@@ -11,13 +10,15 @@ import pytest
 from diskbm25 import CorruptIndex, Index, StorageError
 
 from ..support import tuned
+from ..systems import WINDOWS, limit_file_size, limits_file_size, removes_open_files
 from .support import ballast, generation, in_child, whole_generation
 
 
 @pytest.mark.parametrize("transaction_bytes", [1 << 16, 1 << 24])
+@limits_file_size
 def test_a_file_size_limit_loses_nothing(live, transaction_bytes):
     def work():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (live.stats().file_bytes + 100_000, resource.RLIM_INFINITY))
+        limit_file_size(live.stats().file_bytes + 100_000)
         with tuned(transaction_bytes=transaction_bytes), pytest.raises(StorageError, match="disk space"):
             live.add(generation(1) + ballast(2000))
         live.add(generation(2))
@@ -27,10 +28,11 @@ def test_a_file_size_limit_loses_nothing(live, transaction_bytes):
     assert whole_generation(live) == 2
 
 
+@limits_file_size
 def test_a_failed_create_backup_or_compact_leaves_nothing(live, tmp_path):
     def work():
         with Index.open(live.path) as index:
-            resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, resource.RLIM_INFINITY))
+            limit_file_size(10_000)
             new = tmp_path / "new"
             for attempt in lambda: Index.create(new), lambda: index.backup(new), index.compact:
                 with pytest.raises(StorageError):
@@ -82,7 +84,9 @@ def attempt(step):
     return "right"
 
 
-@pytest.mark.parametrize("when", ["closed", "open", "writing"])
+@pytest.mark.parametrize(
+    "when", ["closed", *(pytest.param(when, marks=removes_open_files) for when in ("open", "writing"))]
+)
 def test_truncation_at_any_point(live, tmp_path, when):
     live.add(ballast(60))
     live.close()
@@ -113,4 +117,4 @@ def test_truncation_at_any_point(live, tmp_path, when):
     lengths = [0, 1, 100, 4096, 8191, *range(8192, 160_000, 6144), size - 1]
     outcomes = in_child(lambda: [set(map(attempt, steps_after_cut(length))) for length in lengths])
     assert outcomes[:10] == [{"refused"}] * 10
-    assert outcomes[-1] == {"right"}  # only the spare end went
+    assert outcomes[-1] == {"refused" if WINDOWS else "right"}  # Only the spare end went, where a closed file has one.

@@ -1,6 +1,5 @@
 """An index that outgrows its memory map, here made tiny."""
 
-import resource
 import sys
 import threading
 import time
@@ -126,6 +125,8 @@ def test_growth_waits_for_a_snapshot_that_closes_in_time(small):
 
 
 def limit_address_space(spare):
+    import resource
+
     in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     resource.setrlimit(resource.RLIMIT_AS, (in_use + spare, resource.RLIM_INFINITY))
 

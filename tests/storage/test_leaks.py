@@ -9,6 +9,7 @@ import pytest
 from diskbm25 import Index, InvalidArgument, InvalidDocument, NotAnIndex
 
 from ..support import tuned
+from ..systems import open_descriptors
 from .support import ballast, generation, raw, whole_generation
 
 
@@ -35,7 +36,7 @@ def exercise(index):
 def test_descriptors(live, tmp_path):
     live.close()
     raw(tmp_path / "foreign").close()
-    before = len(os.listdir("/dev/fd"))
+    before = open_descriptors()
     with Index.open(live.path) as index:
         exercise(index)
         index.backup(tmp_path / "copy")
@@ -44,7 +45,7 @@ def test_descriptors(live, tmp_path):
     whole_generation(Index.open(live.path))  # never closed
     with pytest.raises(NotAnIndex) as kept:
         Index.open(tmp_path / "foreign")
-    assert len(os.listdir("/dev/fd")) == before, kept
+    assert open_descriptors() == before, kept
 
 
 def test_reader_slots(live):

@@ -23,6 +23,7 @@ from diskbm25 import (
 from diskbm25.storage import keys
 
 from ..support import numbered
+from ..systems import WINDOWS, needs_links, removes_open_files
 from .support import Child, contents, in_child, raw, store, stored_values
 
 
@@ -120,6 +121,7 @@ def test_another_stemmer_is_reported(forest, monkeypatch):
     assert caught[0].filename == __file__
 
 
+@needs_links
 def test_one_path_opened_twice_survives_either_close(tmp_path):
     first = Index.create(tmp_path / "it")
     (tmp_path / "link").symlink_to(tmp_path / "it")
@@ -156,7 +158,7 @@ def test_a_folder_that_cannot_be_written_can_be_searched(public_folder, lock_fil
 
     def as_a_stranger():
         Index.create(public_folder.parent / "warm").search("oak")  # the stranger may be unable to import
-        if os.geteuid() == 0:
+        if not WINDOWS and os.geteuid() == 0:
             os.setuid(65534)
         with Index.open(public_folder, readonly) as index:
             with pytest.raises(ReadOnly):
@@ -168,6 +170,7 @@ def test_a_folder_that_cannot_be_written_can_be_searched(public_folder, lock_fil
 
 
 @pytest.mark.parametrize("keep_folder", [False, True])
+@removes_open_files
 def test_an_index_made_again_at_one_path_is_another_index(tmp_path, keep_folder):
     path = tmp_path / "it"
     with Index.create(path) as old:
@@ -190,12 +193,14 @@ def test_an_index_made_again_at_one_path_is_another_index(tmp_path, keep_folder)
             assert in_child(in_a_fork) == new.check().documents == 2
 
 
+@removes_open_files
 def test_a_write_to_an_index_deleted_meanwhile_is_not_acknowledged(tmp_path):
     with Index.create(tmp_path / "it") as index, pytest.raises(IndexNotFound), index.writer() as writer:
         writer.add(numbered(["oak"]))
         shutil.rmtree(tmp_path / "it")
 
 
+@removes_open_files
 def test_a_moved_index_opens_at_its_new_path_beside_an_old_handle(tmp_path):
     with Index.create(tmp_path / "new") as old:
         os.rename(tmp_path / "new", tmp_path / "live")

@@ -16,7 +16,7 @@ index.add([{"id": "last", "text": "larch"}])
 transaction = index._environment._connection._lmdb.begin(write=True)
 table = mmap.mmap(os.open(os.path.join(sys.argv[1], "lock.mdb"), os.O_RDWR), 64)
 words = memoryview(table).cast("Q")
-[place] = [place for place, word in enumerate(words) if word == transaction.id() - 1 and place in (1, 6, 7)]
+[place] = [place for place, word in enumerate(words) if word == transaction.id() - 1 and place in (1, 5, 6, 7)]
 words[place] -= 1
 os.kill(os.getpid(), signal.SIGKILL)
 """

@@ -18,6 +18,7 @@ from diskbm25.storage import files, pins
 from diskbm25.storage.manifest import read_manifest
 
 from ..support import numbered, tuned
+from ..systems import forks, signals
 from .support import PATIENCE, Child, ballast, generation, in_child, repeating, wait_to_be_killed, whole_generation
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
@@ -117,6 +118,7 @@ def test_a_second_writer_waits_its_turn_but_not_for_itself(live):
     assert whole_generation(live) == 2
 
 
+@signals
 def test_ctrl_c_ends_the_wait_for_a_writer(live):
     def wait():
         signal.signal(signal.SIGALRM, signal.default_int_handler)
@@ -205,7 +207,7 @@ def test_an_index_pickles_as_its_path(live):
             copy.delete(0)
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", [pytest.param("fork", marks=forks), "spawn"])
 def test_process_pools(live, method):
     expected = live.search("w3")
     with ProcessPoolExecutor(1 if method == "spawn" else 2, multiprocessing.get_context(method)) as pool:
@@ -214,6 +216,7 @@ def test_process_pools(live, method):
     assert "3" not in live
 
 
+@forks
 def test_a_fork_leaves_its_parents_snapshot_whole(live):
     def child():
         with pytest.raises(SnapshotExpired, match="forked"):
@@ -232,6 +235,7 @@ def test_a_fork_leaves_its_parents_snapshot_whole(live):
         assert whole_generation(live) == 9
 
 
+@forks
 def test_forks_among_busy_threads(live):
     def read_a_snapshot():
         with live.snapshot() as snapshot:
@@ -250,6 +254,7 @@ def test_forks_among_busy_threads(live):
             assert in_child(use) == 20
 
 
+@forks
 def test_a_fork_neither_uses_nor_ends_its_parents_writer(live):
     def child(pipe):
         with pytest.raises(Closed, match="forked"):
@@ -268,6 +273,7 @@ def test_a_fork_neither_uses_nor_ends_its_parents_writer(live):
             assert whole_generation(live) == 1
 
 
+@forks
 def test_a_fork_holds_no_lock_of_a_killed_parent(live):
     def parent(pipe):
         def orphan(_):

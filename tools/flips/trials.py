@@ -10,7 +10,7 @@ from random import Random
 from typing import Any
 from unittest import mock
 
-from diskbm25 import CorruptIndex, Index, merge, tuning
+from diskbm25 import CorruptIndex, Index, merge, system, tuning
 
 RIGHT, REFUSED, WRONG, OTHER_ERROR, DIED, HUNG = OUTCOMES = "right", "refused", "wrong", "other error", "died", "hung"
 PATIENCE = 20  # seconds for a use that takes milliseconds
@@ -127,7 +127,9 @@ def trial(data: bytes, path: Path, right: dict[str, object]) -> dict[str, str]:
     outcomes: dict[str, str] = {}
     while left := [name for name in right if name not in outcomes]:
         ours, theirs = multiprocessing.Pipe()
-        child = multiprocessing.get_context("fork").Process(target=_run, args=(left, data, path, right, theirs))
+        child = multiprocessing.get_context("fork" if system.CAN_FORK else "spawn").Process(
+            target=_run, args=(left, data, path, right, theirs)
+        )
         child.start()
         theirs.close()
         for name in left:

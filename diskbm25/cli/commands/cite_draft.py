@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shlex
 import textwrap
 import zlib
 from collections.abc import Sequence
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ... import Index, InvalidArgument
+from ... import Index, InvalidArgument, system
 from .. import options
 from ..destinations import destination
 from ..output import counted, note, say, say_json
@@ -76,7 +75,7 @@ def point_to_draft(path: str, words: Sequence[str]) -> None:
         and words[0].lower().endswith(_DRAFT_ENDINGS)
         and (" " not in words[0] or os.path.isfile(words[0]))
     ):
-        command = shlex.join(["diskbm25", "cite", "draft", path, words[0]])
+        command = system.shell_command(["diskbm25", "cite", "draft", path, words[0]])
         note(f"Warning: this searches for the words in the name {words[0]}; to read the file, run: {command}")
 
 

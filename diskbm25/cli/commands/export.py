@@ -1,11 +1,10 @@
 """`diskbm25 export` writes the stored documents to a file."""
 
-import shlex
 from typing import Any
 
 import click
 
-from ... import Index, Settings, Tokens
+from ... import Index, Settings, Tokens, system
 from ...frontend.helpers import for_json, spell_filters, spell_items, value_at
 from ...frontend.settings import has_own_stop_words
 from .. import options
@@ -39,7 +38,7 @@ def export(path: str, file: str, where: dict[str, Any] | None, as_json: bool) ->
     if file != "-":
         flags = _creation_flags(settings)
         format = () if file.removesuffix(".gz").endswith(".jsonl") else ("--format", "json")
-        again = shlex.join(["diskbm25", "index", "NEW", file, *format, *flags])
+        again = system.shell_command(["diskbm25", "index", "NEW", file, *format, *flags])
         facts = {"documents": exported, "flags": flags, "stop_words": settings.stop_words}
         report(as_json, facts, f"Exported {counted(exported, 'document')}. To index them as before: {again}")
 

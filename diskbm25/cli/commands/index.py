@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from ... import system
 from ...frontend.remarks import gitignore_advice, skipped_lines
 from ...sources import FORMATS, BadInput, Corpus, Loaded, Skipped, load, read
 from .. import options
@@ -30,9 +31,16 @@ reading_flags = options.together(
 )
 
 
+class _Paths(click.Argument):
+    def type_cast_value(self, ctx: click.Context, value: Any) -> Any:
+        return super().type_cast_value(ctx, system.expand_wildcards(value) if isinstance(value, tuple) else value)
+
+
 @click.command("index")
 @options.index_argument
-@click.argument("inputs", metavar="INPUT...", type=click.Path(exists=True, allow_dash=True), nargs=-1, required=True)
+@click.argument(
+    "inputs", cls=_Paths, metavar="INPUT...", type=click.Path(exists=True, allow_dash=True), nargs=-1, required=True
+)
 @creating_flags
 @reading_flags
 @click.option("--commit-every", type=click.IntRange(1), metavar="N", help="Commit each N records, so as to resume.")

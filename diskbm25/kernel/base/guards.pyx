@@ -11,12 +11,14 @@ on its way to `__exit__`, as a debugger can do, dropping the guard releases it.
 
 cimport cython
 from cpython.exc cimport PyErr_SetFromErrnoWithFilenameObject
-from posix.fcntl cimport O_CLOEXEC, open as open_file
-from posix.unistd cimport close as close_file
 
 import sys
 from functools import wraps
-from os import fsencode
+from os import fsdecode
+
+cdef extern from "system.h":
+    int open_file(object path, int flags) except? -1
+    void close_file(int descriptor)
 
 cdef object is_finalizing = sys.is_finalizing  # A guard may outlive this module's globals.
 
@@ -215,8 +217,8 @@ cdef class Descriptor:
 
     def __cinit__(self, path, int flags):
         self.number = -1
-        cdef bytes encoded = fsencode(path)
-        self.number = open_file(encoded, flags | O_CLOEXEC, 0o666)
+        cdef object name = fsdecode(path)
+        self.number = open_file(name, flags)
         if self.number < 0:
             PyErr_SetFromErrnoWithFilenameObject(OSError, path)
 

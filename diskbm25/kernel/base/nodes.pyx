@@ -3,11 +3,13 @@
 
 cimport cython
 from cpython.exc cimport PyErr_SetFromErrno
-from libc.stdint cimport uint8_t, uint16_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint64_t
 from libc.string cimport memcpy
-from posix.unistd cimport pread
 
 from .buffers cimport Slice, compare, corrupt
+
+cdef extern from "system.h":
+    int64_t read_file_at(int descriptor, void* data, size_t size, uint64_t offset)
 
 cdef enum:
     BRANCH = 1  # a page's flags
@@ -157,7 +159,7 @@ cdef inline size_t value_size(Node node) noexcept:
 def read_now(int descriptor, size_t size, uint64_t offset):
     """Like `os.pread`, but it keeps the GIL, so the bytes are still fresh when the caller's next line runs."""
     cdef bytearray data = bytearray(size)
-    cdef Py_ssize_t got = pread(descriptor, <char*>data, size, offset)
+    cdef Py_ssize_t got = read_file_at(descriptor, <char*>data, size, offset)
     if got < 0:
         PyErr_SetFromErrno(OSError)
     return bytes(data[:got])

@@ -3,18 +3,19 @@
 
 cimport cython
 from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memmove
-from posix.unistd cimport lseek
 
 from .buffers cimport SLACK, Buffer, append, corrupt, reserve
+
+cdef extern from "system.h":
+    int64_t length_of_file(int descriptor)
 
 cdef enum:
     PAGES_AN_EMIT = 16
     LONG_RUN = 32  # pages
     SMALL_STREAM = 256  # pages
-    SEEK_END = 2
 
 
 @cython.final
@@ -147,4 +148,4 @@ cdef int emit_pages(Sink sink, size_t size) except -1:
 
 def file_size(int descriptor):
     """Asked before every read; os.fstat would hand the GIL to another thread each time."""
-    return lseek(descriptor, 0, SEEK_END)
+    return length_of_file(descriptor)

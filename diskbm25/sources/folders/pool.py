@@ -6,8 +6,6 @@ tell which job killed a worker.
 
 import os
 import pickle
-import signal
-import stat
 import subprocess
 import sys
 import threading
@@ -18,6 +16,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from queue import Empty, SimpleQueue
 
+from ... import system
 from ..documents import reader_for
 from ..options import Options
 from .tree import Entry, Folder
@@ -30,7 +29,7 @@ MEMORY, _MEMORY_A_BYTE = 2 << 30, 8
 _LINK = Outcome([], "it is a link, which is not followed; to read what it leads to, give that as another input")
 _LOCAL_BYTES = 64 << 10  # So little plain text is read in less time than a process takes to start.
 _AHEAD_FILES, _AHEAD_BYTES = 256, 16 << 20  # Each worker may be so far ahead of the file that is awaited.
-_TICK_NS = 20_000_000  # The clock that stamps files moves in steps of less than this.
+_TICK_NS = 20_000_000  # The system's clocks move in steps of less than this.
 _WAKE_SECONDS = 0.1
 _START = f"import sys; sys.path[:] = sys.argv[2:]; from {__package__}.worker import main; main(int(sys.argv[1]))"
 
@@ -49,15 +48,15 @@ class Pool:
         self, folder: Folder, entries: Sequence[Entry], options: Options, waiting: Callable[[], object]
     ) -> Iterator[tuple[Entry, Outcome]]:
         """`waiting` is called now and then during a slow file, and may raise."""
-        files = [entry for entry in entries if not stat.S_ISLNK(entry.status.st_mode)]
+        files = [entry for entry in entries if not system.is_link(entry.status)]
         # A second edit within the clock's tick would leave a file's stamp as it is, so read only after that.
-        if any(0 <= time.time_ns() - file.status.st_ctime_ns < _TICK_NS for file in files):
+        if any(0 <= time.time_ns() - system.changed_ns(file.status) < _TICK_NS for file in files):
             time.sleep(_TICK_NS / 1e9)
         is_slight = sum(file.status.st_size for file in files) <= _LOCAL_BYTES
         is_local = is_slight and not any(reader_for(os.path.splitext(file.name)[1].lower()) for file in files)
-        unsent, sent, ahead, cores = deque(files), deque[_Reply](), 0, _cores()
+        unsent, sent, ahead, cores = deque(files), deque[_Reply](), 0, system.cores()
         for entry in entries:
-            if stat.S_ISLNK(entry.status.st_mode):
+            if system.is_link(entry.status):
                 yield entry, _LINK
                 continue
             while unsent and not is_local and self._can_start and _has_room(len(sent), ahead, cores):
@@ -132,20 +131,14 @@ class _Worker(threading.Thread):
         return True
 
     def _start(self) -> None:
-        lifeline, our_end = os.pipe()
-        self._held.callback(os.close, our_end)
-        self._held.callback(os.close, lifeline)
-        self._process = process = subprocess.Popen(
-            [sys.executable, "-c", _START, str(lifeline), *map(str, sys.path)],
+        self._process = process = system.start_worker(
+            lambda lifeline: [sys.executable, "-c", _START, str(lifeline), *map(str, sys.path)],
+            self._held,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            pass_fds=[lifeline],
-            start_new_session=True,  # Ctrl-C is for the parent, which would otherwise blame the file being read.
             env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},  # Its buffers would count against the memory limit.
         )
-        self._held.enter_context(process)
-        self._held.callback(process.kill)
         if self._stopping:
             process.kill()
         assert process.stdout
@@ -154,20 +147,21 @@ class _Worker(threading.Thread):
     def _read(self, job: Job) -> Outcome:
         process = self._process
         assert process and process.stdin and process.stdout
+        started = time.monotonic()
         try:
             pickle.dump(job, process.stdin)
             process.stdin.flush()
             outcome: Outcome = pickle.load(process.stdout)
         except Exception:  # The reply was cut short, or is too large to hold.
             self._end()
-            if process.returncode == -signal.SIGALRM:
+            if time.monotonic() - started >= job.seconds - _TICK_NS / 1e9:
                 return Outcome(reason=f"reading it took over {job.seconds:,} seconds")
             return Outcome(reason="its reader crashed, so it is damaged or takes too much memory")
         return outcome
 
     def _end(self) -> None:
         self._process = None
-        with suppress(BrokenPipeError):
+        with suppress(OSError):  # A job may be left unsent in the pipe.
             self._held.close()
 
 
@@ -179,7 +173,3 @@ def _job(folder: Folder, file: Entry, options: Options) -> Job:
 
 def _has_room(files: int, size: int, cores: int) -> bool:
     return files < cores or (files < cores * _AHEAD_FILES and size < cores * _AHEAD_BYTES)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ...storage.files import DATA, UNFINISHED
+from ...system import is_link, with_slashes
 from ...textfiles.streams import BadInput
 from ..options import Options
 from .patterns import IGNORE_FILE, IgnoreFiles, matches
@@ -28,26 +29,33 @@ def is_index(folder: str) -> bool:
     return any(os.path.lexists(os.path.join(folder, name)) for name in (DATA, UNFINISHED))
 
 
+def _leads_elsewhere(path: str) -> bool:
+    try:
+        return is_link(os.lstat(path))
+    except OSError:
+        return False
+
+
 class Folder:
     """A tree of text files, or one such file. A file's name starts with the folder's own, wherever that is."""
 
     def __init__(self, path: str) -> None:
         self.given, self.root = os.path.abspath(path), os.path.realpath(path)
-        self.name = os.path.basename(self.given) if os.path.isdir(path) else os.path.normpath(path)
+        self.name = os.path.basename(self.given) if os.path.isdir(path) else with_slashes(os.path.normpath(path))
         # This error is raised if the folder may hold records and not text, unless the index has read it before.
         self.doubt: BadInput | None = None
         self.ignore_file: str | None = None  # This is the first that a walk has seen.
         self._ignore_files = IgnoreFiles(self.root)
 
     def path_of(self, name: str) -> str:
-        return self.root + name[len(self.name) :]
+        return self.root + name[len(self.name) :].replace("/", os.sep)
 
     def name_of(self, path: str) -> str | None:
         """Gives the name that a path has in the index, or None if the path is outside the folder."""
         path = os.path.abspath(path)
         for root in self.root, self.given:
-            if path == root or path.startswith(root + "/"):
-                return self.name + path[len(root) :]
+            if os.path.normcase(path + os.sep).startswith(os.path.normcase(root + os.sep)):
+                return self.name + with_slashes(path[len(root) :])
         return None
 
     def walk(self, top: str, options: Options, unreadable: Unreadable) -> Iterator[Entry]:
@@ -74,17 +82,17 @@ class Folder:
             except OSError as error:
                 unreadable(name, error)
                 continue
-            is_link = stat.S_ISLNK(status.st_mode)
+            linked = is_link(status)
             # A linked folder may hold files that the globs include, whatever its own name is.
-            is_wanted = self._is_included(name, options) or (is_link and os.path.isdir(path))
-            if (is_link or stat.S_ISREG(status.st_mode)) and is_wanted and not self._is_ignored(name, options, False):
+            is_wanted = self._is_included(name, options) or (linked and os.path.isdir(path))
+            if (linked or stat.S_ISREG(status.st_mode)) and is_wanted and not self._is_ignored(name, options, False):
                 yield Entry(name, status)
 
     def entered(self, options: Options) -> Iterator[str]:
         """Yields the paths of the folders that a walk can list."""
         self._begin()
         for parent, children, _ in os.walk(self.root):
-            above = self.name + parent[len(self.root) :]
+            above = self.name + with_slashes(parent[len(self.root) :])
             children[:] = [child for child in sorted(children) if self.enters(f"{above}/{child}", options)]
             yield parent
 
@@ -92,7 +100,7 @@ class Folder:
         """Whether the walk descends into this sub-folder."""
         path = self.path_of(name)
         is_unwanted = self._is_left_out(name, options) or self._is_ignored(name, options, True)
-        return not (is_unwanted or os.path.islink(path) or is_index(path))
+        return not (is_unwanted or _leads_elsewhere(path) or is_index(path))
 
     def wants(self, name: str, options: Options) -> bool:
         """Whether this file is read, given that the walk enters its folder."""

@@ -1,13 +1,11 @@
 """Reads one file at a time for `pool`, in a process that the system ends if a file takes too much."""
 
-import fcntl
 import os
 import pickle
-import resource
-import signal
 from typing import NamedTuple
 
 from ...errors import MissingExtra
+from ...system import Confinement
 from ...textfiles.streams import RECORD_BYTES, BadLine
 from ..options import Options, Record
 from ..readers import pages
@@ -58,14 +56,8 @@ def refused(name: str, error: OSError) -> Outcome:
 
 
 def main(lifeline: int) -> None:
-    """Answers the jobs on standard input. The signals' default actions end it even inside a parser's C code."""
-    for number in signal.SIGIO, signal.SIGALRM:
-        signal.signal(number, signal.SIG_DFL)
-    signal.pthread_sigmask(signal.SIG_SETMASK, ())
-    fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())  # SIGIO comes when the parent's end of this pipe closes.
-    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    allowed, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
+    """Answers the jobs on standard input."""
+    confinement = Confinement(lifeline)
     with open(0, "rb") as jobs, open(os.dup(1), "wb") as outcomes:
         os.dup2(2, 1)  # What a parser prints must not be taken for a reply.
         outcome = Outcome()  # The first one says that the worker has started.
@@ -73,9 +65,5 @@ def main(lifeline: int) -> None:
             pickle.dump(outcome, outcomes)
             outcomes.flush()
             job = pickle.load(jobs)
-            memory = job.memory if allowed == resource.RLIM_INFINITY else min(job.memory, allowed)
-            if os.uname().sysname == "Linux":  # Other systems refuse this limit, or do not count all memory in it.
-                resource.setrlimit(resource.RLIMIT_DATA, (memory, ceiling))
-            signal.alarm(job.seconds)
-            outcome = read_file(job)
-            signal.alarm(0)
+            with confinement.limits(job.seconds, job.memory):
+                outcome = read_file(job)

@@ -1,0 +1,1 @@
+"""Runs the tests as other systems would, on Linux."""
