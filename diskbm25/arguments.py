@@ -10,7 +10,7 @@ Path = str | os.PathLike[str]
 
 
 def whole_number(name: str, value: int, least: int = 0) -> int:
-    """A count. One that is larger than any index could need is lowered, so that the kernel can take it."""
+    """Checks a count. One that is larger than any index could need is lowered, so that the kernel can take it."""
     if type(value) is int and least <= value <= limits.DOCUMENTS:
         return value
     if not hasattr(value, "__index__") or value < least:

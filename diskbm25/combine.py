@@ -1,4 +1,4 @@
-"""The first release had these here, and its pickles say so."""
+"""The first release had these names here, so its pickles look for them here."""
 
 from .maintenance.combine import MergeReport, merge
 

@@ -8,7 +8,7 @@ from .errors import MissingExtra
 
 @contextmanager
 def needs(extra: str) -> Iterator[None]:
-    """Around an extra's imports: a missing package gives the command that installs it."""
+    """Wraps an extra's imports, so that a missing package gives the command that installs it."""
     try:
         yield
     except ModuleNotFoundError as error:

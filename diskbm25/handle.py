@@ -27,62 +27,70 @@ if TYPE_CHECKING:
     from .search.plan import Prepared
 
 _Item = TypeVar("_Item")
-_QUERIES_A_CALL = 32  # of the kernel, which runs them without the GIL
+_QUERIES_PER_CALL = 32  # The kernel runs so many queries without taking the GIL back.
 
 
 class Handle:
-    """What lies under `Reader`'s methods. A subclass says which commit a read sees."""
+    """The plumbing under `Reader`'s methods. A subclass says which commit a read sees."""
 
-    def __init__(self, environment: Environment, function: AnalyzerFunction | None, plain: Plan) -> None:
+    def __init__(self, environment: Environment, function: AnalyzerFunction | None, default: Plan) -> None:
         self._environment, self._function = environment, function
-        self._plain = plain  # for a search with no options, under the settings that were last seen
+        self._default_plan = default  # It serves a search with no options, under the settings last seen.
 
     def _reading(self) -> AbstractContextManager[View]:
+        """One short read of a commit. None of the application's code may run inside it."""
         raise NotImplementedError
 
     def _pinned(self) -> AbstractContextManager[Pin]:
+        """Keeps one commit readable across several reads."""
         raise NotImplementedError
 
     def _at_one_commit(self, work: Callable[[Pin], _Item]) -> _Item:
-        """For a call of several reads. `work` runs none of the user's code, and may be started over."""
+        """Runs `work`, whose reads all see one commit. It must run none of the user's code, and may be started over."""
         raise NotImplementedError
 
     # Following the settings
 
     def _follow(self, settings: Settings) -> Plan:
         """Adopts the settings of a commit that has been read."""
-        plain = self._plain
-        if plain.schema.settings is not settings:
-            plain = self._plain = Plan(Schema(self._environment.path, settings, self._function), Request())
-        return plain
+        default = self._default_plan
+        if default.schema.settings is not settings:
+            default = self._default_plan = Plan(Schema(self._environment.path, settings, self._function), Request())
+        return default
 
     def _latest(self) -> Plan:
+        """Reads the current commit's settings, and returns the default plan for them."""
         with self._reading() as view:
             settings = view.settings
         return self._follow(settings)
 
     def _following(self, call: Callable[[Plan], _Item]) -> _Item:
-        """Analysis comes before a read, so it may prove to be under old settings. The call is then made again."""
+        """Makes a call with the default plan, and makes it again if it failed because the index was reindexed.
+
+        A query is analysed before the read starts, so the settings that it was analysed by may prove to be old.
+        """
         while True:
-            plain = self._plain
+            default = self._default_plan
             try:
-                return call(plain)
+                return call(default)
             except (SettingsChanged, SettingsMismatch, InvalidArgument):
-                if self._latest() is plain:
+                if self._latest() is default:
                     raise
 
     @property
     def _schema(self) -> Schema:
-        """For what needs no read, and so still works once the index is closed."""
+        """The latest schema, or the last one seen if the index is closed, so that calls that read nothing work."""
         with suppress(Closed, SnapshotExpired, IndexNotFound):
             self._latest()
-        return self._plain.schema
+        return self._default_plan.schema
 
     # Asking
 
     def _collect_one(self, query: Query, request: Request | None, collector: Collector[_Item]) -> _Item:
-        def call(plain: Plan) -> _Item:
-            plan = plain.with_options(request)
+        """Runs one query, in one read."""
+
+        def call(default: Plan) -> _Item:
+            plan = default.with_options(request)
             prepared = plan.prepare_to_collect(query, self._has_filter)
             with self._reading() as view:
                 return plan.collect(view, [prepared], collector)[0]
@@ -92,11 +100,12 @@ class Handle:
     def _collect(
         self, queries: list[Query], request: Request, collector: Collector[_Item], threads: int = 1
     ) -> list[_Item]:
+        """Runs many queries on one commit, in batches that the threads share."""
         threads = whole_number("threads", threads, 1)
-        size = max(1, min(_QUERIES_A_CALL, len(queries) // (8 * threads)))
+        size = max(1, min(_QUERIES_PER_CALL, len(queries) // (8 * threads)))
 
-        def call(plain: Plan) -> list[list[_Item]]:
-            plan = plain.with_options(request)
+        def call(default: Plan) -> list[list[_Item]]:
+            plan = default.with_options(request)
             pending = [plan.prepare_to_collect(query, self._has_filter) for query in queries]
 
             def answer(pin: Pin, start: int) -> list[_Item]:
@@ -111,8 +120,8 @@ class Handle:
     def _ask(self, query: Query, request: Request | None, answer: Callable[[View, Plan, Prepared], _Item]) -> _Item:
         """Analyses a query, and then answers it in one read."""
 
-        def call(plain: Plan) -> _Item:
-            plan = plain.with_options(request)
+        def call(default: Plan) -> _Item:
+            plan = default.with_options(request)
             prepared = plan.prepare(query, self._has_filter)
             with self._reading() as view:
                 plan.require_current(view)
@@ -121,10 +130,10 @@ class Handle:
         return self._following(call)
 
     def _gather(self, queries: list[Query], request: Request) -> list[Statistics]:
-        """One plan serves the batch, since the statistics in its request may be as large as the batch is."""
+        """Gives each query's statistics. One plan serves them all, since its request may hold as many as they have."""
 
-        def call(plain: Plan) -> list[Statistics]:
-            plan = plain.with_options(request)
+        def call(default: Plan) -> list[Statistics]:
+            plan = default.with_options(request)
             pending = [plan.prepare(query, self._has_filter) for query in queries]
 
             def gather(prepared: Prepared) -> Statistics:
@@ -142,17 +151,21 @@ class Handle:
         gathering: bool = False,
         supplied: Statistics | None = None,
     ) -> tuple[_Item, Statistics]:
-        """Answers from this index's counts or from `supplied` ones, and also gives those of its own that it read."""
+        """Answers a question about the index's words, such as a completion, and also gives the counts that it read.
+
+        Shards call this twice: with `gathering` to collect each one's counts, and then with their sum as `supplied`.
+        """
         from .search.facts import LocalFacts, SuppliedFacts
 
-        def call(plain: Plan) -> tuple[_Item, Statistics]:
-            answer = prepare(plain.schema)
+        def call(default: Plan) -> tuple[_Item, Statistics]:
+            answer = prepare(default.schema)
             with self._reading() as view:
-                plain.require_current(view)
+                default.require_current(view)
                 local = LocalFacts(view, gathering=gathering)
                 return answer(local if supplied is None else SuppliedFacts(supplied)), local.statistics()
 
         return self._following(call)
 
     def _has_filter(self, key: str) -> bool:
+        """Whether any live document has a value under this filter key."""
         return bool(self._collect_one(None, Request(where={key: {"$exists": True}}), TopK(1)))

@@ -36,7 +36,7 @@ from .storage.manifest import first_values
 from .storage.pins import outlasting_growth
 from .storage.segment import View
 
-if TYPE_CHECKING:  # a process that only searches never loads the write path
+if TYPE_CHECKING:  # A process that only searches never loads the write path.
     from typing_extensions import Unpack
 
     from .indexing.intake import Document
@@ -165,7 +165,7 @@ class Index(Reader, Closing):
         try:
             environment.start(pin)
             with suppress(SnapshotExpired):  # Its first read will say so.
-                snapshot._plain = self._follow(pin.settings)
+                snapshot._default_plan = self._follow(pin.settings)
             return snapshot
         except BaseException:
             snapshot.close()
@@ -258,7 +258,7 @@ class Index(Reader, Closing):
             # Other threads follow the commit as soon as it lands, and must find its analyzer here.
             undoing.push(lambda failure, *_: setattr(self, "_function", previous) if failure else None)
             self._function = function
-        self._plain = Plan(Schema(self.path, new, function), Request())
+        self._default_plan = Plan(Schema(self.path, new, function), Request())
 
     def optimize(self, *, timeout: float | None = 30) -> None:
         """Merge everything into one segment with no deleted documents. Results stay the same.
@@ -323,7 +323,7 @@ class Index(Reader, Closing):
     def _writing(self) -> Environment:
         if self._readonly:
             raise ReadOnly(f"{self.path} was opened with readonly=True; open it without to change it")
-        if self._opened_at != self.path:  # its caller means whatever is at the old path now
+        if self._opened_at != self.path:  # The folder has moved, and the caller means the one at the old path.
             raise gone(self._opened_at)
         return self._opened()
 

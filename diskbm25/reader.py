@@ -184,7 +184,7 @@ class Reader(Handle):
         return self._on_snapshot(search)
 
     def _on_snapshot(self, work: Callable[[Reader], _Item]) -> _Item:
-        """For several calls that must see one commit. `work` may be started over."""
+        """Runs `work`, whose calls must see one commit, on a snapshot. It may be started over."""
         return self._at_one_commit(lambda pin: work(Snapshot(self, pin)))
 
     def count(self, query: Query, **options: Unpack[Counting]) -> int:
@@ -300,19 +300,19 @@ class Reader(Handle):
             DocumentNotFound: No document has the id.
             InvalidArgument: As for `search`.
         """
-        from .search.similar import Likeness
+        from .search.similar import MoreLikeThis
 
-        likeness = Likeness(id, k, terms, offset, documents, Request.of(options, Options))
+        more = MoreLikeThis(id, k, terms, offset, documents, Request.of(options, Options))
 
-        def call(plain: Plan) -> Hits:
-            counts = self._term_counts(likeness.key, plain)
-            query = likeness.query(plain.schema.settings, counts, self._frequencies(counts))
-            hits = self._collect_one(query, likeness.request, likeness.collector)
-            if self._plain is not plain:
+        def call(default: Plan) -> Hits:
+            counts = self._term_counts(more.key, default)
+            query = more.query(default.schema.settings, counts, self._frequencies(counts))
+            hits = self._collect_one(query, more.request, more.collector)
+            if self._default_plan is not default:
                 raise SettingsChanged
             return hits
 
-        return likeness.others(self._following(call))
+        return more.others(self._following(call))
 
     def _frequencies(self, terms: Iterable[str]) -> Statistics:
         """Unlike `statistics`, this takes as many terms as a document may have."""
@@ -475,7 +475,7 @@ class Reader(Handle):
         Raises:
             InvalidArgument: The filter is wrong, or the index does not store its documents.
         """
-        if not self._plain.schema.settings.store:
+        if not self._default_plan.schema.settings.store:
             raise InvalidArgument(f"{self.path} does not store its documents; only its ids can be listed")
         return self._list(listing.list_documents, where)
 
@@ -489,12 +489,12 @@ class Reader(Handle):
         return self._walk(lambda pin: read_records(self._environment, pin, prefix))
 
     def _list(self, walk: Callable[[Pin, Predicate | None], Iterator[_Item]], where: Where | None) -> Iterator[_Item]:
-        """A wrong filter is refused at once. The commit is chosen when the first item is drawn."""
-        first, predicate = self._following(lambda plain: (plain, plain.schema.predicate(where)))
+        """Walks the documents that pass. A wrong filter is refused at once, and the first item fixes the commit."""
+        first, predicate = self._following(lambda default: (default, default.schema.predicate(where)))
 
         def start(pin: Pin) -> Iterator[_Item]:
-            plain = self._follow(pin.settings)
-            return walk(pin, predicate if plain is first else plain.schema.predicate(where))
+            default = self._follow(pin.settings)
+            return walk(pin, predicate if default is first else default.schema.predicate(where))
 
         return self._walk(start)
 
@@ -525,7 +525,7 @@ class Reader(Handle):
         Returns:
             Two arrays, of the places in `ids()` of the documents that have it, and of its frequency in each.
         """
-        [key] = encode_terms(query_terms(self._plain.schema.analyzer, Tokens([term])))
+        [key] = encode_terms(query_terms(self._default_plan.schema.analyzer, Tokens([term])))
         with self._reading() as view:
             return lookup.postings(view, key)
 
@@ -548,13 +548,13 @@ class Reader(Handle):
         """
         return self._following(partial(self._term_counts, encode_id(id)))
 
-    def _term_counts(self, key: bytes, plain: Plan) -> dict[str, int]:
+    def _term_counts(self, key: bytes, default: Plan) -> dict[str, int]:
         with self._reading() as view:
-            plain.require_current(view)
+            default.require_current(view)
             if not view.settings.store:
                 return lookup.indexed_counts(view, key)
             document = lookup.stored_document(view, key)
-        return lookup.analyzed_counts(document, plain.schema.analyzer, view.settings)
+        return lookup.analyzed_counts(document, default.schema.analyzer, view.settings)
 
     def stats(self) -> Stats:
         """Return the index's counts and sizes."""
@@ -580,7 +580,7 @@ class Snapshot(Reader, Closing):
     """
 
     def __init__(self, owner: Reader, pin: Pin) -> None:
-        super().__init__(owner._environment, owner._function, owner._plain)
+        super().__init__(owner._environment, owner._function, owner._default_plan)
         self._pin = pin
         self._owner: Reader | None = owner  # The index could otherwise be collected, and so closed, first.
 

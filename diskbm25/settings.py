@@ -1,4 +1,4 @@
-"""The first release had `Settings` here, and its pickles say so."""
+"""The first release had `Settings` here, so its pickles look for it here."""
 
 from .schema.settings import Settings
 

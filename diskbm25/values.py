@@ -86,7 +86,7 @@ def whole(value: Any) -> int | None:
 
 
 def for_json(value: Any) -> Any:
-    """Python programs can store more than JSON can say. Times become ISO 8601, bytes base64, and NaN null."""
+    """Converts a stored value to what JSON can say. Times become ISO 8601, bytes base64, and NaN null."""
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if value is None or isinstance(value, str | int):

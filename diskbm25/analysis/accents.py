@@ -41,7 +41,7 @@ def turkish(word: str) -> str:
 
 @cache
 def restorer(language: str) -> Callable[[str], str] | None:
-    """The function that does so, or None if the language's stemmer needs no accents."""
+    """Gives the function that puts back a word's accents, or None if the language's stemmer needs none."""
     if language in ("english", "porter", "none"):
         return None
     if language == "turkish":

@@ -26,10 +26,10 @@ class TokenWeights(dict[str, float]):
 Text = str | Sequence[str]
 AnalyzerFunction = Callable[[str], Iterable[str]]
 """An application's own analyzer: a function from a text to its terms, in order."""
-Match = tuple[int, int, str]  # a term, after its start and end in the text
+Match = tuple[int, int, str]  # These are the start and end in the text, and the term.
 Placed = tuple[str | None, str, int]  # a term, its word as written and its position
 
-_CACHED_STRINGS = 100_000  # runs and their terms, each of a bounded length
+_CACHED_STRINGS = 100_000  # The cache holds so many runs and terms, each of a bounded length.
 
 
 class Analyzer:
@@ -117,7 +117,7 @@ class Analyzer:
         return zip(runs, plain, self._rules.stem_all(plain), strict=True)
 
     def phrase_terms(self, text: str) -> Sequence[str | bytes]:
-        """The terms that take a position each, stop words among them. The built-in analysis remembers short runs'."""
+        """Gives the terms that take a position each, stop words among them. Those of short runs are cached."""
         return self._phrase_runs.terms(text) if self.function is None else self._call(self.function, text)
 
     def _phrase_terms(self, run: str) -> Iterator[Any]:

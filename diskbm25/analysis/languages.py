@@ -9,7 +9,7 @@ LANGUAGES: tuple[str, ...] = (*Stemmer.algorithms(), "none")
 """The values that an index's `language` may have."""
 ENGLISH = ("english", "porter")
 
-# Words that Snowball's releases have stemmed differently, among others.
+# These include words that Snowball's releases have stemmed differently, so their stems tell the releases apart.
 _PROBES = (
     "added biologist emergency evening international lateral organization paste skis university "
     "häuser haeuser sistemas acion lichamelijke élèves l'eau книгами"
@@ -38,7 +38,7 @@ class Stemmers(threading.local):
     """One stemmer a thread, since they keep state."""
 
     def __init__(self, language: str) -> None:
-        # Without its cache: callers ask for each distinct word once.
+        # Its cache is turned off, since callers ask for each distinct word once.
         self.stem_all = list if language == "none" else Stemmer.Stemmer(language, 0).stemWords
 
 

@@ -8,7 +8,7 @@ from .languages import ENGLISH, Stemmers
 from .spelling import bare_symbol, plain_letters, usual_spelling
 from .words import Shape, Word, find_words, fold, strip_accents
 
-LONGEST_WORD = 64  # that is worth stemming or caching
+LONGEST_WORD = 64  # A longer word is neither stemmed nor cached.
 
 
 class FirstRules:

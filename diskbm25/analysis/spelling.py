@@ -52,15 +52,15 @@ _USUAL, _PLAIN = Table(_usual), Table(_plain)
 
 
 def usual_spelling(word: str) -> str:
-    """Without optional marks, with ASCII digits, and with one letter for those that differ by keyboard."""
+    """Drops optional marks, makes digits ASCII, and picks one letter for those that differ by keyboard."""
     return word if word.isascii() else word.translate(_USUAL) or word
 
 
 def plain_letters(word: str) -> str:
-    """Without accents or dots, and with Latin letters as an English keyboard has them."""
+    """Drops accents and dots, and spells Latin letters as an English keyboard has them."""
     return word.replace(".", "") if word.isascii() else word.translate(_PLAIN) or word
 
 
 def bare_symbol(written: str) -> str:
-    """Without the marks that choose how it is drawn. Only a flag is two characters long."""
+    """Drops the marks that choose how a symbol is drawn. Only a flag is then two characters long."""
     return written[:2] if "\U0001f1e6" <= written[-1] <= "\U0001f1ff" else written[0]

@@ -97,7 +97,7 @@ def pieces(classes: str, start: int, end: int) -> Iterator[Word]:
 
 
 def characters(stretch: str) -> list[str]:
-    """Of unspaced text, each with its marks."""
+    """Splits unspaced text into its characters, each with its marks."""
     classes = stretch.translate(_CLASSES)
     if "m" not in classes:
         return list(stretch)
@@ -118,6 +118,7 @@ def fold_characters(stretch: str) -> list[str]:
 
 
 def fold(word: str) -> str:
+    """Normalises a word by NFKC, folds its case, and drops its invisible characters."""
     if word.isascii():
         return word.lower()
     compatible = unicodedata.normalize("NFKC", word).translate(_SPELLING)
@@ -125,7 +126,7 @@ def fold(word: str) -> str:
 
 
 def strip_accents(word: str) -> str:
-    """From Latin and Greek letters only: elsewhere a mark makes another letter."""
+    """Strips accents from Latin and Greek letters only, since elsewhere a mark makes another letter."""
     if word.isascii():
         return word
     bare = re.sub("(?<=[\0-\u03ff])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", word))

@@ -18,7 +18,11 @@ from .output import SegmentOutput
 
 
 class SegmentBuilder:
-    """One thread cuts a batch into words, without the GIL, while the caller defines the last's and parses the next."""
+    """Inverts batches of documents in memory, and then writes them as a segment.
+
+    One thread cuts a batch into runs, without the GIL. Meanwhile the caller analyses the new runs of the batch before,
+    and reads the documents of the next.
+    """
 
     def __init__(self, output: SegmentOutput, settings: Settings, analyzer: Analyzer) -> None:
         self._output = output
@@ -29,9 +33,9 @@ class SegmentBuilder:
         self._running: Task | None = None
         self._threaded = False
         self.documents = 0
-        self._load = 0  # of all batches so far
-        self.memory = 0  # about what `finish` would peak at
-        self._last_cost = 0  # the last batch's share of that
+        self._load = 0  # This is the sum of `Intake.load` over the batches so far.
+        self.memory = 0  # This is about what `finish` would peak at.
+        self._last_cost = 0  # This is the last batch's share of that.
         self._is_full = False
 
     def add(self, batch: Intake, in_background: bool) -> None:
@@ -41,7 +45,7 @@ class SegmentBuilder:
         self.documents += len(batch.ids)
         self._is_full = self._inverter.take_stock() or self.documents >= tuning.flush_documents
         words = self._text.new_words()
-        self._aside(self._text.add, batch.ids, batch.values, batch.rows)
+        self._start_step(self._text.add, batch.ids, batch.values, batch.rows)
         self._vocabulary.define(words, self._analyze)
         # This batch's words are not yet known, so it is taken to cost as much for its size as those before it.
         self._last_cost = self._inverter.memory * batch.load // max(self._load, batch.load)
@@ -59,7 +63,7 @@ class SegmentBuilder:
 
     def finish(self, other_documents: int, other_length: int) -> tuple[SegmentInfo, Sequence[int]]:
         """The segment, and those of its documents that a later one of them replaces."""
-        self._aside(self._text.sort_ids)
+        self._start_step(self._text.sort_ids)
         self._vocabulary.define(self._text.new_words(), self._analyze)
         self._invert()
         self._wait()
@@ -76,8 +80,8 @@ class SegmentBuilder:
         steps.append(self._vocabulary.sort)
         map_in_threads(lambda step: step(), steps, len(steps) if self._threaded else 1)
 
-    def _aside(self, step: Callable[..., None], *arguments: Any) -> None:
-        """Start a step once the one before is done."""
+    def _start_step(self, step: Callable[..., None], *arguments: Any) -> None:
+        """Starts a step, on another thread if the write is large, once the step before it is done."""
         self._wait()
         if self._threaded:
             self._running = Task(step, *arguments)

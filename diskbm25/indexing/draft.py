@@ -26,6 +26,8 @@ def require_capacity(documents: int) -> None:
 
 
 class Draft:
+    """The segments, tombstones, records and settings of the next commit. No reader sees them until `publish`."""
+
     def __init__(self, environment: Environment, memory: float) -> None:
         with environment.reading() as view:
             self._base = view.manifest
@@ -37,7 +39,7 @@ class Draft:
         self._retired: list[EditedSegment] = []
         self.records: dict[bytes, bytes | None] = {}
         self.make_room(0)
-        self.roll_back()  # what a killed writer left
+        self.roll_back()  # A killed writer may have left pages behind.
 
     def totals(self) -> tuple[int, int]:
         """The live documents, and their total length."""
@@ -47,14 +49,14 @@ class Draft:
         return segment.info.id < self._base.next_segment
 
     def make_room(self, size: int) -> None:
-        """Comes before writing `size` bytes, since the map must not move while segments are read."""
+        """Grows the map before `size` bytes are written, since it must not move while segments are being read."""
         moved = self._environment.make_room(size + 2 * tuning.transaction_bytes)
         for segment in *self.segments, *self._retired:
-            if moved or not self.is_published(segment):  # a new one keeps copies of pages that were pending
+            if moved or not self.is_published(segment):  # A new one keeps copies of pages that were pending.
                 segment.close()
 
     def require_whole(self) -> None:
-        """Comes before reading through pointers that were kept while users' code ran."""
+        """Checks the file again before pointers that were kept while the application's code ran are followed."""
         with self._environment.connected() as connection:
             connection.require_whole()
 
@@ -84,10 +86,10 @@ class Draft:
         sources = self.segments[chosen]
         self.make_room(sum(source.info.size for source in sources))
         for source in sources:
-            source.close()  # so that every page is fetched, and its checksum verified, afresh
+            source.close()  # Every page is then fetched, and its checksum verified, afresh.
         info = self.merged([source.open() for source in sources], *self.totals())
         self.segments[chosen] = [EditedSegment(info, self._batch.get)]
-        if not all(map(self.is_published, sources)):  # so that a long write reuses their space
+        if not all(map(self.is_published, sources)):  # A long write can then reuse their space.
             self._batch.sweep(self._base.segment_ids | {s.info.id for s in self.segments})
 
     def merged(self, sources: Sequence[OpenSegment], documents: int, total_length: int) -> SegmentInfo:
@@ -106,7 +108,7 @@ class Draft:
         self._batch.publish(manifest, values)
 
     def roll_back(self) -> None:
-        """Keeps what LMDB's manifest lists, which is right even if Ctrl-C came just after a commit."""
+        """Sweeps away all that the published manifest does not list, which is right even just after a commit."""
         with self._environment.reading() as view:
             published = view.manifest.segment_ids
         self._batch.sweep(published)
@@ -125,7 +127,7 @@ def drafting(environment: Environment, timeout: float | None, memory: float = fl
             if os.getpid() == process:
                 draft.publish()
         except BaseException as failure:
-            # The collector throws GeneratorExit, perhaps in the middle of a search, where nothing may be written.
+            # Garbage collection throws GeneratorExit, perhaps in the middle of a search, where nothing may be written.
             if os.getpid() == process and not isinstance(failure, GeneratorExit):
                 with suppress(Error):  # Nothing was published, and the next writer sweeps.
                     draft.roll_back()

@@ -12,10 +12,10 @@ from .tombstones import EditedSegment
 
 
 def next_merge(segments: Sequence[EditedSegment]) -> slice | None:
-    """Only neighbours merge, since ties go by the order of adding.
+    """Chooses the segments to merge next, if any. Only neighbours merge, since ties go by the order of adding.
 
-    A segment is merged with all that follow it once together they are `merge_ratio` times its size. So
-    sizes fall geometrically, and a document is rewritten a logarithmic number of times.
+    A segment is merged with all that follow it once together they are `merge_ratio` times its size. So sizes fall
+    geometrically, and a document is rewritten a logarithmic number of times.
     """
     following = sum(segment.info.live for segment in segments)
     for position, segment in enumerate(segments):

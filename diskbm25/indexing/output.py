@@ -44,7 +44,11 @@ class SegmentOutput:
             self.documents = FrameWriter(self._sink, batch.most_pending)
 
     def encoder(self, longest: int, average_length: float) -> Encoder:
-        """Bounds hold under any parameters, and are tightest under these. They must be positive."""
+        """Makes the encoder of the postings.
+
+        Its score bounds hold under any `k1` and `b`, and are tightest under the index's own. Their two coefficients
+        must be positive, so extreme parameters are moved a little.
+        """
         k1, b = max(self._settings.k1, 0.1), min(max(self._settings.b, 0.05), 0.95)
         self._a, self._b = k1 * (1 - b), k1 * b / max(average_length, 1)
         fields = len(self._settings.fields) if self._settings.positions else 0

@@ -49,7 +49,7 @@ class Pipeline:
             return
         self.draft.make_room(builder.memory + 2 * tuning.batch_characters)
         info, superseded = builder.finish(*self.draft.totals())
-        del builder  # Its memory is the merge's to use.
+        del builder  # This frees its memory before a merge needs it.
         newest = self.draft.append(info)
         self.replaced += newest.delete(superseded)
         for older in self.draft.segments[:-1]:

@@ -12,15 +12,15 @@ from ..storage.manifest import SegmentInfo
 from ..storage.segment import Get, OpenSegment, fetch_tombstones
 from .waste import WASTE, Waste, in_steps, read_waste
 
-_DEATH = struct.Struct("<II")  # a document, and how many of the segment's died before it
+_DELETE = struct.Struct("<II")  # This is a document, and how many of the segment's were deleted before it.
 
 
 class EditedSegment:
     def __init__(self, info: SegmentInfo, get: Get, opened: OpenSegment | None = None) -> None:
         changed: dict[bytes, bytes] = {}
         self.info = info
-        self.changed = changed  # pages to write in the transaction that publishes `info`
-        # Not through self: a cycle would keep pages alive.
+        self.changed = changed  # These pages are written in the transaction that publishes `info`.
+        # This must not refer to `self`, since a cycle would keep pages alive.
         self._get: Get = lambda key, ahead=0: changed.get(key) or get(key, ahead)
         self._opened = opened
         self._waste: Waste | None = None
@@ -36,15 +36,18 @@ class EditedSegment:
 
     @property
     def dead_share(self) -> float:
-        """Of its documents or of its bytes, whichever is more. Bytes count only once this commit has deleted some."""
+        """The share of its documents or of its bytes that is dead, whichever is more.
+
+        Bytes count only once this commit has deleted some.
+        """
         return max(self.info.dead / self.info.documents, self._waste.share_of(self.info) if self._waste else 0)
 
     def delete(self, documents: Iterable[int]) -> int:
-        """They are live, and distinct. Returns how many there were."""
+        """Deletes documents, which must be live and distinct, and returns how many there were."""
         before = self.info.dead
         for step in in_steps(documents):
             self._count_waste(step)
-            self._bury(step)
+            self._add_tombstones(step)
         return self.info.dead - before
 
     def _count_waste(self, documents: list[int]) -> None:
@@ -52,7 +55,7 @@ class EditedSegment:
             self._waste = (self._waste or read_waste(self._get, self.open())).plus(self.open(), documents)
             self._change(WASTE, 0, self._waste.pack())
 
-    def _bury(self, documents: list[int]) -> None:
+    def _add_tombstones(self, documents: list[int]) -> None:
         before = self.info
         for number, together in groupby(documents, lambda document: document // 8 // before.page_size):
             page = bytearray(fetch_tombstones(self._get, before, number)[: before.page_size])
@@ -60,20 +63,20 @@ class EditedSegment:
                 page[document // 8 % before.page_size] |= 1 << document % 8
             self._change("tombstones", number, bytes(page))
         dead = before.dead + len(documents)
-        deaths = deque(zip(documents, count(before.dead)), maxlen=tuning.recent_deletes)
+        deletes = deque(zip(documents, count(before.dead)), maxlen=tuning.recent_deletes)
         reader = self.open().reader()
         self.info = before._replace(
             dead=dead,
             live_length=before.live_length - sum(map(reader.length, documents)),
             field_lengths=list(map(sub, before.field_lengths, reader.field_lengths(documents))),
-            recent=self._list_recent(deaths, dead),
+            recent=self._list_recent(deletes, dead),
         )
 
-    def _list_recent(self, deaths: Iterable[tuple[int, int]], dead: int) -> int:
+    def _list_recent(self, deletes: Iterable[tuple[int, int]], dead: int) -> int:
         """Add to the list of the latest deletes, and return its length."""
-        earlier = _DEATH.iter_unpack(self.open().kernel.streams["recent"].read(0, _DEATH.size * self.info.recent))
-        recent = sorted(death for death in (*earlier, *deaths) if death[1] >= dead - tuning.recent_deletes)
-        listed, size = b"".join(_DEATH.pack(*death) for death in recent), self.info.page_size
+        earlier = _DELETE.iter_unpack(self.open().kernel.streams["recent"].read(0, _DELETE.size * self.info.recent))
+        recent = sorted(entry for entry in (*earlier, *deletes) if entry[1] >= dead - tuning.recent_deletes)
+        listed, size = b"".join(_DELETE.pack(*entry) for entry in recent), self.info.page_size
         for start in range(0, len(listed), size):
             self._change("recent", start // size, listed[start : start + size])
         return len(recent)

@@ -11,7 +11,7 @@ from ..storage.segment import Get, OpenSegment
 
 WASTE = "waste"
 _RECORD = struct.Struct("<QQQ")
-_A_STEP = 1 << 16  # documents
+_DOCUMENTS_PER_STEP = 1 << 16
 
 
 class Waste(NamedTuple):
@@ -39,7 +39,7 @@ class Waste(NamedTuple):
 
 
 def read_waste(get: Get, segment: OpenSegment) -> Waste:
-    """The totals are counted afresh if they are missing or behind, as an earlier release leaves them."""
+    """Reads a segment's totals. They are counted afresh if an earlier release has left them missing or behind."""
     key = keys.page_key(segment.info.id, WASTE, 0)
     if segment.info.dead and (value := get(key)) is not None:
         waste = Waste(*_RECORD.unpack(keys.unseal(key, value)))
@@ -52,7 +52,7 @@ def read_waste(get: Get, segment: OpenSegment) -> Waste:
 
 
 def in_steps(documents: Iterable[int]) -> Iterator[list[int]]:
-    """Each step is sorted, so that neighbours share the reading of their pages."""
+    """Groups document numbers into sorted batches, so that neighbours share the reading of their pages."""
     remaining = iter(documents)
-    while step := sorted(islice(remaining, _A_STEP)):
+    while step := sorted(islice(remaining, _DOCUMENTS_PER_STEP)):
         yield step

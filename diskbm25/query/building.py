@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from .. import limits
 from ..analysis import Tokens
 from ..errors import InvalidArgument
 from ..schema.schema import Schema
@@ -10,6 +9,7 @@ from .budget import Budget
 from .clauses import And, AnyOf, Boost, Field, Filter, Fuzzy, Juxtaposed, Not, Or, Part, Phrase, Prefix, Required
 from .leaves import LeafBuilder, Place, merged
 from .request import Request
+from .terms import clamp_weight
 from .tree import NOTHING, Branch, Leaf, Node, Test, branch
 
 _TOP = Place()
@@ -23,7 +23,7 @@ class TreeBuilder:
         self._leaves = LeafBuilder(schema, request, self._budget)
 
     def root(self, query: Part | None, exclusions: Sequence[str | Tokens]) -> Branch:
-        """None is every document. `match=` applies here, and nowhere below."""
+        """Builds the whole tree. A query of None matches every document. `match=` applies only at the root."""
         root = Branch() if query is None else self._top(query)
         if not exclusions:
             return root
@@ -32,7 +32,7 @@ class TreeBuilder:
         return root._replace(excluded=(*root.excluded, *excluded))
 
     def _top(self, query: Part) -> Branch:
-        """A clause that has only text in it is common, and alone it needs no branch to be built around it."""
+        """Builds the root. A lone phrase, prefix or fuzzy word is common, so it is spared a `Juxtaposed` around it."""
         parts = query._arguments if isinstance(query, Juxtaposed) else (query,)
         if len(parts) == 1 and self._match == "any" and isinstance(parts[0], (Phrase, Prefix, Fuzzy)):
             built = self._node(parts[0], _TOP)
@@ -101,14 +101,11 @@ class TreeBuilder:
 
 
 def _placed(clauses: Sequence[Part], place: Place) -> Iterator[tuple[Part, Place]]:
+    """Pairs each clause with its place. Only the last of them can end the query."""
     earlier = Place(place.field, place.boost, place.depth, False, place.is_excluded)
     return ((clause, place if number == len(clauses) else earlier) for number, clause in enumerate(clauses, 1))
 
 
 def _boosted(place: Place, factor: float) -> Place:
     """Nested boosts multiply, so their product is kept within the range of a query's weights."""
-    if factor == 1:
-        return place
-    least, most = limits.QUERY_WEIGHTS
-    boost = place.boost * factor
-    return place._replace(boost=boost and min(max(boost, least), most))
+    return place if factor == 1 else place._replace(boost=clamp_weight(place.boost * factor))

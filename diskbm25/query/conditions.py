@@ -1,15 +1,13 @@
 """Reads the syntax's `key:value` and `key:>=value` as filters."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from ..errors import InvalidArgument
 from ..schema.cells import cell_reader
-from ..schema.filters import ANY, Where, accepts
+from ..schema.filters import ANY, HasFilter, Where, accepts
 from ..schema.schema import Schema
 
-HasFilter = Callable[[str], bool]
 OPERATORS = {">=": "$gte", "<=": "$lte", ">": "$gt", "<": "$lt"}
 
 

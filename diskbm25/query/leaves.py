@@ -16,8 +16,8 @@ from .request import Request
 from .synonyms import synonym_table
 from .tree import Branch, Expansion, Leaf, Node, Term, Words, branch
 
-COMPLETIONS = 50  # that `prefix=True` keeps
-_LONGEST_FUZZY = 63  # characters; a longer word is taken as it stands
+COMPLETIONS = 50  # `prefix=True` keeps so many of the commonest.
+_LONGEST_FUZZY = 63  # A word of more characters is taken as it stands.
 _Node = TypeVar("_Node", bound=Node)
 
 
@@ -50,7 +50,7 @@ class LeafBuilder:
         return self._leaves(tokens, self._open_word(text, tokens, place), place)
 
     def exclusion(self, text: str | Tokens, place: Place) -> Branch | None:
-        """Any of the text's words. A run of unspaced text stands for all of its pairs, not for any character."""
+        """Matches any of the text's words. A run of unspaced text needs all of its pairs, and not any character."""
         tokens = self._tokens(text)
         open_word = self._open_word(text, tokens, place)
         nodes: list[Node] = []
@@ -85,7 +85,7 @@ class LeafBuilder:
         return self._leaf({}, None if last.kind is Kind.STOP else words, expansion, place)
 
     def fuzzy(self, text: str | Tokens, edits: int | None, *, place: Place) -> Branch | None:
-        """A stop word has no term of its own, but it may still be a slip for another word."""
+        """Gives a leaf for each word. Even a stop word gets one, since it may be a slip for another word."""
         self._schema.require_positions("Fuzzy")
         nodes = []
         for token in self._tokens(text):
@@ -113,14 +113,18 @@ class LeafBuilder:
         return _phrase_words(_terms_of(self._tokens(text)), slop)
 
     def _open_word(self, text: str | Tokens, tokens: list[Token], place: Place) -> Token | None:
-        """The word that may still be being typed. An application's analyzer gives each word the whole text's span."""
+        """Finds the last word, if `prefix=True` is to complete it, which it does unless white space follows.
+
+        An application's analyzer gives each word the whole text's span, so the test starts at the span's last
+        character.
+        """
         last = next(filter(has_position, reversed(tokens)), None)
         if last is None or not (self._request.prefix and place.is_last):
             return None
         return last if isinstance(text, Tokens) or not any(map(str.isspace, text[last.end - 1 :])) else None
 
     def _leaves(self, tokens: list[Token], open_word: Token | None, place: Place) -> tuple[list[Leaf], list[Leaf]]:
-        """`match=` does not count pairs or whole compounds, nor what a stop word may grow into."""
+        """Gives the leaves that `match=` counts, and the rest: pairs, whole compounds and stop words' completions."""
         found = merged(list(self._words(list(filter(has_position, tokens)), open_word, place)))
         others = Counter(token.term for token in tokens if not has_position(token))
         words = [leaf for leaf in found if leaf.alternatives]
@@ -148,7 +152,7 @@ class LeafBuilder:
         return Expansion(token.word, completions, edits, is_fallback=True) if completions or edits else None
 
     def _alternatives(self, given: Iterable[str | Tokens | Phrase]) -> dict[Words, float]:
-        """A lone stop word is dropped, unless it is given as a phrase."""
+        """Analyses alternatives, each with the full weight. A lone stop word is dropped, unless it is a `Phrase`."""
         found: dict[Words, float] = {}
         for each in given:
             text, slop = each._arguments if isinstance(each, Phrase) else (each, 0)

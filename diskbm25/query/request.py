@@ -178,8 +178,8 @@ def is_literal(request: Request) -> bool:
     return not (request.syntax or request.typos or request.prefix or request.fields or request.synonyms)
 
 
-def is_reranked(request: Request) -> bool:
-    """Whether it may have another formula than the index's own."""
+def sets_formula(request: Request) -> bool:
+    """Whether the request sets any of `variant`, `k1`, `b` and `delta`."""
     return request[_FORMULA] != _DEFAULTS[_FORMULA]
 
 
@@ -274,14 +274,14 @@ def _ids(ids: Id | Iterable[Id]) -> tuple[str, ...]:
 
 
 def among(request: Request, ids: Id | Iterable[Id]) -> Request:
-    """The same request, for these documents alone."""
+    """Returns the same request, narrowed to these documents."""
     return request._replace(ids=_ids(ids))
 
 
 _DEFAULTS = Request()
 _PLACES = {name: place for place, name in enumerate(Request._fields)}
 _FORMULA = slice(_PLACES["variant"], _PLACES["delta"] + 1)
-_FEEDBACK = _PLACES["feedback"]  # Only its settings come after it.
+_FEEDBACK = _PLACES["feedback"]  # The fields of `Request` after this one are feedback's settings.
 _CHECKS: dict[str, Callable[[Any], Any]] = {
     "feedback": _feedback,
     "feedback_documents": lambda given: _count_up_to("feedback_documents", limits.FEEDBACK_DOCUMENTS, given),

@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 from .. import limits
 from ..errors import InvalidArgument
 from ..schema.ids import decode
-from .tree import Expansion, Leaf, Term, encoded
+from .tree import Expansion, Leaf, Term, encode_term
 
 COMPLETION_WEIGHT = EDIT_WEIGHT = 0.5
 
@@ -20,11 +20,11 @@ class Word(NamedTuple):
 
     word: str
     term: str
-    edits: int  # from the word that was sought
+    edits: int  # This is its distance from the word that was sought.
 
 
 class Facts(Protocol):
-    """What rewriting asks of one index, or of all shards together."""
+    """The counts of terms and words that rewriting goes by. They are one index's, or the sum over all shards."""
 
     documents: int
     total_length: float
@@ -47,7 +47,7 @@ def too_many_words(sought: str) -> InvalidArgument:
 
 
 def commonest(words: Mapping[Word, int], count: int | None) -> list[str]:
-    """Ties go by code point."""
+    """Gives the `count` words that the most documents have, in order. Ties go by code point."""
     totals: Counter[str] = Counter()
     for found, documents in words.items():
         totals[found.word] += documents
@@ -56,17 +56,19 @@ def commonest(words: Mapping[Word, int], count: int | None) -> list[str]:
 
 def expanded(leaves: list[Leaf], facts: Facts) -> list[Leaf]:
     """The leaves, with the terms that each one's expansion finds."""
-    doubted = [leaf.typed for leaf in leaves if leaf.expansion and leaf.expansion.is_fallback]
-    frequencies = facts.frequencies(term for typed in doubted if typed for term in typed.terms) if doubted else {}
+    maybe_misspelt = [leaf.typed for leaf in leaves if leaf.expansion and leaf.expansion.is_fallback]
+    frequencies = (
+        facts.frequencies(term for typed in maybe_misspelt if typed for term in typed.terms) if maybe_misspelt else {}
+    )
     done, total = [], 0
     for leaf in leaves:
         alternatives, typed, expansion, field, boost, _ = leaf
         if expansion is not None:
             is_known = expansion.is_fallback and (typed is None or all(frequencies[term] for term in typed.terms))
             found = _found(expansion, is_known, facts)
-            for terms, _ in alternatives:  # These have the full weight, which nothing that is found can pass.
+            for terms, _ in alternatives:  # These have the full weight already, so finding one adds nothing.
                 if terms[:-1] == expansion.lead:
-                    found.pop(encoded(terms[-1]), None)
+                    found.pop(encode_term(terms[-1]), None)
             total += (len(alternatives) + len(found)) * (1 + len(expansion.lead))
             if total > limits.QUERY_EXPANSIONS:
                 raise too_many_words(expansion.word)
@@ -93,13 +95,13 @@ def weighed_terms(sought: str, words: Iterable[Word]) -> dict[bytes, float]:
     """The terms of a word's completions or neighbours, encoded, each with the greatest weight of any of its words."""
     found: dict[bytes, float] = {}
     for word, term, edits in words:
-        key, weight = encoded(term), EDIT_WEIGHT**edits if edits or word == sought else COMPLETION_WEIGHT
+        key, weight = encode_term(term), EDIT_WEIGHT**edits if edits or word == sought else COMPLETION_WEIGHT
         found[key] = max(weight, found.get(key, 0))
     return found
 
 
 def terms_in(leaves: Iterable[Leaf]) -> set[Term]:
-    """Those whose frequencies expanded leaves are weighed by."""
+    """Gives the terms whose document frequencies are needed to weigh these expanded leaves."""
     terms: set[Term] = set()
     for leaf in leaves:
         terms.update(*(words.terms for words in (*leaf.alternatives, leaf.typed) if words is not None))

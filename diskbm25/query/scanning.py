@@ -9,9 +9,11 @@ from .. import limits
 from ..analysis import Kind
 from ..analysis.tokens import has_position
 from ..analysis.words import first_class
+from ..schema.filters import HasFilter
 from ..schema.schema import Schema
 from .clauses import Boost, Field, Filter, Fuzzy, Not, Part, Phrase, Prefix, Required
-from .conditions import OPERATORS, HasFilter, condition
+from .conditions import OPERATORS, condition
+from .terms import clamp_weight
 
 _QUOTES = '"“”„«»＂'  # Phones and word processors put the others in place of the first.
 _NUMBER = r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)"
@@ -43,13 +45,12 @@ class Piece(NamedTuple):
 
 
 def modified(clause: Part, sign: str | None, field: str | None, weight: str | None) -> Part:
-    """Filters and exclusions only narrow, so they take no weight and no plus."""
+    """Applies a sign, a field and a weight. Filters and exclusions only narrow, so they take no weight and no plus."""
     if field is not None and not isinstance(clause, Filter):
         clause = Not(Field(field, *clause._arguments)) if isinstance(clause, Not) else Field(field, clause)
     if not isinstance(clause, Not | Filter):
         if weight is not None:
-            least, most = limits.QUERY_WEIGHTS
-            clause = Boost(clause, float(weight) and min(max(float(weight), least), most))
+            clause = Boost(clause, clamp_weight(float(weight)))
         if sign == "+":
             return Required(clause)
     return Not(clause) if sign == "-" else clause
@@ -61,7 +62,7 @@ def is_unspaced(text: str) -> bool:
 
 
 class Scanner:
-    """Reads each character a bounded number of times."""
+    """Cuts one query into pieces. It reads each character a bounded number of times."""
 
     def __init__(self, text: str, schema: Schema, has_filter: HasFilter) -> None:
         self._text, self._schema, self._has_filter = text, schema, has_filter
@@ -133,7 +134,10 @@ class Scanner:
         return Phrase(word) if self._is_joined(word) else word
 
     def _is_joined(self, word: str) -> bool:
-        """The analyzer decides, since `U.S.A.`, `Ph.D` and `don't` are each one word to it."""
+        """Whether punctuation joins several words here, as in `AB-12`, which is then a phrase.
+
+        The analyzer decides, since `U.S.A.`, `Ph.D` and `don't` are each one word to it.
+        """
         if not (self._schema.settings.positions and _JOINT.search(word)) or is_unspaced(word):
             return False
         tokens = list(islice(self._schema.analyzer.tokens(word), limits.PHRASE_WORDS + 1))

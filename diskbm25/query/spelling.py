@@ -36,7 +36,7 @@ def correcting(text: str, schema: Schema) -> Callable[[Facts], str | None]:
         parts, done = [], 0
         for token in words:
             if (correction := nearest.get(token.word)) and token.start >= done:
-                # Inside an identifier, the capital is all that parts this word from the one before.
+                # Inside an identifier, only the capital separates this word from the one before.
                 is_hump = text[token.start - 1 : token.start].isalpha() and text[token.start].isupper()
                 keeps_capital = is_hump and schema.settings.identifiers
                 parts += [text[done : token.start], correction.capitalize() if keeps_capital else correction]

@@ -23,5 +23,5 @@ class Statistics(NamedTuple):
         return Statistics(self.documents + other.documents, self.total_length + other.total_length, summed)
 
     def __radd__(self, other: Any) -> "Statistics":
-        """For `sum`."""
+        """Lets `sum` start from 0."""
         return self if other == 0 else NotImplemented

@@ -14,7 +14,7 @@ Synonyms = Mapping[str, Sequence[str]]
 
 
 class SynonymTable:
-    """Keys are compared by their terms, so `TVs` finds the synonyms of `tv`."""
+    """The keys of `synonyms=`, compared by their terms, so that `TVs` finds the synonyms of `tv`."""
 
     def __init__(self, analyzer: Analyzer, synonyms: Synonyms) -> None:
         self.synonyms = synonyms

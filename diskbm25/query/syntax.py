@@ -5,16 +5,19 @@ from itertools import groupby
 
 from .. import limits
 from ..errors import InvalidArgument
+from ..schema.filters import HasFilter
 from ..schema.schema import Schema
 from .clauses import And, Boost, Clause, Field, Filter, Juxtaposed, Not, Or, Part, Phrase, Required
-from .conditions import HasFilter
 from .scanning import Piece, Scanner, is_unspaced, modified
 
 _OPERANDS = "text", "clause"
 
 
 def parse(text: str, schema: Schema, has_filter: HasFilter) -> Clause:
-    """`has_filter` tells whether a live document has a key that only a pattern such as `meta.*` covers."""
+    """Reads a query's text into clauses.
+
+    `has_filter` tells whether a live document has a key that only a pattern such as `meta.*` covers.
+    """
     parser = _Parser(text, schema)
     levels: list[list[Piece]] = [[]]  # Each but the first starts with its opening bracket.
     for piece in _balanced(Scanner(text, schema, has_filter).pieces()):
@@ -34,7 +37,7 @@ def parse(text: str, schema: Schema, has_filter: HasFilter) -> Clause:
 
 
 def _balanced(scanned: Iterable[Piece]) -> list[Piece]:
-    """A bracket that has no partner becomes text."""
+    """Lists the pieces, within the limits on their number. A bracket that has no partner becomes text."""
     pieces: list[Piece] = []
     unclosed: list[int] = []
     clauses = 0
@@ -110,7 +113,7 @@ class _Parser:
         return self._text[piece.start : piece.end] if piece.kind == "text" else piece.clause
 
     def _whole(self, part: Part) -> Part:
-        """Text matches any of its characters in Chinese or Japanese, but whoever requires a word means all of it."""
+        """Makes a phrase of a required word in Chinese or Japanese, which as text would match any of its characters."""
         match part:
             case str() if self._has_characters and part.isalnum() and is_unspaced(part):
                 return Phrase(part) if len(part) <= limits.PHRASE_WORDS else part
@@ -130,7 +133,7 @@ def _group(parts: list[Part]) -> Part:
 
 
 def _negation(part: Part) -> Part:
-    """Three negations are as one, so no run of them nests deeply."""
+    """Negates a part. Three negations equal one, so a long run of them does not nest deeply."""
     if isinstance(part, Not) and isinstance(part._arguments[0], Not):
         return part._arguments[0]
     return Not(part)

@@ -12,7 +12,7 @@ from .clauses import Clause
 Bag = Text | Mapping[str, float]
 Query = Bag | Clause | None
 Weights = dict[str, float]
-_SHORT_QUERY = 1024  # characters; the usual query takes a quicker path
+_SHORT_QUERY = 1024  # A query of up to so many characters takes a quicker path.
 
 
 class LonePhrase(NamedTuple):
@@ -29,6 +29,7 @@ def query_list(queries: Iterable[Query]) -> list[Query]:
 
 
 def is_bag(query: Query) -> TypeGuard[Bag]:
+    """Whether the query is a bag of words: texts, perhaps with weights, and not a clause or None."""
     return query is not None and not isinstance(query, Clause)
 
 
@@ -44,7 +45,7 @@ def _listed(text: Text) -> Iterable[str]:
 
 
 def query_terms(analyzer: Analyzer, query: Bag) -> Weights:
-    """A repeated term counts each time."""
+    """Gives a query's distinct terms with their weights. A repeated term counts each time."""
     weights: Weights = {}
     if (type(query) is str or type(query) is Tokens) and len(query) <= _SHORT_QUERY:
         if type(query) is Tokens:
@@ -75,6 +76,12 @@ def weighted_texts(query: Bag) -> Iterator[tuple[Text, float]]:
     for text, weight in query.items():
         checked = 0.0 if weight == 0 else number_within("a weight other than 0", weight, *limits.QUERY_WEIGHTS)
         yield Tokens([text]) if isinstance(query, TokenWeights) else text, checked
+
+
+def clamp_weight(weight: float) -> float:
+    """Brings a weight, unless it is 0, within the range that a query's weights may have."""
+    least, most = limits.QUERY_WEIGHTS
+    return weight and min(max(weight, least), most)
 
 
 def _check(query: Bag) -> None:

@@ -10,7 +10,7 @@ from ..schema.ids import decode
 Term = str | bytes  # Bytes are a stop word's key in the lexicon, which no term of the text can be.
 
 
-def encoded(term: Term) -> bytes:
+def encode_term(term: Term) -> bytes:
     return term if isinstance(term, bytes) else term.encode("utf-8", "surrogatepass")
 
 
@@ -33,41 +33,45 @@ class Expansion(NamedTuple):
     """Alternatives that are to be found among the index's words."""
 
     word: str
-    completions: int | None = 0  # how many of the commonest, or None for all
+    completions: int | None = 0  # So many of the commonest completions are kept, or all if it is None.
     edits: int = 0
     is_fallback: bool = False  # The edits apply only to a word that the index lacks, and that nothing completes.
     lead: tuple[Term, ...] = ()  # These come just before each word that is found.
 
 
 class Leaf(NamedTuple):
-    """It scores the best of its alternatives in a document."""
+    """The unit of scoring: a set of alternatives, of which the best in a document scores."""
 
-    alternatives: Mapping[Words, float]  # with their weights
+    alternatives: Mapping[Words, float]  # Each maps to its weight.
     typed: Words | None  # No alternative gets a higher idf than this.
     expansion: Expansion | None = None
-    field: int = -1  # by position, or -1 for all
+    field: int = -1  # This is the field's place in the settings, or -1 for all fields.
     boost: float = 1
-    found: Mapping[bytes, float] = MappingProxyType({})  # The terms that the expansion reached, encoded, and weights.
+    found: Mapping[bytes, float] = MappingProxyType({})  # The expansion's encoded terms map to their weights.
 
     @property
     def lead(self) -> tuple[Term, ...]:
         return () if self.expansion is None else self.expansion.lead
 
     def spelled_out(self) -> "Leaf":
-        """With the terms that were found as alternatives like the others. A search does without these many objects."""
+        """Gives this leaf with the found terms as ordinary alternatives. A search avoids making so many objects."""
         found = {Words((*self.lead, decode(term))): weight for term, weight in self.found.items()}
         return Leaf({**self.alternatives, **found}, self.typed, None, self.field, self.boost)
 
 
 class Test(NamedTuple):
+    """A filter as a node. It narrows the matches, and scores nothing."""
+
     where: Where
 
 
 class Branch(NamedTuple):
+    """Matches the documents that have every required node, no excluded one, and `least` of the optional ones."""
+
     required: tuple["Node", ...] = ()
     excluded: tuple["Node", ...] = ()
     optional: tuple["Node", ...] = ()
-    least: int = 0  # of the optional nodes that a match needs
+    least: int = 0
     extras: tuple["Node", ...] = ()  # They add to the score, and do not count towards `least`.
 
 

@@ -25,11 +25,14 @@ _NUMBERS = {  # by decimal mark
 _DAYS = "%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"
 _TIMES = "%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%H:%M:%S%z", "%H:%M:%S %z", "%I:%M %p", "%I:%M:%S %p"
 _TIME = re.compile(r"[ T](?=\d\d?:)")
-_LONGEST = 1 << 16  # of a cell that is tried as a list
+_LONGEST = 1 << 16  # A longer cell is not tried as a list.
 
 
 def cell_reader(kind: type, decimal: str | None, date_format: str | None, decimal_commas: bool) -> Callable[[str], Any]:
-    """`decimal_commas` says that the file may come from where 1.234 is over a thousand."""
+    """Gives the function that reads a cell as this type.
+
+    `decimal_commas` says that the file may come from a place where 1.234 is over a thousand.
+    """
     read: Callable[[str], Any] = str
     if kind is int or kind is float:
         read = partial(_number, kind, decimal, decimal_commas)
@@ -50,7 +53,7 @@ def cell_reader(kind: type, decimal: str | None, date_format: str | None, decima
 
 
 def _items(cell: str) -> list[Any] | None:
-    """Of a list as JSON or pandas writes it."""
+    """Reads a list as JSON or pandas writes it, or gives None if the cell is not one."""
     with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         if len(cell) <= _LONGEST and isinstance(items := ast.literal_eval(cell), list):
             return items

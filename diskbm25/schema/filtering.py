@@ -1,4 +1,4 @@
-"""An index's filters, put to work."""
+"""Looks up an index's filters by name, and compiles tests of them."""
 
 from functools import partial
 

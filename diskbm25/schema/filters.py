@@ -9,7 +9,8 @@ from typing import Any
 from ..errors import InvalidArgument
 from ..values import brief, is_decimal, is_path, is_uuid, parse_time, plain, whole
 
-Where = Mapping[str, Any]  # what `where=` takes
+Where = Mapping[str, Any]  # This is what `where=` takes.
+HasFilter = Callable[[str], bool]  # It tells whether any live document has a value under a key.
 
 
 class _AnyType(str):

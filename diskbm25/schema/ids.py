@@ -12,7 +12,7 @@ _FLOAT_BITS = {2: 11, 4: 24}  # The precision of NumPy's narrow floats, by their
 
 
 def encode_id(id: Id) -> bytes:
-    """An integer stands for its digits, and a UUID or a path for its text."""
+    """Gives an id's bytes. An integer stands for its digits, and a UUID or a path for its text."""
     if isinstance(id, str):
         return id.encode("utf-8", "surrogatepass")
     if hasattr(id, "__index__") and not isinstance(id, bool):
@@ -34,7 +34,7 @@ def _exact_integer(id: Any) -> int:
 
 
 def encode_ids(ids: Id | Iterable[Id]) -> list[bytes]:
-    """A lone id stands for itself, not for its characters."""
+    """Gives the bytes of each id. A lone id stands for itself, and not for its characters."""
     if isinstance(ids, str | bytes) or not isinstance(ids, Iterable):
         return [encode_id(ids)]  # type: ignore[arg-type]
     return [encode_id(id) for id in ids]

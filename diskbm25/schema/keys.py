@@ -28,18 +28,18 @@ class FilterKeys:
             if kind is not ANY
         ]
         untyped = [key for key, kind in declared.items() if kind is ANY]
-        stems = (key[:-1] for key in untyped if is_pattern(key, ANY))
-        self._stems = tuple(sorted(stems, key=len, reverse=True))
-        # These are the names that a walk must enter to come to all of those filters.
-        self._ways = {*untyped, *(key[:at] for key in untyped for at, mark in enumerate(key) if mark == ".")}
+        prefixes = (key[:-1] for key in untyped if is_pattern(key, ANY))
+        self._prefixes = tuple(sorted(prefixes, key=len, reverse=True))
+        # A walk of a document must enter these names to reach all of those filters.
+        self._paths = {*untyped, *(key[:at] for key in untyped for at, mark in enumerate(key) if mark == ".")}
 
     def covering(self, name: str) -> str | None:
         """Gives the key of the name's filter: the name if it is declared, or else the longest pattern that fits."""
         if name in self.declared:
             return name
-        for stem in self._stems:
-            if name.startswith(stem) and (stem or name not in self._fields):
-                return stem + "*"
+        for prefix in self._prefixes:
+            if name.startswith(prefix) and (prefix or name not in self._fields):
+                return prefix + "*"
         return None
 
     def encode_row(self, document: Mapping[str, Any]) -> bytes:
@@ -52,7 +52,7 @@ class FilterKeys:
                     if not is_missing(value):
                         encoded = encode_value(key, kind, value)
                         row += number + varint(len(encoded)) + encoded
-        if self._ways:
+        if self._paths:
             self._add_untyped(row, document)
         if len(row) > limits.FILTER_ROW_BYTES:
             raise InvalidArgument(f"its filter values take over {limits.FILTER_ROW_BYTES:,} bytes; keep fewer")
@@ -63,7 +63,7 @@ class FilterKeys:
         entered: set[str] = set()
 
         def enters(name: str) -> bool:
-            if name not in self._ways and not name.startswith(self._stems):
+            if name not in self._paths and not name.startswith(self._prefixes):
                 return False
             entered.add(name)
             if len(entered) > limits.FILTER_NAMES:

@@ -1,4 +1,4 @@
-"""An index's settings, put to work."""
+"""What an index's settings imply: its analyzer, its fields' numbers and its filters."""
 
 from __future__ import annotations
 
@@ -76,7 +76,7 @@ class Schema:
         return self._filters().column(name, option, operands)
 
     def predicate(self, where: Where | None) -> Predicate | None:
-        """None stands for a filter that every document passes."""
+        """Compiles a filter for the kernel, or gives None if every document passes it."""
         if where is None or where == {}:
             return None
         return self._filters().predicate(where)

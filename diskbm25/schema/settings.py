@@ -104,7 +104,7 @@ def from_record(record: dict[str, Any]) -> Settings:
 
 
 def analyzer_name(function: AnalyzerFunction | None) -> str | None:
-    """Without its module, which is `__main__` in the script that defines it and another name elsewhere."""
+    """Names a function without its module, which is `__main__` in the script that defines it and differs elsewhere."""
     if function is not None and not callable(function):
         raise InvalidArgument(f"analyzer must be a function from text to terms, not {function!r:.80}")
     return None if function is None else getattr(function, "__name__", type(function).__name__)
@@ -176,7 +176,7 @@ def _fields(fields: Iterable[str] | Mapping[str, int]) -> dict[str, int]:
 
 
 def _filters(filters: Mapping[str, type | str]) -> dict[str, type]:
-    """Sorted, since a key's position is stored with its values and merged indexes must agree on it."""
+    """Checks the filters, and sorts them: a key's position is stored with its values, so merged indexes must agree."""
     if not isinstance(filters, Mapping):
         raise InvalidArgument(f'filters must map keys to types, such as {{"year": int}}, not {filters!r:.80}')
     for key, kind in filters.items():

@@ -14,7 +14,7 @@ from .settings import Settings
 
 
 def undeclared(path: str, settings: Settings, key: object, test: object, option: str | None = None) -> InvalidArgument:
-    """`option` names what asked for the key, if that was not `where`."""
+    """Makes the error for a key that is no filter. `option` names what asked for the key, if that was not `where`."""
     if key in settings.fields and settings.filters.get("*") is ANY:
         cause = f"{brief(key)} is not a declared filter, and * leaves it out because it is searched"
     elif settings.filters:

@@ -26,17 +26,17 @@ def compile_where(keys: FilterKeys, where: Where, undeclared: Undeclared) -> Pre
 
 def tests_nothing(where: Where) -> bool:
     """Whether a valid filter is empty, or as good as empty through $and, $or and $not."""
-    return _foregone(where) is not None
+    return _constant_answer(where) is not None
 
 
-def _foregone(where: Where) -> bool | None:
+def _constant_answer(where: Where) -> bool | None:
     """Gives the filter's answer if that does not depend on its conditions, and otherwise None."""
     answers: list[bool | None] = []
     for key, test in where.items():
         if key == "$not":
-            answers.append(None if (answer := _foregone(test)) is None else not answer)
+            answers.append(None if (answer := _constant_answer(test)) is None else not answer)
         elif key in ("$and", "$or"):
-            answers.append(_joined(map(_foregone, test), decisive=key == "$or"))
+            answers.append(_joined(map(_constant_answer, test), decisive=key == "$or"))
         else:
             answers.append(None)
     return _joined(answers, decisive=False)

@@ -16,6 +16,8 @@ Result = TypeVar("Result", covariant=True)
 
 
 class Collector(Protocol[Result]):
+    """What to keep of a query's matches, such as the best hits or a count."""
+
     def attach(self, query: KernelQuery, view: View, schema: Schema) -> None:
         """Tells a query, before it is run, what to keep."""
 
@@ -47,7 +49,7 @@ class TopK:
         return TopK(self.k and self.offset + self.k, 0, self.documents)
 
     def merge(self, parts: Sequence[Hits]) -> Hits:
-        """The merge is stable, so equal scores stay in shard order."""
+        """Merges the shards' hits by score. The merge is stable, so equal scores stay in shard order."""
         import heapq
 
         ranked = heapq.merge(*parts, key=attrgetter("score"), reverse=True)
@@ -88,5 +90,6 @@ def count_for(request: Request | None) -> Collector[int]:
 
 
 def stored(view: View, query: KernelQuery) -> list[dict[str, Any]] | None:
+    """Fetches the hits' stored documents, or gives None if the index stores none."""
     readers = [segment.documents for segment in view.segments if segment.documents is not None]
     return [readers[position].get(number) for position, number in query.places()] if readers else None

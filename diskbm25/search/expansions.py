@@ -11,11 +11,11 @@ from weakref import WeakKeyDictionary
 from .. import limits
 from ..kernel.segments.words import WordFinder
 from ..query.rewriting import COMPLETION_WEIGHT, EDIT_WEIGHT, Word, commonest, too_many_words
+from ..query.tree import encode_term
 from ..schema.ids import decode
 from ..storage.segment import View
-from .running import encode_term
 
-_KEPT_SEARCHES = 256  # for each commit that is being read
+_KEPT_SEARCHES = 256  # So many are kept for each commit that is being read.
 _KEPT_CHARACTERS = 2048  # A search that finds more than this is not kept, so the bytes are bounded too.
 
 _Search = tuple[str, int | None, int | None]  # the word, its edits or None, and how many completions or None for terms
@@ -34,7 +34,7 @@ def find_words(view: View, sought: str, edits: int | None, best: int = 0) -> Map
 
 
 def find_terms(view: View, sought: str, edits: int | None) -> dict[bytes, float]:
-    """As `weighed_terms` of those words, with no object made for each. The caller may change what it gets."""
+    """Gives the `weighed_terms` of what `find_words` would find, with no object made for each. The caller owns it."""
     if edits is None:
         return _within_limit(sought, _finder(view).terms(encode_term(sought), 1, COMPLETION_WEIGHT))
     terms: dict[bytes, float] | None = _recall(view, (sought, edits, None))

@@ -9,7 +9,7 @@ from ..schema.ids import decode
 from ..storage.segment import View
 from .lookup import place, statistics
 from .plan import Plan
-from .trees import Analysed, shapeless
+from .trees import Analysed, scoring_only
 
 
 class TermShare(NamedTuple):
@@ -59,7 +59,7 @@ def explain(view: View, plan: Plan, query: Weights | Analysed, key: bytes) -> Ex
 
 def _of_tree(view: View, plan: Plan, root: Branch, key: bytes) -> Explanation:
     position, number = place(view, key)
-    query, tree, leaves, facts = plan.trees.compile(view, shapeless(root), explains=True)
+    query, tree, leaves, facts = plan.trees.compile(view, scoring_only(root), explains=True)
     scores, otherwise = plan.scores_of(view, query)
     length = _length(view, view.segments[position].reader(), number, plan.trees.weights)
     formula, average_length = plan.formula, facts.total_length / (facts.documents or 1)

@@ -124,7 +124,7 @@ def _commonest_first(item: tuple[bytes, int]) -> tuple[int, bytes]:
 
 
 def _edges_by_key(keys: Any) -> dict[str, tuple[Any, ...]]:
-    """A key whose values are counted has no edges."""
+    """Checks the `keys` of `facets`, and gives each one's edges. A key whose values are counted has none."""
     if isinstance(keys, str):
         return {keys: ()}
     names = list(islice(keys, limits.FACETS + 1)) if isinstance(keys, Iterable) else [keys]

@@ -9,10 +9,10 @@ from ..kernel.ranking.tree import Tree
 from ..kernel.ranking.weighing import weigh
 from ..query.rewriting import Word, weighed_terms
 from ..query.statistics import Statistics
-from ..query.tree import Term
+from ..query.tree import Term, encode_term
 from ..storage.segment import View
 from .expansions import find_terms, find_words
-from .running import encode_term, run
+from .running import run
 
 
 class LocalFacts:

@@ -14,22 +14,22 @@ from ..errors import InvalidArgument
 from ..nesting import value_at
 from ..query.request import Expanded, Options, Request
 from ..query.statistics import Statistics
-from ..query.terms import Query, Weights
+from ..query.terms import Query, Weights, clamp_weight
 from ..query.tree import Branch, Leaf, Node, Words, leaves
 from .collectors import TopK
 from .facts import LocalFacts
 from .hits import Hits
 
 if TYPE_CHECKING:
+    from ..schema.filters import HasFilter
     from ..schema.schema import Schema
     from ..storage.segment import View
     from .plan import Plan, Prepared
-    from .trees import HasFilter
 
 Counts = Mapping[str, float]
 _COMMON = 10  # A term in over a tenth of the documents says little of a topic. This is Anserini's cut.
-_DOCUMENTS_A_ROUND = 1000  # Their terms are held together.
-_CANDIDATES_A_TERM = 8  # So many are nearly always enough to leave one that is not common.
+_DOCUMENTS_PER_ROUND = 1000  # This bounds how many documents' terms are in memory at once.
+_CANDIDATES_PER_TERM = 8  # Among so many candidates, one is nearly always not common.
 
 
 class Shard(Protocol):
@@ -55,7 +55,7 @@ def expand(corpus: Corpus, queries: list[Query], request: Request) -> list[Expan
     _check(queries, request)
     first = second_pass(request)._replace(sort=None, group_by=None)
     ranked = corpus.rank(queries, first, TopK(request.feedback_documents))
-    size = max(1, _DOCUMENTS_A_ROUND // request.feedback_documents)
+    size = max(1, _DOCUMENTS_PER_ROUND // request.feedback_documents)
     batches = (_added_terms(corpus, ranked[at : at + size], request) for at in range(0, len(ranked), size))
     added = (terms for batch in batches for terms in batch)
     return [Expanded(query, terms, request.feedback_weight) for query, terms in zip(queries, added, strict=True)]
@@ -99,7 +99,7 @@ def _uncommon(corpus: Corpus, models: list[Weights], request: Request) -> list[l
     """The first terms of each model that are not common. Frequencies are fetched only as far down as is needed."""
     wanted, chosen = request.feedback_terms, [list[str]() for _ in models]
     candidates: list[Iterator[str]] = list(map(iter, models))
-    size = _CANDIDATES_A_TERM * wanted
+    size = _CANDIDATES_PER_TERM * wanted
     while True:
         drawn = [list(islice(rest, size * (len(kept) < wanted))) for rest, kept in zip(candidates, chosen, strict=True)]
         if not any(drawn):
@@ -118,7 +118,7 @@ def _normalised(weights: Weights) -> Weights:
 
 
 def _term_counts(shard: Shard, ids: list[str], fields: Mapping[str, float] | None) -> dict[str, Counts]:
-    """Of those documents that the shard has, as an index with these field weights would count them."""
+    """Counts the terms of those documents that the shard has, as an index with these field weights would."""
     schema = shard._schema
     if (weights := _field_weights(schema, fields)) is None:
         return {id: shard.term_counts(id) for id in ids if id in shard}
@@ -128,7 +128,7 @@ def _term_counts(shard: Shard, ids: list[str], fields: Mapping[str, float] | Non
 
 
 def _field_weights(schema: Schema, fields: Mapping[str, float] | None) -> list[float] | None:
-    """None if they are the index's own."""
+    """Gives the search's field weights, or None if they are the index's own."""
     return None if fields is None else schema.field_weights(fields)
 
 
@@ -152,7 +152,10 @@ def _frequencies(shard: Shard, terms: list[str], fields: Mapping[str, float] | N
 
 
 def prepare_expanded(plan: Plan, expanded: Expanded, has_filter: HasFilter, needs_one_word: bool) -> Prepared:
-    """The query's total weight stays what it was, so its scores stay on the scale of a search without feedback."""
+    """Prepares the original query, scaled down, with the added terms beside it.
+
+    The query's total weight stays what it was, so its scores stay on the scale of a search without feedback.
+    """
     query, weight = expanded.query, expanded.weight
     # A bag of terms cannot tell those that `match=` counts from those that only score.
     prepare = plan.prepare if needs_one_word or not weight else plan.trees.analyse
@@ -160,7 +163,7 @@ def prepare_expanded(plan: Plan, expanded: Expanded, has_filter: HasFilter, need
     if not weight:
         return prepared
     if isinstance(prepared, dict):
-        terms = {term: _in_range(own * (1 - weight)) for term, own in prepared.items()}
+        terms = {term: clamp_weight(own * (1 - weight)) for term, own in prepared.items()}
         for term, added in _weighed(expanded, sum(prepared.values())).items():
             terms[term] = terms.get(term, 0) + added
         if len(terms) > limits.QUERY_TERMS:
@@ -170,23 +173,18 @@ def prepare_expanded(plan: Plan, expanded: Expanded, has_filter: HasFilter, need
     words = {Words((term,)): boost for term, boost in _weighed(expanded, total).items()}
     new = tuple(Leaf({word: 1}, word, boost=boost) for word, boost in words.items())
     root = _scaled_branch(prepared.root, 1 - weight)
-    if needs_one_word and _is_open(root):
+    if needs_one_word and _takes_any_word(root):
         return prepared._replace(root=root._replace(optional=root.optional + new))
     return prepared._replace(root=root._replace(extras=root.extras + new))
 
 
 def _weighed(expanded: Expanded, total: float) -> Weights:
-    return {term: _in_range(total * expanded.weight * share) for term, share in expanded.terms.items()}
-
-
-def _in_range(weight: float) -> float:
-    least, most = limits.QUERY_WEIGHTS
-    return weight and min(max(weight, least), most)
+    return {term: clamp_weight(total * expanded.weight * share) for term, share in expanded.terms.items()}
 
 
 def _scaled(node: Node, factor: float) -> Node:
     if isinstance(node, Leaf):
-        return node._replace(boost=_in_range(node.boost * factor))
+        return node._replace(boost=clamp_weight(node.boost * factor))
     return _scaled_branch(node, factor) if isinstance(node, Branch) else node
 
 
@@ -197,8 +195,11 @@ def _scaled_branch(branch: Branch, factor: float) -> Branch:
     return branch._replace(required=required, optional=optional, extras=extras)
 
 
-def _is_open(root: Branch) -> bool:
-    """Whether one plain word is enough for a hit, the top's filters and exclusions aside. An added term then is too."""
+def _takes_any_word(root: Branch) -> bool:
+    """Whether one plain word is enough for a hit, apart from the root's filters and exclusions.
+
+    If so, an added term is enough too. Otherwise the added terms only score.
+    """
     needs_words = any(scores for node in root.required for _, scores in leaves(node))
     return not needs_words and _has_plain_word(root._replace(required=(), excluded=()))
 

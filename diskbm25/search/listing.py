@@ -10,7 +10,7 @@ from ..schema.ids import decode
 from ..storage.environment import Pin
 from ..storage.segment import OpenSegment
 
-_A_READ = 256
+_ITEMS_PER_READ = 256
 
 
 def live_batches(pin: Pin, where: Predicate | None) -> Iterator[tuple[OpenSegment, Any]]:
@@ -18,9 +18,9 @@ def live_batches(pin: Pin, where: Predicate | None) -> Iterator[tuple[OpenSegmen
     with pin.reading() as view:
         segments = view.segments
     for segment in segments:
-        for start in range(0, segment.info.documents, _A_READ):
+        for start in range(0, segment.info.documents, _ITEMS_PER_READ):
             with pin.reading():
-                numbers = segment.reader().live(start, start + _A_READ, where)
+                numbers = segment.reader().live(start, start + _ITEMS_PER_READ, where)
             yield segment, numbers
 
 
@@ -34,7 +34,7 @@ def list_ids(pin: Pin, where: Predicate | None) -> Iterator[str]:
 def list_documents(pin: Pin, where: Predicate | None) -> Iterator[dict[str, Any]]:
     for segment, numbers in live_batches(pin, where):
         assert segment.documents is not None
-        for number in numbers:  # one at a time, since they may be huge
+        for number in numbers:  # They are read one at a time, since they may be huge.
             with pin.reading():
                 document = segment.documents.get(number)
             yield document
@@ -55,7 +55,7 @@ def _terms_of(pin: Pin, segment: OpenSegment) -> Iterator[tuple[bytes, int]]:
     start = b""
     while True:
         with pin.reading():
-            entries = segment.reader().terms(start, _A_READ)
+            entries = segment.reader().terms(start, _ITEMS_PER_READ)
         if not entries:
             return
         if entries[-1][0] < start:

@@ -49,7 +49,7 @@ def lengths(view: View) -> array[int]:
 
 
 def stored_document(view: View, id: bytes) -> dict[str, Any]:
-    """Of an index that stores them."""
+    """Fetches a live document. The index must be one that stores them."""
     position, number = place(view, id)
     documents = view.segments[position].documents
     assert documents is not None

@@ -12,8 +12,8 @@ from ..analysis import Match, Tokens
 from ..errors import Error, InvalidArgument
 from ..kernel.ranking.query import Query as KernelQuery
 from ..query.clauses import Phrase
-from ..query.request import Expanded, Request, is_literal, is_reranked
-from ..query.statistics import Statistics  # The first release had it here, and its pickles say so.
+from ..query.request import Expanded, Request, is_literal, sets_formula
+from ..query.statistics import Statistics  # The first release's pickles look for it here.
 from ..query.terms import LonePhrase, Query, Weights, has_pairs, is_bag, query_terms
 from ..schema.ids import encode_ids
 from ..schema.schema import Schema
@@ -26,7 +26,8 @@ from .hits import Hits
 from .running import run
 
 if TYPE_CHECKING:  # A process that asks only plain queries never loads what trees need.
-    from .trees import Analysed, HasFilter, TreePlan
+    from ..schema.filters import HasFilter
+    from .trees import Analysed, TreePlan
 
     Prepared = Weights | Analysed
 
@@ -38,11 +39,13 @@ class SettingsChanged(Error):
 class Plan:
     """A bag of terms goes straight to MaxScore, and any other query becomes a tree."""
 
-    def __init__(self, schema: Schema, request: Request, plain: Plan | None = None) -> None:
-        """`plain` is the schema's plan for a search with no options, which saves working out what they share."""
+    def __init__(self, schema: Schema, request: Request, default: Plan | None = None) -> None:
+        """`default` is the schema's plan for a search with no options, which saves working out what they share."""
         settings, analyzer = schema.settings, schema.analyzer
         self.schema, self.statistics, self._request = schema, request.statistics, request
-        self.formula: Formula = plain.formula if plain and not is_reranked(request) else formula_for(settings, request)
+        self.formula: Formula = (
+            default.formula if default and not sets_formula(request) else formula_for(settings, request)
+        )
         self._ids = None if request.ids is None else encode_ids(request.ids)
         self._where = schema.predicate(request.where)
         self._excluded = {} if request.exclude is None else query_terms(analyzer, request.exclude)
@@ -62,7 +65,7 @@ class Plan:
         return self._trees
 
     def with_options(self, request: Request | None) -> Plan:
-        """For the plan of a search with no options to call."""
+        """Gives the plan for a request. It is called on the default plan, whose formula it can share."""
         return self if request is None else Plan(self.schema, request, self)
 
     def require_current(self, view: View) -> None:
@@ -82,7 +85,7 @@ class Plan:
         return self.trees.analyse(query, has_filter)
 
     def prepare_to_collect(self, query: Query, has_filter: HasFilter) -> Prepared | LonePhrase:
-        """As `prepare`. A phrase with nothing beside it takes less time to search than a tree takes to build."""
+        """Prepares as `prepare` does, but builds no tree for a lone phrase, since that takes longer than its search."""
         if type(query) is Phrase and self._takes_lone_phrase:
             text, slop = query._arguments
             if type(text) in (str, Tokens) and len(text) <= limits.PHRASE_WORDS:
@@ -104,9 +107,9 @@ class Plan:
     def score(self, view: View, query: Prepared) -> tuple[dict[str, float], float]:
         """The scores of those of the request's ids that have a leaf of the query, and the score of any other."""
         if not isinstance(query, dict):
-            from .trees import shapeless
+            from .trees import scoring_only
 
-            query = query._replace(root=shapeless(query.root))
+            query = query._replace(root=scoring_only(query.root))
         return self.scores_of(view, self._compile(view, query, None))
 
     def scores_of(self, view: View, query: KernelQuery) -> tuple[dict[str, float], float]:
@@ -161,6 +164,7 @@ def _supplied(statistics: Statistics, terms: Weights) -> tuple[int, float, list[
 
 
 def _numbers(view: View, ids: list[bytes]) -> list[bytes]:
+    """Gives, for each segment, the sorted numbers of the live documents that have these ids."""
     numbers: list[set[int]] = [set() for _ in view.segments]
     for place in map(view.finder(), ids):
         if place is not None:

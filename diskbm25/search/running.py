@@ -16,7 +16,3 @@ def run(batch: list[KernelQuery]) -> None:
     searcher.run(batch, tuning.window_documents)
     if searcher.memory <= _IDLE_BYTES:
         _idle.append(searcher)
-
-
-def encode_term(term: str | bytes) -> bytes:
-    return term if isinstance(term, bytes) else term.encode("utf-8", "surrogatepass")

@@ -12,8 +12,8 @@ from .hits import Hits
 from .plan import formula_for
 
 
-class Likeness:
-    """One call of `similar`, on an index or on shards."""
+class MoreLikeThis:
+    """The steps of one call of `similar`, which an index and shards share."""
 
     def __init__(self, id: Id, k: int, terms: int, offset: int, documents: bool, request: Request) -> None:
         self._k, self._offset = whole_number("k", k), whole_number("offset", offset)

@@ -15,14 +15,13 @@ from ..query.request import Request
 from ..query.rewriting import Facts, expanded, terms_in
 from ..query.statistics import Statistics
 from ..query.terms import Bag, Query, weighted_texts
-from ..query.tree import Branch, Leaf, Node, Test, Words, encoded, leaves
+from ..query.tree import Branch, Leaf, Node, Test, Words, encode_term, leaves
+from ..schema.filters import HasFilter
 from ..schema.schema import Schema
 from ..scoring import Formula
 from ..storage.segment import View
 from .facts import LocalFacts, SuppliedFacts
 from .marking import tree_matches
-
-HasFilter = Callable[[str], bool]
 
 
 class Analysed(NamedTuple):
@@ -86,7 +85,10 @@ class TreePlan:
         return self._supplied or LocalFacts(view, self.weights)
 
     def statistics(self, view: View, analysed: Analysed) -> Statistics:
-        """This index's share. Given the words of all shards, it also counts the terms that only the others led to."""
+        """Gives this index's share of the statistics.
+
+        Given the words of all shards, it also counts the terms that only the others led to.
+        """
         local = LocalFacts(view, self.weights, gathering=True)
         asked = [leaf for leaf, _ in leaves(analysed.root)]
         own = expanded(asked, local)
@@ -127,12 +129,12 @@ class TreePlan:
         )
 
     def _frequencies(self, found: list[Leaf], facts: Facts) -> dict[bytes, int] | None:
-        """None if they are those of this index's lists, which the kernel counts as it finds them."""
+        """Gives the terms' document frequencies, or None if they are this index's own, which the kernel counts."""
         if self._supplied is None and all(self.weights or ()):
             return None
         terms = terms_in(found)
         frequencies = facts.frequencies(terms)
-        return {encoded(term): frequencies[term] for term in terms}
+        return {encode_term(term): frequencies[term] for term in terms}
 
     def marker(self, view: View, root: Branch) -> Callable[[str], Iterable[Match]]:
         scoring = expanded([leaf for leaf, scores in leaves(root) if scores], self.facts(view))
@@ -147,17 +149,20 @@ class TreePlan:
         return root._replace(required=rest), self._schema.predicate({"$and": tests})
 
 
-def shapeless(root: Branch) -> Branch:
+def scoring_only(root: Branch) -> Branch:
     """A tree that every document matches, with the score that it would have as a match of this one."""
     return Branch(extras=tuple(leaf for leaf, scores in leaves(root) if scores))
 
 
 def _laid_out(leaf: Leaf, scores: bool) -> tuple[object, ...]:
-    alternatives = [(tuple(map(encoded, terms)), slop, weight) for (terms, slop), weight in leaf.alternatives.items()]
-    typed = () if leaf.typed is None else tuple(map(encoded, leaf.typed.terms))
+    """Gives a leaf as the tuple that the kernel's `Tree` takes."""
+    alternatives = [
+        (tuple(map(encode_term, terms)), slop, weight) for (terms, slop), weight in leaf.alternatives.items()
+    ]
+    typed = () if leaf.typed is None else tuple(map(encode_term, leaf.typed.terms))
     if not leaf.found:
         return leaf.field, scores, alternatives, leaf.boost, typed
-    return leaf.field, scores, alternatives, leaf.boost, typed, tuple(map(encoded, leaf.lead)), leaf.found
+    return leaf.field, scores, alternatives, leaf.boost, typed, tuple(map(encode_term, leaf.lead)), leaf.found
 
 
 def _weighed(leaf: Leaf, idfs: list[tuple[int, float]]) -> tuple[Leaf, list[Weighed]]:

@@ -11,7 +11,7 @@ from ..reader import Snapshot
 from ..search.collectors import TopK
 from ..search.hits import Hits
 
-_HASHES_A_STEP = 1 << 20
+_HASHES_PER_STEP = 1 << 20
 
 
 def refuse_overlap(id: str, numbers: Sequence[int]) -> NoReturn:
@@ -22,7 +22,7 @@ def refuse_overlap(id: str, numbers: Sequence[int]) -> NoReturn:
 
 
 def require_distinct_hits(parts: Sequence[Hits], collector: TopK) -> None:
-    """Looks only among one query's best hits, which costs next to nothing."""
+    """Refuses an id that two shards both gave. It looks only among one query's best hits, which costs little."""
     if len({id for hits in parts for id in hits.ids}) < sum(map(len, parts)):
         [(id, times)] = Counter(collector.for_shard().merge(parts).ids).most_common(1)
         if times > 1:
@@ -45,7 +45,7 @@ def _repeated_hashes(shards: list[Snapshot]) -> set[int]:
     with tempfile.TemporaryFile() as file:
         for shard in shards:
             unwritten = map(hash, shard.ids())
-            while step := numpy.fromiter(islice(unwritten, _HASHES_A_STEP), numpy.int64).tobytes():
+            while step := numpy.fromiter(islice(unwritten, _HASHES_PER_STEP), numpy.int64).tobytes():
                 file.write(step)
         if not file.tell():
             return set()
@@ -53,9 +53,9 @@ def _repeated_hashes(shards: list[Snapshot]) -> set[int]:
         hashes = numpy.memmap(file, numpy.int64)
         hashes.sort()
         repeated: set[int] = set()
-        for start in range(0, len(hashes), _HASHES_A_STEP):
-            run = hashes[start : start + _HASHES_A_STEP + 1]
+        for start in range(0, len(hashes), _HASHES_PER_STEP):
+            run = hashes[start : start + _HASHES_PER_STEP + 1]
             repeated.update(run[1:][run[1:] == run[:-1]].tolist())
-            if len(repeated) >= _HASHES_A_STEP:  # far more than chance gives
+            if len(repeated) >= _HASHES_PER_STEP:  # This is far more than chance gives, so an id is among them.
                 break
         return repeated

@@ -38,7 +38,7 @@ def shard_names(folder: Path) -> list[ShardName]:
 
 
 def whole_build(found: Iterable[ShardName], place: str) -> list[ShardName]:
-    """In shard order, if they are all of one build's and no others."""
+    """Returns the names in shard order, if they are all of one build's shards and no others, and otherwise raises."""
     names = sorted(set(found))
     if not names:
         raise IndexNotFound(f"there are no shards in {place}; check the path, or build them there")

@@ -23,7 +23,7 @@ from ..schema.settings import Settings
 from ..search.collectors import Collector, TopK, count_for, hits_for
 from ..search.facets import FacetKeys, Facets
 from ..search.hits import Hits
-from ..search.similar import Likeness
+from ..search.similar import MoreLikeThis
 from .disjoint import require_distinct_hits
 
 if TYPE_CHECKING:
@@ -137,11 +137,11 @@ class Sharded:
 
         `k`, `terms`, `offset`, `documents`, `options` and the errors are those of `Reader.similar`.
         """
-        likeness = Likeness(id, k, terms, offset, documents, Request.of(options, Options))
+        more = MoreLikeThis(id, k, terms, offset, documents, Request.of(options, Options))
         found = [counts for counts in self._ask(partial(_term_counts, id=id)) if counts is not None]
         counts = found[0] if found else _not_found(id)
-        query = likeness.query(self.settings, counts, _summed(self._ask(partial(Reader._frequencies, terms=counts))))
-        return likeness.others(self._search([query], likeness.request, likeness.collector)[0])
+        query = more.query(self.settings, counts, _summed(self._ask(partial(Reader._frequencies, terms=counts))))
+        return more.others(self._search([query], more.request, more.collector)[0])
 
     def explain(self, query: Query, id: Id, **options: Unpack[Ranking]) -> Explanation:
         """Return the score of the document with this `id`, term by term.
@@ -236,7 +236,10 @@ class Sharded:
         return ask(partial(question, request=request._replace(statistics=statistics)), is_last=is_last)
 
     def _statistics(self, queries: list[Query], request: Request, ask: Ask) -> Statistics:
-        """A second round is needed if the first found words, whose terms the other shards have yet to count."""
+        """Sums the shards' statistics.
+
+        If the first round found words for a prefix or a typo, a second one has each shard count the others' terms.
+        """
         answers = ask(partial(_settings_and_statistics, queries=queries, request=request))
         if (settings := [each for each, _ in answers]) != self._agreed:  # A shard has been reindexed.
             self._require_agreement(settings)
@@ -246,6 +249,7 @@ class Sharded:
         return summed
 
     def _consult(self, prepare: Callable[[Schema], Callable[[Facts], Answer]]) -> Answer:
+        """Sums the shards' counts for a question about words, and has the answer worked out from the sum."""
         consult = partial(Reader._consult, prepare=prepare)
         summed = _summed([counts for _, counts in self._ask(partial(consult, gathering=True))])
         answer: Answer = self._ask(partial(consult, supplied=summed))[0][0]
@@ -280,7 +284,7 @@ def _merged(by_shard: list[list[Hits]], collector: TopK) -> list[Hits]:
 
 
 def _settings_and_statistics(shard: Reader, queries: list[Query], request: Request) -> tuple[Settings, Statistics]:
-    """One for the whole batch, since a search looks up only its own terms."""
+    """Gives one set of statistics for the whole batch, since each search looks up only its own terms."""
     parts = shard._gather(queries or [Tokens()], request)
     frequencies = {term: number for part in parts for term, number in part.frequencies.items()}
     return shard.settings, parts[0]._replace(frequencies=frequencies)

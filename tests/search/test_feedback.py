@@ -104,8 +104,8 @@ def test_against_brute_force(readers, seed):
 
 
 def test_a_batch_is_its_searches(readers, monkeypatch):
-    monkeypatch.setattr(feedback, "_DOCUMENTS_A_ROUND", 25)
-    monkeypatch.setattr(feedback, "_CANDIDATES_A_TERM", 1)
+    monkeypatch.setattr(feedback, "_DOCUMENTS_PER_ROUND", 25)
+    monkeypatch.setattr(feedback, "_CANDIDATES_PER_TERM", 1)
     queries = ["w9x", "", "absent", "w30x w31x", {"w40x": 3, "w2x": 0.5}, Phrase("w0x w1x"), "w9x"]
     batches = [reader.search_many(queries, threads=2, offset=1, feedback=True) for reader in readers]
     monkeypatch.undo()
