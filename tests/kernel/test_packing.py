@@ -22,8 +22,7 @@ COUNTS = (2, 7, 8, 9, 16, 17, 63, 127, 128)  # around the vectors' eight and six
 
 @pytest.fixture(autouse=True, params=LOOPS)
 def loops(request):
-    if not use_loops(request.param):
-        pytest.skip("this CPU lacks these loops")
+    assert use_loops(request.param)
     yield
     use_loops()
 

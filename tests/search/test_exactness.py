@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from diskbm25 import VARIANTS, Index, Tokens
-from diskbm25.kernel.codec.blocks import use_loops
+from diskbm25.kernel.codec.blocks import LOOPS, use_loops
 
 from ..oracle import Oracle
 from ..support import VOCABULARY, numbered, random_terms, scratch_index, small_sizes, tuned
@@ -97,18 +97,18 @@ def test_intersections_and_counts_agree_with_the_exhaustive_ranking(large, tmp_p
                     assert reader.search(query, k, match="all") == expected[:k]
 
 
-@pytest.mark.parametrize("loops", ["avx2", "avx512"])
+@pytest.mark.parametrize("loops", LOOPS[:-1])
 def test_vector_and_portable_loops_give_the_same_bits(large, loops):
     index, _, queries = large
 
     def answers():
-        return [index.search_many(queries, k, match=match) for k in (10, 1000) for match in ("any", "all")]
+        hits = [index.search_many(queries, k, match=match) for k in (10, 1000) for match in ("any", "all")]
+        return hits, [index.count(" ".join(query) + " -r0", syntax=True) for query in queries]
 
     try:
         assert use_loops("portable")
         expected = answers()
-        if not use_loops(loops):
-            pytest.skip("this CPU lacks these loops")
+        assert use_loops(loops)
         assert answers() == expected
     finally:
         use_loops()

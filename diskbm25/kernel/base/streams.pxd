@@ -3,13 +3,9 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from .buffers cimport Buffer, corrupt
 
-cdef extern from *:
-    """
-    #define page_at(slot) __atomic_load_n(slot, __ATOMIC_ACQUIRE)
-    #define set_page(slot, page) __atomic_store_n(slot, page, __ATOMIC_RELEASE)
-    """
-    const uint8_t* page_at(const uint8_t** slot) nogil
-    void set_page(const uint8_t** slot, const uint8_t* page) nogil
+cdef extern from "../base/bits.h" nogil:
+    const uint8_t* page_at "load_acquire"(const uint8_t** slot)
+    void set_page "store_release"(const uint8_t** slot, const uint8_t* page)
 
 cdef struct Pages:
     uint64_t size

@@ -6,20 +6,11 @@ from libc.stdint cimport uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcmp, memmove
 
-from .bits cimport prefetch
+from .bits cimport folded_product, prefetch
 from .buffers cimport Slice, append, extend, load64, prefer_huge_pages, prefix_of, reserve
 from .sorting cimport arrange
 
 import os
-
-cdef extern from *:
-    """
-    static inline uint64_t mix(uint64_t word) {
-        unsigned __int128 product = (unsigned __int128)word * 0x9E3779B97F4A7C15ull;
-        return (uint64_t)product ^ (uint64_t)(product >> 64);
-    }
-    """
-    uint64_t mix(uint64_t word) nogil
 
 # Secret, so that no text can be written to collide. Nothing stored depends on it.
 cdef uint64_t seed = int.from_bytes(os.urandom(8), "little")
@@ -103,6 +94,10 @@ cdef inline uint64_t head_of(Slice string) noexcept nogil:
     """The string has eight readable bytes past its end."""
     cdef size_t half = 4 * min(string.size, 8)  # one shift of 64 would be undefined
     return load64(string.data) & ((<uint64_t>1 << half << half) - 1)
+
+
+cdef inline uint64_t mix(uint64_t word) noexcept nogil:
+    return folded_product(word, 0x9E3779B97F4A7C15ULL)
 
 
 cdef inline uint64_t hash_of(Slice string) noexcept nogil:

@@ -7,9 +7,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
-#error "diskbm25's format is little-endian"
-#endif
+#include "../base/bits.h"
 
 /* A posting scores weight * f / (f + a + b * length). */
 typedef struct {
@@ -45,6 +43,7 @@ typedef struct {
     uint32_t (*harvest)(double *sums, uint32_t count, double cutoff, uint32_t start,
                         uint32_t *documents, double *scores);
     uint32_t (*list_marks)(uint64_t *marks, uint32_t words, uint32_t *places);
+    uint32_t (*count_marks)(const uint64_t *marks, uint32_t words);
 } Loops;
 
 static inline uint32_t packed_at(const uint8_t *in, uint32_t bits, uint32_t i) {
@@ -70,19 +69,19 @@ static inline void pack(const uint32_t *in, uint32_t bits, uint32_t count, uint8
 /* These three reach into a window that begins at the document `start`. Vector instructions do so no faster. */
 static inline void add_scores(const uint32_t *documents, const float *scores, size_t count, size_t start,
                               double *sums) {
-#pragma GCC unroll 8
+    UNROLL_8
     for (size_t i = 0; i < count; i++) sums[documents[i] - start] += scores[i];
 }
 
 static inline void put_stamps(const uint32_t *documents, size_t count, size_t start, uint8_t stamp, uint8_t *stamps) {
-#pragma GCC unroll 8
+    UNROLL_8
     for (size_t i = 0; i < count; i++) stamps[documents[i] - start] = stamp;
 }
 
 static inline size_t count_stamped(const uint32_t *documents, size_t count, size_t start, uint8_t stamp,
                                    const uint8_t *stamps) {
     size_t stamped = 0;
-#pragma GCC unroll 8
+    UNROLL_8
     for (size_t i = 0; i < count; i++) stamped += stamps[documents[i] - start] == stamp;
     return stamped;
 }
@@ -92,7 +91,7 @@ static inline uint32_t rank_of(const uint32_t *documents, uint32_t count, uint32
     uint32_t low = 0;
     while (count > 1) {
         uint32_t half = count / 2;
-        low += half & -(uint32_t)(documents[low + half - 1] < target);
+        low += half & (0u - (documents[low + half - 1] < target));
         count -= half;
     }
     return low + (count && documents[low] < target);
@@ -114,7 +113,7 @@ static void unpack_frequencies(const uint8_t *in, uint32_t bits, uint32_t count,
 /* Dividing first makes k1 = 0 give exactly the weight, so that such scores tie. */
 static void score(const uint32_t *frequencies, const uint32_t *lengths, uint32_t count, Formula formula, float *out) {
     for (uint32_t i = 0; i < count; i++) {
-        float f = (int32_t)frequencies[i], length = (int32_t)lengths[i];
+        float f = (float)(int32_t)frequencies[i], length = (float)(int32_t)lengths[i];
         out[i] = formula.weight * (f / (f + (formula.a + formula.b * length)));
     }
 }
@@ -123,7 +122,7 @@ static void score(const uint32_t *frequencies, const uint32_t *lengths, uint32_t
 static inline int gather_short(const uint32_t *documents, uint32_t count, ShortLengths lengths, uint32_t *out) {
     const uint8_t *bytes = (const uint8_t *)((uintptr_t)lengths.bytes - lengths.first);
     uint32_t over = 0;
-#pragma GCC unroll 8
+    UNROLL_8
     for (size_t i = 0; i < count; i++) out[i] = bytes[documents[i]];
     for (size_t i = 0; i < count; i++) over |= out[i] + 1;
     return over >> 8;
@@ -174,10 +173,10 @@ static uint32_t list_marks(uint64_t *marks, uint32_t words, uint32_t *places) {
         uint64_t marked = 0;
         for (uint32_t i = 0; i < 64; i++) marked |= (uint64_t)(marks[group + i] != 0) << i;
         for (; marked; marked &= marked - 1) {
-            uint32_t word = group + __builtin_ctzll(marked);
+            uint32_t word = group + trailing_zeros(marked);
             for (uint64_t bits = marks[word]; bits;)
                 for (int i = 0; i < 4; i++) { /* Writing four, if there are or not, costs less than a wrong guess. */
-                    places[kept] = 64 * word + __builtin_ctzll(bits | 1ull << 63);
+                    places[kept] = 64 * word + trailing_zeros(bits | 1ull << 63);
                     kept += bits != 0;
                     bits &= bits - 1;
                 }
@@ -187,6 +186,13 @@ static uint32_t list_marks(uint64_t *marks, uint32_t words, uint32_t *places) {
     return kept;
 }
 
+/* How many bits are set in such a bitmap. */
+static uint32_t count_marks(const uint64_t *marks, uint32_t words) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < words; i++) count += ones(marks[i]);
+    return count;
+}
+
 static const Loops portable_loops = {
-    unpack_documents, unpack_frequencies, score, score_short, locate, harvest, list_marks,
+    unpack_documents, unpack_frequencies, score, score_short, locate, harvest, list_marks, count_marks,
 };

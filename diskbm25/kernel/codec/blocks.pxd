@@ -29,6 +29,7 @@ cdef extern from "blocks.h" nogil:
         uint32_t (*locate)(Block, const uint32_t*, uint32_t, Found*) noexcept nogil
         uint32_t (*harvest)(double*, uint32_t, double, uint32_t, uint32_t*, double*) noexcept nogil
         uint32_t (*list_marks)(uint64_t*, uint32_t, uint32_t*) noexcept nogil
+        uint32_t (*count_marks)(const uint64_t*, uint32_t) noexcept nogil
 
     uint32_t packed_at(const uint8_t* packed, uint32_t bits, uint32_t i)
     void pack(const uint32_t* numbers, uint32_t bits, uint32_t count, uint8_t* out)

@@ -6,18 +6,25 @@ cdef extern from "blocks_avx512.h":
     bint avx2_loops(Loops* loops)
     bint avx512_loops(Loops* loops)
 
-LOOPS = "avx512", "avx2", "portable"  # the fastest first
+cdef extern from "blocks_neon.h":
+    bint neon_loops(Loops* loops)
 
 
 def use_loops(str name=None):
     """Switches to the named loops, or to the fastest. Returns whether this CPU has them."""
     global loops
     if name is None:
-        return any(map(use_loops, LOOPS))
+        name = LOOPS[0]
+    if name == "avx512":
+        return avx512_loops(&loops)
+    if name == "avx2":
+        return avx2_loops(&loops)
+    if name == "neon":
+        return neon_loops(&loops)
     if name == "portable":
         loops = portable_loops
-        return True
-    return avx512_loops(&loops) if name == "avx512" else avx2_loops(&loops)
+    return name == "portable"
 
 
+LOOPS = tuple(filter(use_loops, ("avx512", "avx2", "neon", "portable")))  # this CPU's, the fastest first
 use_loops()

@@ -3,11 +3,11 @@
 #pragma once
 #include "blocks.h"
 
-#ifndef __x86_64__
+#if !defined(__x86_64__) && !defined(_M_X64)
 static int avx2_loops(Loops *loops) { return 0; }
 #else
-#include <immintrin.h>
-#define AVX2 __attribute__((target("avx2,popcnt")))
+#include "x86.h"
+#define AVX2 TARGET("avx2,popcnt")
 
 /* Up to this width a number lies within four bytes, and a block's gaps cannot overflow. */
 #define VECTOR_BITS 24
@@ -50,8 +50,11 @@ AVX2 static inline __m256i unpack8(const uint8_t *in, uint32_t bits) {
 }
 
 AVX2 static void unpack_documents_avx2(const uint8_t *in, uint32_t bits, uint32_t count, uint32_t base,
-                                       uint32_t *restrict out) {
-    if (bits > VECTOR_BITS) return unpack_documents(in, bits, count, base, out);
+                                       uint32_t *__restrict out) {
+    if (bits > VECTOR_BITS) {
+        unpack_documents(in, bits, count, base, out);
+        return;
+    }
     __m256i before = _mm256_set1_epi32(base - 1);
     for (uint32_t i = 0; i < count; i += 8, in += bits) {
         __m256i sums = unpack8(in, bits);
@@ -64,13 +67,16 @@ AVX2 static void unpack_documents_avx2(const uint8_t *in, uint32_t bits, uint32_
     }
 }
 
-AVX2 static void unpack_frequencies_avx2(const uint8_t *in, uint32_t bits, uint32_t count, uint32_t *restrict out) {
-    if (bits > VECTOR_BITS) return unpack_frequencies(in, bits, count, out);
+AVX2 static void unpack_frequencies_avx2(const uint8_t *in, uint32_t bits, uint32_t count, uint32_t *__restrict out) {
+    if (bits > VECTOR_BITS) {
+        unpack_frequencies(in, bits, count, out);
+        return;
+    }
     for (uint32_t i = 0; i < count; i += 8, in += bits) store(out + i, unpack8(in, bits));
 }
 
 AVX2 static void score_avx2(const uint32_t *frequencies, const uint32_t *lengths, uint32_t count, Formula formula,
-                            float *restrict out) {
+                            float *__restrict out) {
     __m256 weight = _mm256_set1_ps(formula.weight), a = _mm256_set1_ps(formula.a), b = _mm256_set1_ps(formula.b);
     for (uint32_t i = 0; i < count; i += 8) {
         __m256 f = _mm256_cvtepi32_ps(load(frequencies + i));
@@ -88,7 +94,7 @@ AVX2 static int score_short_avx2(const uint32_t *documents, const uint32_t *freq
 }
 
 AVX2 static inline uint32_t lanes_below(__m256i documents, __m256i target) {
-    return __builtin_popcount(_mm256_movemask_ps((__m256)_mm256_cmpgt_epi32(target, documents)));
+    return _mm_popcnt_u32(_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(target, documents))));
 }
 
 /* A full block is eight rows of sixteen: one comparison finds the row, and two the place in it. */
@@ -120,22 +126,30 @@ AVX2 static uint32_t harvest_avx2(double *sums, uint32_t count, double cutoff, u
                 __m256d four = _mm256_loadu_pd(sums + i);
                 int mask = _mm256_movemask_pd(_mm256_cmp_pd(four, least, _CMP_GE_OQ));
                 __m128i offsets = _mm_loadu_si128((const __m128i *)chosen_offsets[mask]);
-                store(scores + kept, _mm256_permutevar8x32_epi32((__m256i)four, load(chosen_doubles[mask])));
+                __m256i chosen = _mm256_permutevar8x32_epi32(_mm256_castpd_si256(four), load(chosen_doubles[mask]));
+                store(scores + kept, chosen);
                 _mm_storeu_si128((__m128i *)(documents + kept), _mm_add_epi32(offsets, _mm_set1_epi32(start + i)));
-                kept += __builtin_popcount(mask);
+                kept += _mm_popcnt_u32(mask);
             }
         for (uint32_t i = 0; i < 32; i += 4) _mm256_storeu_pd(sums + line + i, _mm256_setzero_pd());
     }
     return kept;
 }
 
+AVX2 static uint32_t count_marks_avx2(const uint64_t *marks, uint32_t words) {
+    uint64_t count = 0;
+    UNROLL_8
+    for (uint32_t i = 0; i < words; i++) count += _mm_popcnt_u64(marks[i]);
+    return (uint32_t)count;
+}
+
 /* Returns whether this CPU has them. */
 static int avx2_loops(Loops *loops) {
-    if (!__builtin_cpu_supports("avx2")) return 0;
+    if (!cpu_has_avx2()) return 0;
     fill_tables();
     *loops = (Loops){
         unpack_documents_avx2, unpack_frequencies_avx2, score_avx2, score_short_avx2, locate_avx2, harvest_avx2,
-        list_marks,
+        list_marks, count_marks_avx2,
     };
     return 1;
 }

@@ -3,10 +3,11 @@
 #pragma once
 #include "blocks_avx2.h"
 
-#ifndef __x86_64__
+/* MSVC keeps to AVX2, since these loops have never been compiled by it. */
+#if !defined(__x86_64__) || defined(_MSC_VER)
 static int avx512_loops(Loops *loops) { return 0; }
 #else
-#define AVX512 __attribute__((target("avx512f,avx512bw,avx512vl,avx512vbmi,avx512vbmi2,bmi,bmi2,popcnt")))
+#define AVX512 TARGET("avx512f,avx512bw,avx512vl,avx512vbmi,avx512vbmi2,bmi,bmi2,popcnt")
 #define IN_ORDER _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
 
 /* What moves each of sixteen packed numbers to its lane. */
@@ -30,7 +31,7 @@ AVX512 static inline __m512i unpack16(const uint8_t *in, Layout16 layout) {
 }
 
 AVX512 static void unpack_documents_avx512(const uint8_t *in, uint32_t bits, uint32_t count, uint32_t base,
-                                           uint32_t *restrict out) {
+                                           uint32_t *__restrict out) {
     if (bits > 16) {
         unpack_documents_avx2(in, bits, count, base, out);
         return;
@@ -49,7 +50,8 @@ AVX512 static void unpack_documents_avx512(const uint8_t *in, uint32_t bits, uin
     }
 }
 
-AVX512 static void unpack_frequencies_avx512(const uint8_t *in, uint32_t bits, uint32_t count, uint32_t *restrict out) {
+AVX512 static void unpack_frequencies_avx512(const uint8_t *in, uint32_t bits, uint32_t count,
+                                             uint32_t *__restrict out) {
     if (bits > 16) {
         unpack_frequencies_avx2(in, bits, count, out);
         return;
@@ -94,7 +96,7 @@ AVX512 static uint32_t locate_avx512(Block block, const uint32_t *candidates, ui
         __m512i places = _mm512_add_epi32(IN_ORDER, _mm512_set1_epi32(next));
         _mm512_storeu_si512(found->places + count, _mm512_maskz_compress_epi32(hits, places));
         _mm512_storeu_si512(found->frequencies + count, _mm512_maskz_compress_epi32(hits, ranks));
-        count += __builtin_popcount(hits);
+        count += _mm_popcnt_u32(hits);
         next += taken;
     } while (taken == 16);
     for (uint32_t i = start; i < count; i++)
@@ -118,7 +120,7 @@ AVX512 static uint32_t harvest_avx512(double *sums, uint32_t count, double cutof
                 __m256i places = _mm256_add_epi32(_mm512_castsi512_si256(IN_ORDER), _mm256_set1_epi32(start + i));
                 store(documents + kept, _mm256_maskz_compress_epi32(reaching, places));
                 _mm512_storeu_pd(scores + kept, _mm512_maskz_compress_pd(reaching, eight));
-                kept += __builtin_popcount(reaching);
+                kept += _mm_popcnt_u32(reaching);
             }
         for (uint32_t i = 0; i < 32; i += 8) _mm512_storeu_pd(sums + line + i, _mm512_setzero_pd());
     }
@@ -136,7 +138,7 @@ AVX512 static uint32_t list_marks_avx512(uint64_t *marks, uint32_t words, uint32
             marked |= (uint64_t)_mm512_test_epi64_mask(eight, eight) << i;
         }
         for (; marked; marked &= marked - 1) {
-            uint32_t word = group + _tzcnt_u64(marked), end = kept + __builtin_popcountll(marks[word]);
+            uint32_t word = group + _tzcnt_u64(marked), end = kept + _mm_popcnt_u64(marks[word]);
             __m512i set = _mm512_maskz_compress_epi8(marks[word], bytes_in_order), base = _mm512_set1_epi32(64 * word);
             for (; kept < end; kept += 16, set = _mm512_alignr_epi32(set, set, 4)) {
                 __m512i sixteen = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(set));
@@ -151,10 +153,10 @@ AVX512 static uint32_t list_marks_avx512(uint64_t *marks, uint32_t words, uint32
 
 /* Returns whether this CPU has them. */
 static int avx512_loops(Loops *loops) {
-    if (!__builtin_cpu_supports("avx512vbmi2") || !__builtin_cpu_supports("avx512vl") || !avx2_loops(loops)) return 0;
+    if (!cpu_has_avx512() || !avx2_loops(loops)) return 0;
     *loops = (Loops){
         unpack_documents_avx512, unpack_frequencies_avx512, score_avx2, score_short_avx2, locate_avx512,
-        harvest_avx512, list_marks_avx512,
+        harvest_avx512, list_marks_avx512, count_marks_avx2,
     };
     return 1;
 }

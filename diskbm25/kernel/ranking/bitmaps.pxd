@@ -2,7 +2,8 @@
 
 from libc.stdint cimport uint32_t, uint64_t
 
-from ..base.bits cimport ones, trailing_zeros
+from ..base.bits cimport trailing_zeros
+from ..codec.blocks cimport loops
 from .window cimport MARK_WORDS, WINDOW
 
 cdef struct Bitmap:
@@ -63,7 +64,4 @@ cdef inline void subtract(Bitmap* bitmap, Bitmap* other) noexcept nogil:
 
 
 cdef inline uint32_t size_of(Bitmap* bitmap) noexcept nogil:
-    cdef uint32_t i, size = 0
-    for i in range(MARK_WORDS):
-        size += ones(bitmap.words[i])
-    return size
+    return loops.count_marks(bitmap.words, MARK_WORDS)
