@@ -1,0 +1,1 @@
+"""The kernel on an emulated Arm CPU."""
