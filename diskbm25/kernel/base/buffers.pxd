@@ -9,7 +9,9 @@ from .bits cimport swap_bytes
 cdef extern from *:
     """
     #include <stdint.h>
+    #ifdef __linux__
     #include <sys/mman.h>
+    #endif
     /* A flush writes all over tens of megabytes, where small pages mean many faults and TLB misses. */
     static inline void prefer_huge_pages(void *data, size_t size) {
     #ifdef MADV_HUGEPAGE
