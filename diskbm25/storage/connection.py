@@ -64,11 +64,14 @@ class Connection:
         if latest_header(self._data).main.flags and peeking:  # We never set one.
             raise not_an_index(path)
         self._must_trim = system.FILE_SPANS_MAP and self.writable
-        system.map_in_turn(self._data_file, partial(self._map, extra, locking))
         if system.LMDB_MAY_USE_SEMAPHORES and locking:
             from . import semaphores
 
             self._semaphores = semaphores.Semaphores(lock)
+            self._semaphores.open()
+            self._semaphores.free_readers(self._file)  # py-lmdb reads as it opens.
+        system.map_in_turn(self._data_file, partial(self._map, extra, locking))
+        if self._semaphores:
             self._semaphores.open()
         self._page_size, self._map_size = self._lmdb.stat()["psize"], self._lmdb.info()["map_size"]
         self._cramped = self._map_size < 2 * (self.measure() + extra)

@@ -7,6 +7,7 @@ import os
 import re
 import struct
 import time
+from contextlib import suppress
 
 from .. import system
 from ..kernel.base.guards import Descriptor, Guard
@@ -21,21 +22,29 @@ class Semaphores:
     """Those of an index that this process has open. Close it after LMDB: closing the lock file drops LMDB's locks."""
 
     def __init__(self, lock_file: str) -> None:
-        self._file = Descriptor(lock_file, os.O_RDWR)
+        self._file = Descriptor(lock_file, os.O_RDWR | os.O_CREAT)
         self._readers: system.Semaphore | None = None
         self._writers: system.Semaphore | None = None
 
     def open(self) -> None:
-        """A build of LMDB that has other locks leaves no names in the file, and then there is nothing to do."""
+        """Finds those that the lock file names now. LMDB makes new ones whenever it is the first to open the file.
+
+        A build of LMDB that has other locks leaves no names, and then there is nothing to do.
+        """
+        self._close_semaphores()
         if names := _NAMES.search(system.read_at(self._file.fileno(), _HEAD_BYTES, 0)):
-            self._readers = system.Semaphore(names[1])
-            self._writers = system.Semaphore(names[2])
+            with suppress(FileNotFoundError, PermissionError):  # They are gone, or are another user's.
+                self._readers = system.Semaphore(names[1])
+                self._writers = system.Semaphore(names[2])
 
     def close(self) -> None:
-        for opened in self._readers, self._writers, self._file:
-            if opened is not None:
-                opened.close()
-        self._readers = self._writers = None
+        self._close_semaphores()
+        self._file.close()
+
+    def _close_semaphores(self) -> None:
+        opened, self._readers, self._writers = (self._readers, self._writers), None, None
+        for semaphore in filter(None, opened):
+            semaphore.close()
 
     def free_writers(self, last_commit: int) -> None:
         """For the holder of the writer lock, who knows that whoever else has LMDB's is dead.

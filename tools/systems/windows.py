@@ -41,7 +41,8 @@ class Wine:
             "PYTHONPATH": spelt(Path.cwd()),
             "WINEPREFIX": str(folder / "prefix"),
             "WINEDEBUG": "-all",
-            "WINEDLLOVERRIDES": "mscoree=;mshtml=;winedbg.exe=",  # Nothing may stop to show a dialog.
+            # NumPy needs Microsoft's C runtime, which comes with Python. Nothing may stop to show a dialog.
+            "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree=;mshtml=;winedbg.exe=",
             "WINEPATH": spelt(self._python / "Library" / "bin"),
         }
 
@@ -92,6 +93,7 @@ def spelt(path: Path) -> str:
 def _fetch_python(folder: Path) -> None:
     options = ["-q", "-y", "--platform", "win-64", "-c", "conda-forge"]
     subprocess.run(["micromamba", "create", *options, "-p", folder, f"python={PYTHON}"], check=True)
+    (folder / "DLLs" / "_wmi.pyd").unlink()  # It crashes Wine 8, and `platform` does without it.
 
 
 def main() -> None:
