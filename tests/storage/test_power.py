@@ -7,11 +7,12 @@ import sys
 
 import pytest
 
+if sys.platform != "linux" or not shutil.which("cc"):
+    pytest.skip("the shim needs Linux and cc", allow_module_level=True)
+
 from tools.power import shim
 
 from . import power_cases
-
-pytestmark = pytest.mark.skipif(sys.platform != "linux" or not shutil.which("cc"), reason="the shim needs Linux and cc")
 
 
 @pytest.fixture(scope="module")
