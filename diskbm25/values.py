@@ -56,7 +56,8 @@ def is_decimal(value: object) -> bool:
 
 
 def is_path(value: object) -> bool:
-    return _is_instance(value, "pathlib", "PurePosixPath")
+    """Whether it is a path that `Path` can give back from its text. A pure Windows path elsewhere is not."""
+    return _is_instance(value, "pathlib", "Path") or _is_instance(value, "pathlib", "PurePosixPath")
 
 
 def is_uuid(value: object) -> bool:

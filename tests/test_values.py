@@ -7,7 +7,8 @@ import sys
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 from functools import reduce
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+from types import SimpleNamespace
 from uuid import UUID
 
 import msgpack
@@ -19,6 +20,7 @@ from hypothesis import strategies as st
 import diskbm25
 from diskbm25 import InvalidArgument, InvalidDocument, Tokens, limits
 from diskbm25.storage.packing import new_packer, unpack
+from diskbm25.values import is_path
 
 KEY = UUID("12345678-1234-5678-1234-567812345678")
 MOMENT = datetime(2024, 5, 31, 9, 30)
@@ -133,6 +135,11 @@ def test_numpy_times_of_every_unit(make_index, unit):
     for where in {"at": moment}, {"day": times[0]}, {"at": {"$gte": times[0]}}, {"at": {"$in": times[:1]}}:
         assert list(index.ids(where)) == ["a"]
     assert list(index.ids({"at": times[1]})) == ["0"]
+
+
+def test_a_path_of_windows_is_a_path_there(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pathlib", SimpleNamespace(Path=PureWindowsPath))
+    assert is_path(PureWindowsPath("notes", "oak.txt"))
 
 
 def test_numpy_times_never_become_bare_numbers(make_index):

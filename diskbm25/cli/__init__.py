@@ -17,7 +17,7 @@ from .output import note
 
 class _Verbs(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)  # by group, not by alphabet
+        return list(self.commands)  # The verbs are listed by topic, and not in alphabetical order.
 
 
 @click.group(
@@ -85,12 +85,12 @@ def _run(arguments: list[str]) -> int:
 
 
 def _abandon_output() -> None:
-    """Or Python would try to flush it again as it exits, and complain."""
+    """Points standard output at nothing, since Python would otherwise flush it again as it exits, and complain."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
 def _unwind(number: int, _: object) -> NoReturn:
-    """So that a terminated write cleans up as an interrupted one does."""
+    """Turns a signal into an exception, so that a terminated write cleans up as an interrupted one does."""
     sys.exit(128 + number)
 
 

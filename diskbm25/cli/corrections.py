@@ -8,7 +8,10 @@ from .output import note
 
 
 def offer_correction(settings: Settings, suggest: Callable[[str], str | None], text: str, syntax: bool) -> None:
-    """Under the syntax, names, filters and prefixes are not words to correct, and stay as they were typed."""
+    """Prints "Did you mean" if the text has a correction.
+
+    Under the syntax, the names of fields, filters and prefixes are not words to correct, and stay as they were typed.
+    """
     if not settings.positions:
         return
     fields = "|".join(map(re.escape, settings.fields))

@@ -29,7 +29,7 @@ def open_or_create(
     with ExitStack() as exits:
         try:
             index, new = Index.open(path), False
-        except (IndexNotFound, NotAnIndex):  # an empty folder will do, and `create` refuses any other
+        except (IndexNotFound, NotAnIndex):  # An empty folder will do, and `create` refuses any other.
             settings = wanted if "fields" in wanted else {**wanted, "fields": choose_fields()}
             settings = _with_filters(settings, usual_filters)
             try:

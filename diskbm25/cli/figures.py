@@ -24,7 +24,7 @@ def show_grid(found: Evaluation, as_json: bool) -> None:
 
 
 def show_figures(figures: Figures, grid: Evaluation | None, per_query: bool, as_json: bool) -> None:
-    """An index's JSON has its `grid` too, as it does without --per-query."""
+    """Prints one side's figures. An index's JSON has its `grid` too, as it does without --per-query."""
     if as_json:
         say_json({**(_grid_facts(grid) if grid else {}), **_facts(figures, per_query)})
         return
@@ -44,7 +44,7 @@ def show_comparison(
     per_query: bool,
     as_json: bool,
 ) -> None:
-    """Both sides have the same queries."""
+    """Prints how two sides differ. They must have the same queries."""
     first, second = sides
     if as_json:
         facts = {"first": _facts(first, per_query), "second": _facts(second, per_query), "test": test}

@@ -20,13 +20,16 @@ def fetches_with_search(reader: Searchable, wanted: bool) -> bool:
 
 
 def say_hits_json(facts: dict[str, Any], reader: Searchable, hits: Hits) -> None:
-    """The hits come from a search that was given `fetches_with_search` as its `documents`."""
+    """Prints hits as JSON. Their search must have been given `fetches_with_search` as its `documents`."""
     whole: Iterable[Hit] = with_documents(reader, hits) if isinstance(reader, Reader) else hits
     say_json_list(facts, "hits", (presentable(hit)._asdict() for hit in whole))
 
 
 def show_hits(reader: Searchable, hits: Hits, previewer: Previewer, offset: int, as_json: bool) -> None:
-    """A terminal is not shown scores that are all 0, as they are with no query. A pipe's columns keep their places."""
+    """Prints a page of hits.
+
+    A terminal is not shown scores that are all 0, as they are with no query. A pipe's columns keep their places.
+    """
     if as_json:
         say_hits_json({}, reader, hits)
         return

@@ -28,7 +28,7 @@ class Parsed(click.ParamType):  # type: ignore[type-arg]  # older clicks cannot 
 
 
 def items(text: str) -> list[str]:
-    """Between commas. One that has a comma goes in double quotes."""
+    """Splits a flag's value at its commas. An item that has a comma goes in double quotes."""
     return [item for item in next(csv.reader([text], skipinitialspace=True)) if item]
 
 
@@ -46,7 +46,7 @@ def _fields(text: str) -> dict[str, int]:
 
 
 def _field_weights(text: str) -> dict[str, float]:
-    """A search's weights, unlike an index's, may be fractions."""
+    """Reads a search's `--fields`, whose weights, unlike an index's, may be fractions."""
     weights = {}
     for item in items(text):
         name, colon, weight = map(str.strip, item.rpartition(":"))
@@ -121,7 +121,7 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[_Verb], _Verb]:
 
 
 def given(flags: dict[str, Any]) -> dict[str, Any]:
-    """Without those that were left out, so that the library's defaults are the only ones."""
+    """Drops the flags that were left out, so that the library's defaults are the only ones."""
     return {name: value for name, value in flags.items() if value is not None and value != ()}
 
 

@@ -1,16 +1,12 @@
 """All that the command line prints goes through here, so that users' text stays text."""
 
 import json
-import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import IO, Any
+from collections.abc import Iterable, Mapping, Sequence
 
 import click
 
-from .. import InvalidArgument
 from ..frontend.helpers import for_json
 
 # C0, DEL and C1; line and paragraph separators; bidi embeddings, overrides and isolates; lone surrogates.
@@ -18,7 +14,7 @@ _HARMFUL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udff
 
 
 def harmless(text: str) -> str:
-    """With each control character spelt as its escape."""
+    """Spells each control character as its escape, so that it cannot act on a terminal."""
     return _HARMFUL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
@@ -27,7 +23,7 @@ def say(text: str) -> None:
 
 
 def note(text: str) -> None:
-    """For the person, and not for the next program in the pipe."""
+    """Prints to standard error, for the person and not for the next program in the pipe."""
     click.echo(harmless(text), err=True)
 
 
@@ -48,7 +44,7 @@ def on_terminal() -> bool:
 
 
 def say_table(rows: Sequence[Sequence[object]]) -> None:
-    """Aligned on a terminal, and separated by tabs in a pipe."""
+    """Prints rows, aligned on a terminal and separated by tabs in a pipe."""
     table = [[f"{cell:.4f}" if isinstance(cell, float) else harmless(str(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for row in table:
@@ -56,7 +52,7 @@ def say_table(rows: Sequence[Sequence[object]]) -> None:
 
 
 def say_json(value: object, indent: int | None = None) -> None:
-    """Strict JSON in UTF-8, whatever the locale."""
+    """Prints strict JSON in UTF-8, whatever the locale."""
     click.echo(json_text(for_json(value), indent).encode())
 
 
@@ -69,7 +65,7 @@ def say_json_list(facts: Mapping[str, object], name: str, items: Iterable[object
 
 
 def json_text(value: object, indent: int | None = None) -> str:
-    """Of a value that has been through `for_json`."""
+    """Writes a value that has been through `for_json` as JSON, with each control character escaped."""
     lines = json.dumps(value, ensure_ascii=False, indent=indent).split("\n")
     return "\n".join(_HARMFUL.sub(lambda found: f"\\u{ord(found[0]):04x}", line) for line in lines)
 
@@ -79,24 +75,3 @@ def report(as_json: bool, facts: Mapping[str, object], sentence: str) -> None:
         say_json(facts)
     else:
         say(sentence)
-
-
-@contextmanager
-def new_file(name: str) -> Iterator[IO[bytes]]:
-    """It is removed again if the body raises, so that a part is never taken for the whole."""
-    import gzip
-
-    if name == "-":
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-        return
-    try:
-        file: Any = gzip.open(name, "xb", compresslevel=6) if name.lower().endswith(".gz") else open(name, "xb")  # noqa: SIM115
-    except FileExistsError:
-        raise InvalidArgument(f"{name} exists; remove it, or choose another name") from None
-    try:
-        with file:
-            yield file
-    except BaseException:
-        os.remove(name)
-        raise

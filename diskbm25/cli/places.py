@@ -60,7 +60,7 @@ def on_shards(verb: click.Command) -> click.Command:
 
 @contextmanager
 def open_shards(place: str, scheduler: str | None) -> Iterator[Shards | ClusterShards]:
-    """Dask is imported only to reach a cluster."""
+    """Opens a build's folder, or paths between commas, or a cluster's shards. Only the last imports Dask."""
     from ..shards import Shards
 
     if scheduler is not None:
@@ -80,7 +80,10 @@ def open_shards(place: str, scheduler: str | None) -> Iterator[Shards | ClusterS
 
 
 def shards_at(place: str) -> Shards | None:
-    """None if it names one index, which may have a comma in its name, and with --watch need not exist yet."""
+    """Opens the shards that the argument names, or gives None if it names one index.
+
+    That index may have a comma in its name, and with --watch it need not exist yet.
+    """
     from ..shards import Shards, shard_names
 
     if os.path.exists(place):

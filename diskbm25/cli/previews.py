@@ -33,7 +33,7 @@ class Previewer(NamedTuple):
     flags: dict[str, Any]
 
     def previews(self, reader: Searchable, ids: Sequence[str]) -> Iterable[Preview]:
-        """Each shard makes those of its own hits, and so analyses the query once for them all."""
+        """Gives each hit's preview. A shard makes those of its own hits, and so analyses the query only once."""
         if not ids or not reader.settings.store:
             return [_BLANK] * len(ids)
         options = wording(self.flags) if self.query else {}

@@ -30,7 +30,7 @@ from .searching import BuildReport, ClusterShards
 
 OnError = Callable[[Error], object]
 
-ROUNDS = 4  # of redoing what lost workers had
+ROUNDS = 4  # What lost workers had is redone, in up to so many rounds.
 
 
 class _Job(NamedTuple):
@@ -39,7 +39,7 @@ class _Job(NamedTuple):
     shards: int
     memory_mb: float
     settings: Mapping[str, Any]
-    chosen: Settings  # what the client's packages made of them
+    chosen: Settings  # These are the settings as the client's packages resolved them.
 
     @property
     def scratch(self) -> str:
@@ -95,7 +95,7 @@ def build(
     try:
         added, skipped = _Run(client, job, parts, on_error, progress).run()
     except BaseException:
-        with suppress(Exception):  # the first error says more
+        with suppress(Exception):  # The first error says more than one from cleaning up would.
             discard(client, job.folder, job.build, shards=True)
         raise
     discard(client, job.folder, job.build)
@@ -231,7 +231,7 @@ def _index(job: _Job, shard: int, files: list[RemoteFile], topic: str) -> Remote
         try:
             os.rename(compact, finished)
         except OSError:
-            if not os.path.exists(finished):  # or another try was first, with the same documents
+            if not os.path.exists(finished):  # If it exists, another try was first, with the same documents.
                 raise
     system.sync(job.folder)  # so that the rename outlasts a power cut
     return None

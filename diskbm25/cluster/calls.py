@@ -59,8 +59,8 @@ def _local_cluster(workers: int | None) -> Any:
         memory_limit=0,  # Dask would count the pages of a mapped index as the worker's own, and kill it
         host="127.0.0.1",
         dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # its health routes would insist on port 8787
-        silence_logs=logging.CRITICAL,  # what goes wrong is raised
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # Its health routes would insist on port 8787.
+        silence_logs=logging.CRITICAL,  # Whatever goes wrong is raised, so the logs would only repeat it.
     )
 
 
@@ -72,7 +72,7 @@ def call_all(client: Client, call: Call[Answer]) -> dict[str, Answer]:
 
 def call_one(client: Client, address: str, call: Call[Answer]) -> Answer:
     reply = None
-    if client.nthreads([address]):  # or the scheduler would keep trying to connect
+    if client.nthreads([address]):  # The scheduler would keep trying to connect to a worker that has gone.
         reply = client.run(_serve, dumps(call), workers=[address], on_error="return")[address]
     if reply is None or isinstance(reply, Exception):
         raise _gone(address)
@@ -80,7 +80,7 @@ def call_one(client: Client, address: str, call: Call[Answer]) -> Answer:
 
 
 def call_peer(address: str, call: Call[Answer]) -> Answer:
-    """From a task, straight to another worker, so that a build's documents do not pass through the scheduler."""
+    """Calls another worker straight from a task, so that a build's documents do not pass through the scheduler."""
     worker = distributed.get_worker()
 
     async def send() -> Any:
@@ -96,7 +96,10 @@ def call_peer(address: str, call: Call[Answer]) -> Answer:
 
 
 async def _serve(call: bytes, dask_worker: Any) -> bytes:
-    """On a thread, since the worker's event loop must go on. Errors are replies, to tell them from a lost worker."""
+    """Runs a call on a worker, on a thread so that its event loop goes on.
+
+    An error is sent as a reply, so that the client can tell it from a lost worker.
+    """
 
     def reply() -> bytes:
         try:

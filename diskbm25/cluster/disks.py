@@ -30,7 +30,7 @@ class RemoteFile(NamedTuple):
 
 
 def scratch_folder(folder: str, job: str) -> str:
-    """For a job's unfinished files. It is beside the shards, so that a finished one can be renamed into place."""
+    """Names the folder of a job's unfinished files. It is beside the shards, so that one can be renamed into place."""
     return os.path.join(folder, _SCRATCH + job)
 
 
@@ -90,12 +90,12 @@ def _discard(folder: str, job: str, shards: bool, _: str) -> None:
             for name in shard_names(folder):
                 if job in ("*", name.build):
                     _delete(os.path.join(folder, str(name)))
-        with suppress(OSError):  # it holds something else, which stays
+        with suppress(OSError):  # The folder stays if it holds something else.
             os.rmdir(folder)
 
 
 def _delete(tree: str) -> None:
-    """Workers that have the same disk are all at it, so a file that has gone is no error."""
+    """Removes a folder. Workers that share a disk all do so at once, so a file that has gone is no error."""
     shutil.rmtree(tree, ignore_errors=True)
     with suppress(FileNotFoundError):
         shutil.rmtree(tree)

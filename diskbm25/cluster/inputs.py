@@ -34,7 +34,7 @@ def parts_of(source: Any, options: Mapping[str, Any]) -> Parts:
     if "-" in paths:
         raise InvalidArgument("workers cannot read this process's standard input; save it to a file")
     if all(map(os.path.exists, paths)):
-        sources.read(*paths, **options)  # which refuses inputs whose ids would clash
+        sources.read(*paths, **options)  # This refuses inputs whose ids would clash.
     groups = [list(paths)] if options.get("number") else [[path] for path in paths]  # numbers run on across files
     return Parts(groups, partial(_read_files, **options))
 

@@ -152,7 +152,7 @@ class ClusterShards(Sharded):
 
     def _copy(self, destination: str, placement: Placement) -> None:
         job, send = uuid4().hex, partial(call_one, self._client)
-        shutil.rmtree(destination, ignore_errors=True)  # an earlier try's
+        shutil.rmtree(destination, ignore_errors=True)  # An earlier try may have left part of a copy.
         for name, worker in placement.holders.items():
             os.makedirs(copy := os.path.join(destination, str(name)))
             try:

@@ -9,7 +9,7 @@ from .. import AnalyzerFunction, Index, Snapshot, SnapshotExpired
 from ..shards import Question, ShardLost, ShardName
 from .calls import Answer
 
-LEASE_SECONDS = 300  # after which a client that has not come back for the next round is taken for dead
+LEASE_SECONDS = 300  # A client that has not come back for its next round by then is taken for dead.
 
 _open: dict[str, Index] = {}
 _leases: dict[tuple[str, str], tuple[dict[ShardName, Snapshot], threading.Timer]] = {}
@@ -67,7 +67,7 @@ def release(lease: str, worker: str) -> dict[ShardName, Snapshot]:
 
 
 def close_all(folder: str) -> None:
-    """Each closes once the searches that are using it have ended."""
+    """Lets go of a folder's open shards. Each closes once the searches that are using it have ended."""
     for path in list(_open):
         if os.path.dirname(path) == os.path.abspath(folder):
             _open.pop(path, None)

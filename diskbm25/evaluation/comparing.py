@@ -11,7 +11,7 @@ from .measuring import Figures
 TESTS = "t", "randomization"
 """The significance tests that `compare` offers."""
 _SAMPLES = 100_000  # With these, a p-value near 0.05 has a standard error of 0.0007.
-_SIGNS_A_BATCH = 1 << 20
+_SIGNS_PER_BATCH = 1 << 20
 _ROUNDING = 1e-12  # Sums of the same fractions in another order differ by less.
 
 
@@ -113,6 +113,6 @@ def _random_swaps(queries: int) -> Iterator[Any]:
     """The seed is fixed, so that the same figures always give the same p-value."""
     import numpy as np
 
-    random, size = np.random.default_rng(0), max(1, _SIGNS_A_BATCH // queries)
+    random, size = np.random.default_rng(0), max(1, _SIGNS_PER_BATCH // queries)
     for start in range(0, _SAMPLES, size):
         yield random.integers(2, size=(min(size, _SAMPLES - start), queries), dtype=bool)

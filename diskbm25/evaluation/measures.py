@@ -12,7 +12,7 @@ _NO_DOCUMENT = "\x7f"  # no hit has this id, since control characters are percen
 
 
 class Measure:
-    """Each is computed alone, since in one call ir-measures can give a measure the options of another."""
+    """One measure. Each is computed alone, since in one call ir-measures can give a measure the options of another."""
 
     def __init__(self, name: str) -> None:
         with needs("eval"):
@@ -28,7 +28,7 @@ class Measure:
             if _is_in_range(self._measure.params):
                 ir_measures.evaluator([self._measure], {"1": {"document": 1}})
                 return
-        except Exception:  # it has no error class of its own
+        except Exception:  # ir-measures has no error class of its own.
             pass
         advice = "write one like nDCG@10, MAP, P@5 or R(rel=2)@100"
         raise InvalidArgument(f"ir-measures cannot compute {name!r:.80}; {advice}")

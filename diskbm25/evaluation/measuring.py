@@ -264,7 +264,7 @@ def _respelt(by_id: Mapping[str, _Value]) -> dict[str, _Value]:
 
 
 def _best(scores: Mapping[str, float], k: int, ignored: str | None) -> dict[str, float]:
-    """Of equal scores the greatest id comes first, as in trec_eval."""
+    """Gives the best `k` of a query's hits. Of equal scores the greatest id comes first, as in trec_eval."""
     ranked = nlargest(k, ((score, id) for id, score in _respelt(scores).items() if id != ignored))
     return {id: score for score, id in ranked}
 

@@ -11,15 +11,15 @@ from ..query import Request
 from ..testsets.queries import Query
 from .inputs import Queries, as_id, as_queries, require_reader
 
-_HITS_A_BATCH = 1 << 18
-_QUERIES_A_BATCH = 512
+_HITS_PER_BATCH = 1 << 18
+_QUERIES_PER_BATCH = 512
 # White space would shift a run's columns, and the rest would act on a terminal or not encode.
 _UNSAFE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def batches(queries: Iterable[Query], k: int) -> Iterator[list[Query]]:
     """Groups the queries into batches that are small enough for their hits to take little memory."""
-    rest, size = iter(queries), max(1, min(_QUERIES_A_BATCH, _HITS_A_BATCH // max(k, 1)))
+    rest, size = iter(queries), max(1, min(_QUERIES_PER_BATCH, _HITS_PER_BATCH // max(k, 1)))
     while batch := list(islice(rest, size)):
         yield batch
 
@@ -41,7 +41,7 @@ def search_queries(reader: Reader, queries: Queries, k: int = 10, **options: Any
     """
     require_reader(reader)
     options = reusable(options)
-    reader.search_many([], k, **options)  # so that a wrong option is not blamed on a query
+    reader.search_many([], k, **options)  # A wrong option fails here, and is not blamed on a query.
     for batch in batches(as_queries(queries), k):
         try:
             answers = reader.search_many([query.text for query in batch], k, **options)

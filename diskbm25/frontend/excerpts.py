@@ -50,7 +50,7 @@ def whole_excerpt(text: str, mark: Highlighter, reach: int, most: int) -> Excerp
 
 
 def _stretches(text: str, reach: int) -> Iterator[tuple[int, str]]:
-    """Each ends with a line if it can, and else with a word."""
+    """Yields stretches of the text with their offsets. Each ends with a line if it can, and else with a word."""
     start = 0
     while start < min(reach, len(text)):
         end = start + _STRETCH

@@ -3,9 +3,10 @@
 from ..analysis.languages import LANGUAGES
 from ..reader import Reader
 from ..schema.comparison import analysis_differences
+from ..schema.keys import is_pattern
 from ..schema.settings import RULES, Settings, has_own_stop_words, revised
 
-__all__ = ["has_own_stop_words", "is_outdated", "require_analysis", "usual_stop_words"]
+__all__ = ["has_own_stop_words", "is_outdated", "pattern_prefixes", "require_analysis", "usual_stop_words"]
 
 
 def is_outdated(settings: Settings) -> bool:
@@ -14,6 +15,11 @@ def is_outdated(settings: Settings) -> bool:
         return True
     can_compare = settings.analyzer is None and settings.language in LANGUAGES
     return can_compare and bool(analysis_differences(settings, revised(settings, None, {})))
+
+
+def pattern_prefixes(settings: Settings) -> dict[str, str]:
+    """Maps each filter that is a pattern, such as `meta.*`, to the prefix of the names that it covers."""
+    return {key: key[:-1] for key, kind in settings.filters.items() if is_pattern(key, kind)}
 
 
 def usual_stop_words(settings: Settings) -> tuple[str, ...]:

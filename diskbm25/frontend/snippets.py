@@ -39,7 +39,10 @@ def snippet(
     reach: int | None = None,
     spaces: re.Pattern[str] = _SPACES,
 ) -> Snippet:
-    """It is sought in the first `reach` characters of the named fields, or of all, where `spaces` become one."""
+    """Finds the best snippet in the first `reach` characters of the named fields, or of all the searched ones.
+
+    Each stretch that `spaces` matches becomes one space.
+    """
     most = None if reach is None else 2 * reach
     fields = (field_text(value_at(document, name, settings.rules))[:most] for name in names or settings.fields)
     text = " | ".join(filter(None, (spaces.sub(" ", field).strip() for field in fields)))

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from .. import limits
 from ..textfiles.listings import bad
-from ..textfiles.streams import BadInput, display_name, marked_encoding, open_stream
+from ..textfiles.streams import read_small_text
 
-_FILE_BYTES = 16 << 20
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _PIECE = re.compile(r"\\.|=>|(?<=\s)# .*|[^\\=,，#]+|.")
 _OTHER_SEPARATOR = re.compile(r"[;|\t=]|->")
@@ -35,19 +34,12 @@ def read_synonyms(path: str) -> dict[str, list[str]]:
 
 
 def _lines(path: str) -> Iterator[tuple[int, str]]:
-    """Those that are neither blank nor comments, with their numbers."""
-    with open_stream(path, lambda size: None) as stream:
-        content = stream.read(_FILE_BYTES + 1)
-    if len(content) > _FILE_BYTES:
-        raise BadInput(f"{display_name(path)} has over {_FILE_BYTES:,} bytes; keep fewer synonyms")
-    try:
-        text = content.decode(marked_encoding(content) or "utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise bad(path, error.object.count(b"\n", 0, error.start) + 1, "this is not UTF-8; save it as UTF-8") from None
+    """Yields the lines that are neither blank nor comments, with their numbers."""
+    text = read_small_text(path, "keep fewer synonyms")
     for number, found in enumerate(_LINE.finditer(text), 1):
         line = found[1].removeprefix("\ufeff").strip()  # Files that were joined end to end each bring their mark.
         if "\0" in line:
-            raise bad(path, number, "this is not UTF-8; save it as UTF-8")
+            raise bad(path, number, "this is not UTF-8; save the file as UTF-8")
         if line and not line.startswith("#"):
             yield number, line
 

@@ -51,7 +51,9 @@ class Watcher:
                 self._stop.wait(_BUILDER_SECONDS)
             changed = None
         reading = self._reading if is_new else {}
-        loaded = sync_folder(index, self._folder, changed, on_skip=skipped.append, progress=self._go_on, **reading)
+        loaded = sync_folder(
+            index, self._folder, changed, on_skip=skipped.append, progress=self._raise_if_stopped, **reading
+        )
         for line in skipped_lines(each for each in skipped if each not in self._reported):
             self._warn(f"skipped {line}")
         if is_new and loaded.ignore_file:
@@ -138,7 +140,7 @@ class Watcher:
             return True
         return any(os.path.isdir(path) or os.path.basename(path) == ".gitignore" for path in paths)
 
-    def _go_on(self, _: int) -> None:
+    def _raise_if_stopped(self, _: int) -> None:
         if self._stop.is_set():
             raise _Stopped
 

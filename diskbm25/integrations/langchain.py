@@ -12,7 +12,7 @@ from typing import Annotated, Any, TypeVar
 from .. import Index, IndexExists, IndexNotFound, InvalidArgument, InvalidDocument, NotAnIndex, Settings
 from ..frontend.helpers import needs
 from ..frontend.provisional import provisional_index
-from .metadata import flatten, id_text, infer_filters, shelve, unflatten
+from .metadata import flatten, hide_long_strings, id_text, infer_filters, unflatten
 from .scope import Scope
 
 with needs("langchain"):
@@ -36,16 +36,16 @@ _FIXED_SCOPE = "scope is fixed when the retriever is made; narrow it with filter
 class _Retriever(BaseRetriever):
     """All that the two public classes share. They differ in what `delete` returns."""
 
-    model_config = ConfigDict(extra="forbid")  # a misspelt filter must not pass for none
+    model_config = ConfigDict(extra="forbid")  # A misspelt `filter` would otherwise be taken for no filter.
 
     index: Index
     k: int = 4
-    filter: dict[str, Any] | None = None  # a default, which a call may replace
+    filter: dict[str, Any] | None = None
     # No call can replace this filter. It is copied, so that the caller may use its dict again for another tenant.
     scope: Annotated[dict[str, Any] | None, AfterValidator(deepcopy)] = Field(default=None, frozen=True)
-    search_kwargs: dict[str, Any] = Field(default_factory=dict)  # other options of `Index.search`
-    content_key: str = "text"  # the field that is the `page_content`
-    score_key: str | None = None  # the metadata key that is given the score
+    search_kwargs: dict[str, Any] = Field(default_factory=dict)
+    content_key: str = "text"
+    score_key: str | None = None
 
     def __init__(self, **fields: Any) -> None:
         super().__init__(**fields)
@@ -98,7 +98,7 @@ class _Retriever(BaseRetriever):
             try:
                 with Index.open(path, analyzer=options.get("analyzer")) as existing:
                     options["filters"] = existing.settings.filters
-            except (IndexNotFound, NotAnIndex):  # an empty folder will do, and `create` refuses any other
+            except (IndexNotFound, NotAnIndex):  # An empty folder will do, and `create` refuses any other.
                 documents = list(map(_checked, documents))
                 typed = infer_filters((document.metadata for document in documents), content_key)
                 options["filters"] = {**typed, "*": "any"}
@@ -146,7 +146,7 @@ class _Retriever(BaseRetriever):
         def flattened(settings: Settings) -> Iterator[dict[str, Any]]:
             for document, given in _paired(map(_checked, documents), ids, "ids"):
                 id, metadata = document.id if given is None else given, scope.stamped(document.metadata)
-                flat = shelve(
+                flat = hide_long_strings(
                     flatten(id, document.page_content, metadata, self.content_key, settings.filters), settings
                 )
                 scope.admit(flat)
@@ -194,7 +194,7 @@ class _Retriever(BaseRetriever):
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **options: Any
     ) -> list[Document]:
-        options.pop("verbose", None)  # LangChain's own, which it passes on
+        options.pop("verbose", None)  # LangChain passes on this option of its own.
         scored = self.search_with_scores(query, **options)
         if self.score_key is not None:
             for document, score in scored:

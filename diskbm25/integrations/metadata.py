@@ -10,17 +10,20 @@ from .. import InvalidDocument, Settings
 from ..frontend.helpers import encode_id, value_at
 from ..frontend.hits import field_text
 
-_ASIDE = "_metadata"  # holds the metadata whose keys the id and the text have taken
+_ASIDE = "_metadata"  # This key holds the metadata whose own keys the id and the text have taken.
 _FILTER_TYPES = (str, int, float, bool, date, datetime)
-_LONGEST_LABEL = 1000  # characters; a longer string is prose, which nobody filters by
-_LONGEST_UNDECLARED = 1 << 16  # characters; a longer string is a page or an image, and could overfill the filters
-_SHELF = 0  # a key under `_ASIDE`. Filters pass over it, since it is no string
+_LONGEST_LABEL = 1000  # A longer string is prose, which nobody filters by.
+_LONGEST_UNDECLARED = 1 << 16  # A longer string is a page or an image, and could overfill the filters.
+_LONG_STRINGS = 0  # This is a key under `_ASIDE`. Filters pass over it, since it is no string.
 
 
 def flatten(
     id: str | None, text: str, metadata: Mapping[str, Any], content_key: str, filters: Container[str]
 ) -> dict[str, Any]:
-    """Without an id it gets a digest of the rest, so that loading the same documents again changes nothing."""
+    """Makes the flat document.
+
+    One with no id gets a digest of the rest, so that loading the same documents again changes nothing.
+    """
     if id is None:
         id = blake2b(ascii((text, sorted(metadata.items(), key=ascii))).encode(), digest_size=16).hexdigest()
     document = {**metadata, "id": id, content_key: text}
@@ -34,7 +37,7 @@ def flatten(
     return {**document, _ASIDE: aside} if aside else document
 
 
-def shelve(document: dict[str, Any], settings: Settings) -> dict[str, Any]:
+def hide_long_strings(document: dict[str, Any], settings: Settings) -> dict[str, Any]:
     """Moves very long strings out of the reach of a `*` filter, unless the settings name their keys."""
     if "*" not in settings.filters:
         return document
@@ -44,7 +47,7 @@ def shelve(document: dict[str, Any], settings: Settings) -> dict[str, Any]:
     if not long:
         return document
     kept = {key: value for key, value in document.items() if key in named or key not in long}
-    return {**kept, _ASIDE: {key: value for key, value in aside.items() if key not in long} | {_SHELF: long}}
+    return {**kept, _ASIDE: {key: value for key, value in aside.items() if key not in long} | {_LONG_STRINGS: long}}
 
 
 def unflatten(document: Mapping[str, Any], content_key: str, rules: int) -> tuple[str, dict[str, Any]]:
@@ -52,7 +55,7 @@ def unflatten(document: Mapping[str, Any], content_key: str, rules: int) -> tupl
     metadata = {key: value for key, value in document.items() if key not in ("id", content_key)}
     if isinstance(metadata.get(_ASIDE), dict):
         aside = dict(metadata.pop(_ASIDE))
-        metadata.update(aside.pop(_SHELF, {}))
+        metadata.update(aside.pop(_LONG_STRINGS, {}))
         metadata.update(aside)
     return field_text(value_at(document, content_key, rules), "\n"), metadata
 

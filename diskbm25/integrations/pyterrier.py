@@ -200,7 +200,7 @@ def _documents(records: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]]
 
 
 def _checked(options: Mapping[str, Any]) -> dict[str, Any]:
-    """They are kept in a form that any number of searches can use."""
+    """Checks a search's options, and gives them in a form that any number of searches can use."""
     if options.get("sort"):
         raise InvalidArgument("PyTerrier orders results by score, so sort would be lost; leave it out")
     return Request.of(options).options()

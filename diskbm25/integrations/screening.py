@@ -61,7 +61,7 @@ def has_kind(name: str, kinds: Iterable[str]) -> Where:
 
 
 def one_of(name: str, operands: Iterable[Any]) -> Where:
-    """Python takes True for 1 and False for 0, and the index does not."""
+    """Tests for any of these values. Python takes True for 1 and the index does not, so both are given."""
     values = list(operands)
     twins = [twin for value in values if value in (0, 1) for twin in (bool(value), int(value))]
     return {name: {"$in": values + twins}}

@@ -67,7 +67,7 @@ class Signature:
         return schema
 
     def read(self, sent: Mapping[str, Any]) -> dict[str, Any]:
-        """Models often send null for an argument that they leave out, and a number as text, so both are taken."""
+        """Checks a call's arguments. Null stands for one left out, and text for a number, as models often send."""
         given = {name: value for name, value in sent.items() if value is not None}
         try:
             checked: Struct = msgspec.convert(given, self._struct, strict=False)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from .. import Settings
+from ..frontend.settings import pattern_prefixes
 from . import limits
 from .replies import cut
 from .searching import Searchable
@@ -61,19 +62,24 @@ def _filters(reader: Searchable) -> str:
     kinds = {key: kind.__name__ for key, kind in settings.filters.items()}
     if not kinds:
         return "This index has no filters, so `where`, `sort`, `group_by` and `facets` cannot be used."
-    stems = tuple(key[:-1] for key, kind in kinds.items() if kind == "any" and (key == "*" or key.endswith(".*")))
-    named = [f"{key} ({kind})" for key, kind in kinds.items() if not (key.endswith("*") and key[:-1] in stems)]
+    patterns = pattern_prefixes(settings)
+    prefixes = tuple(patterns.values())
+    named = [f"{key} ({kind})" for key, kind in kinds.items() if key not in patterns]
     sentences = [f"Filters: {_listed(named)}."] if named else []
-    if stems:
-        scope = "Every other stored key" if "" in stems else f"Every key that starts with {_listed(stems, ' or ')}"
-        seen = {name: None for name in _sampled_names(reader) if name.startswith(stems) and _is_open(settings, name)}
+    if prefixes:
+        scope = (
+            "Every other stored key" if "" in prefixes else f"Every key that starts with {_listed(prefixes, ' or ')}"
+        )
+        seen = {
+            name: None for name in _sampled_names(reader) if name.startswith(prefixes) and _is_implied(settings, name)
+        }
         sentences.append(
             f"{scope} is a filter of any type" + (f", such as {_listed(seen)}." if seen else ", as in hits' values.")
         )
     return " ".join(sentences)
 
 
-def _is_open(settings: Settings, name: str) -> bool:
+def _is_implied(settings: Settings, name: str) -> bool:
     """Whether only a pattern makes the name a filter."""
     return name != "id" and name not in settings.filters and name not in settings.fields
 

@@ -57,7 +57,7 @@ def _question(reader: Searchable, arguments: Mapping[str, Any], notes: list[str]
 
 
 def _respelt(reader: Searchable, query: str, request: Request) -> str | None:
-    """A prefix, or the name of a field or a filter, need not be a word of any document, and is no misspelling."""
+    """Suggests a spelling, unless the query has a prefix, a field or a filter, which need not be a known word."""
     is_whole_words = not request.prefix and not (request.syntax and any(mark in query for mark in "*:"))
     return reader.suggest(query) if reader.settings.positions and is_whole_words else None
 

@@ -47,9 +47,9 @@ def serve_folder(
 
 
 def _build(index: Index, folder: str, reading: Mapping[str, Any], conversation: Future[None]) -> None:
-    def go_on(_bytes: int) -> None:
+    def raise_if_gone(_bytes: int) -> None:
         if conversation.done():
             raise _ClientGone
 
-    corpus = read(folder, format="text", on_skip=lambda _: None, progress=go_on, **reading)
+    corpus = read(folder, format="text", on_skip=lambda _: None, progress=raise_if_gone, **reading)
     load(index, corpus, commit_every=_COMMIT_EVERY, timeout=_WAIT_SECONDS)

@@ -54,7 +54,7 @@ class Tools(NamedTuple):
         return types.ListToolsResult(tools=tools)
 
     def call(self, name: str, sent: Mapping[str, Any]) -> types.CallToolResult:
-        """A failure is a result too, since clients show the model those and not the protocol's errors."""
+        """Runs a tool. A failure is a result too, since clients show the model those and not the protocol's errors."""
         notes = [notice] if (notice := self.notice()) else []
         try:
             reply = self._answer(name, sent, notes)
@@ -76,5 +76,5 @@ def _result(text: str, is_error: bool = False) -> types.CallToolResult:
 
 
 def _sendable(text: str) -> str:
-    """A lone surrogate, as in a file name that is not UTF-8, would end the connection. JSON can read its escape."""
+    """Escapes lone surrogates, as in a file name that is not UTF-8, since one would end the connection."""
     return text.encode("utf-8", "backslashreplace").decode()

@@ -71,7 +71,7 @@ class _Api:
         if not self._writable:
             advice = "start it with --writable" if isinstance(self._index, Index) else "write to a shard itself"
             raise ReadOnly(f"this server only reads; {advice}")
-        # No page can send this type to another site without that site's leave.
+        # A browser lets no page send this type to another site without that site's consent.
         if headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
             raise HTTPException(415, "send a write with Content-Type: application/json")
 

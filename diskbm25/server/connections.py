@@ -9,7 +9,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResp
 
 from . import limits, wire
 
-_CHECKS_A_STALL = 30
+_CHECKS_PER_STALL = 30
 
 
 class Connection(HttpToolsProtocol):
@@ -72,7 +72,7 @@ class Connection(HttpToolsProtocol):
         self._seconds_left = min(limits.STALL_SECONDS, self._seconds_left + moved_bytes / limits.BYTES_A_SECOND)
 
     def _schedule_check(self) -> None:
-        interval = limits.STALL_SECONDS / _CHECKS_A_STALL
+        interval = limits.STALL_SECONDS / _CHECKS_PER_STALL
         self._next_check = self.loop.call_later(interval, self._check, interval)
 
     def _check(self, interval: float) -> None:

@@ -52,7 +52,7 @@ def _in_excerpts(settings: Settings, hit: Hit, names: list[str], mark: Highlight
 
 
 def _without(document: messages.Document, excerpts: dict[str, messages.Excerpt]) -> messages.Document:
-    """The fields that have excerpts may be long, so they are not sent again."""
+    """Drops the fields that have excerpts, since they may be long."""
     return {key: value for key, value in without_line_map(document).items() if key not in excerpts}
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from .. import InvalidArgument
 from ..frontend.helpers import leaves
+from ..frontend.settings import pattern_prefixes
 from . import limits, messages
 from .edges import round_edges
 from .shards import Commit
@@ -20,13 +21,14 @@ _TYPES = {bool: "bool", int: "float", float: "float", date: "date", datetime: "d
 
 def surveyed(commit: Commit) -> messages.Keys:
     filters = {key: kind.__name__ for key, kind in commit.settings.filters.items()}
-    stems = tuple(key[:-1] for key, kind in filters.items() if kind == "any" and (key == "*" or key.endswith(".*")))
-    seen: dict[str, list[Any]] = defaultdict(list, {key: [] for key in filters if key[:-1] not in stems})
+    patterns = pattern_prefixes(commit.settings)
+    prefixes = tuple(patterns.values())
+    seen: dict[str, list[Any]] = defaultdict(list, {key: [] for key in filters if key not in patterns})
     files = False
     for document in _sample(commit) if commit.settings.store else ():
         files = files or _is_from_a_file(document)
         for name, value in leaves(document, lambda name: name in filters or name not in commit.settings.fields):
-            if type(value) in _TYPES and (name in seen or (name.startswith(stems) and _is_filter(commit, name))):
+            if type(value) in _TYPES and (name in seen or (name.startswith(prefixes) and _is_filter(commit, name))):
                 seen[name].append(value)
     commonest = sorted(seen, key=lambda name: (name not in filters, name not in filters and -len(seen[name])))
     keys = [_key(name, filters.get(name, "any"), seen[name]) for name in commonest[: limits.FACET_KEYS]]
@@ -47,7 +49,7 @@ def _is_from_a_file(document: messages.Document) -> bool:
 
 
 def _is_filter(commit: Commit, name: str) -> bool:
-    """A pattern leaves some names out, by rules that the library alone should know."""
+    """Asks the index whether a name is a filter, since a pattern leaves some out by rules that only it knows."""
     try:
         commit.count("", where={name: {"$exists": True}})
     except InvalidArgument:

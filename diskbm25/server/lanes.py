@@ -9,7 +9,7 @@ _QUICK_DEPTH = 100
 
 class Lanes:
     def __init__(self) -> None:
-        # Two, so that one held up by a cold disk does not stop the rest. More only contend for the GIL.
+        # With two threads, one that waits for a cold disk does not stop the rest. More only contend for the GIL.
         self._quick = ThreadPoolExecutor(2, "diskbm25-quick")
         self.slow = ThreadPoolExecutor(2, "diskbm25-slow")
         self.writing = ThreadPoolExecutor(1, "diskbm25-write")  # an index has one writer at a time

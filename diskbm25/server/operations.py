@@ -153,7 +153,7 @@ class Operation(NamedTuple):
     path: str
     run: Callable[[Any, Any], Any]
     writes: bool = False  # Any other is run on a snapshot, which stays open until the reply has been made.
-    cites: bool = False  # Such a one is given the `Library` in place of a snapshot.
+    cites: bool = False  # An operation that cites is given the `Library` in place of a snapshot.
 
     @property
     def request_type(self) -> Any:

@@ -60,10 +60,10 @@ def serve(
     warn: Warn,
     reading: Mapping[str, Any] | None = None,
 ) -> None:
-    """Until SIGTERM or SIGINT, and then until the requests in flight have been answered. For the main thread.
+    """Serves until SIGTERM or SIGINT, and then until the requests in flight are answered. Call it on the main thread.
 
-    `reading` holds the keywords of `sync_folder` by which the folder `watch` is read.
-    Shards are only read, so with them `writable` and `watch` raise `InvalidArgument`.
+    `reading` holds the keywords of `sync_folder` by which the folder `watch` is read. Shards are only read, so with
+    them `writable` and `watch` raise `InvalidArgument`.
     """
     if workers > 1 and not system.CAN_FORK:
         raise InvalidArgument("Windows cannot fork --workers; leave it out, or start servers on several ports")

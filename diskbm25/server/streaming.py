@@ -62,7 +62,7 @@ class _Stream(StreamingResponse):
 
 
 def _next_chunk(pieces: Iterator[bytes]) -> bytes:
-    """Only the last chunk is shorter than `CHUNK_BYTES`."""
+    """Joins pieces into a chunk. Only the last chunk is shorter than `CHUNK_BYTES`."""
     gathered, size = [], 0
     for piece in pieces:
         gathered.append(piece)

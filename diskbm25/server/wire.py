@@ -70,7 +70,7 @@ def _blaming(part: str) -> Iterator[None]:
 
 
 async def read_body(request: Request) -> bytes:
-    """One that is too long is refused by its stated length, or else as soon as it passes the limit."""
+    """Reads a body. One that is too long is refused by its stated length, or else as soon as it passes the limit."""
     body = bytearray()
     if int(request.headers.get("content-length", 0)) <= limits.BODY_BYTES:
         async for chunk in request.stream():

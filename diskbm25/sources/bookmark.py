@@ -16,7 +16,7 @@ _RESUME, _NUMBERED = "diskbm25.resume:", "diskbm25.numbered:"
 
 
 class Bookmark:
-    """Pipes and tables cannot be recognised again, so a run that has one keeps no place."""
+    """One run's place in its files. Pipes and tables cannot be recognised again, so a run that has one keeps none."""
 
     def __init__(self, index: Index, reading: Reading) -> None:
         self._index, self._reading, self._options = index, reading, reading.options
@@ -55,7 +55,7 @@ class Bookmark:
         return int(mark["records"])
 
     def save(self, writer: "Writer", position: int | None) -> None:
-        """None says that the run is complete."""
+        """Records how many records have been read. A `position` of None says that the run is complete."""
         if self._numbered:
             given, count = self._numbers_given(), self._reading.numbered
             # A bad record is not one that has gone, and an empty file is likelier an accident.
@@ -70,6 +70,6 @@ class Bookmark:
             writer.set_record(_RESUME + self._key, None)
 
     def _numbers_given(self) -> int:
-        """To these same files, by earlier commits."""
+        """How many numbers earlier commits gave to the records of these same files."""
         last = self._index.record(self._numbered) if self._numbered and self._paths else None
         return int(last["count"]) if last and last["files"] == self._key else 0

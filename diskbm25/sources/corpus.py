@@ -18,7 +18,7 @@ from .folders.pool import Pool
 from .folders.tree import Entry, Folder
 from .folders.worker import Outcome, refused
 from .inputs import Input, classify, open_records
-from .libraries.papers import Shelf
+from .libraries.papers import LibraryState
 from .options import LIBRARIES, Options, Record, Target, make_options
 from .readers import pages
 
@@ -273,11 +273,11 @@ class Reading:
     def _records(self) -> Iterator[Record]:
         options, self.numbered = self.options, 0
         has_own_ids = options.id is None and not options.number
-        shelf = Shelf()
+        library = LibraryState()
         for input in self.inputs:
             self._input = input
             try:
-                opened = open_records(input, options, self.target, self._reject, self.advance, self._text_keys, shelf)
+                opened = open_records(input, options, self.target, self._reject, self.advance, self._text_keys, library)
                 with opened as records:
                     for self._line, record in records:
                         self.last = record

@@ -23,7 +23,7 @@ from ..textfiles.streams import (
 )
 from .documents import reader_for
 from .folders.tree import Folder, is_index
-from .libraries.papers import Shelf, bounded
+from .libraries.papers import LibraryState, bounded
 from .options import COLLECTIONS, LIBRARIES, Options, Record, Records, Reject, Target
 from .readers import mongodb, pages
 from .readers.jsonarray import read_json_items
@@ -167,7 +167,7 @@ def open_records(
     reject: Reject,
     progress: Progress,
     text_keys: set[str],
-    shelf: Shelf,
+    library: LibraryState,
 ) -> Iterator[Records]:
     if input.format in ("table", "parquet"):
         from .readers.tables import open_parquet, open_table, read_table, with_partition
@@ -185,7 +185,7 @@ def open_records(
         return
     with open_stream(input.source, progress) as stream:
         if input.format in LIBRARIES:
-            yield _read_library(stream, input.format, options.encoding, shelf, reject)
+            yield _read_library(stream, input.format, options.encoding, library, reject)
         elif input.format == "json":
             unwrap = partial(_unwrap_if_refused, options) if target is Target.FORMAT_1 else mongodb.unwrap
             yield _read_json(stream, options.encoding, reject, unwrap)
@@ -196,20 +196,20 @@ def open_records(
 
 
 def _read_library(
-    stream: io.BufferedReader, format: str, encoding: str | None, shelf: Shelf, reject: Reject
+    stream: io.BufferedReader, format: str, encoding: str | None, library: LibraryState, reject: Reject
 ) -> Records:
     if format == "bibtex":
         from .libraries.bibtex import read_bibtex
 
-        return read_bibtex(text_lines(stream, encoding), shelf, reject)
+        return read_bibtex(text_lines(stream, encoding), library, reject)
     if format == "ris":
         from .libraries.ris import read_ris
 
-        return read_ris(text_lines(stream, encoding), shelf, reject)
+        return read_ris(text_lines(stream, encoding), library, reject)
     from .libraries.csl import read_csl
 
     items = read_json_items(bounded(text_lines(stream, encoding, PIECE)), reject, lambda item: None)
-    return read_csl(items, shelf, reject)
+    return read_csl(items, library, reject)
 
 
 def _unwrap_if_refused(options: Options, record: Record) -> None:

@@ -17,7 +17,7 @@ from ..textfiles.streams import Progress, total_bytes
 from .bookmark import Bookmark
 from .corpus import Corpus, OnError, OnSkip, Reading, read
 from .fields import text_names
-from .folders.history import earlier_selves, remembered
+from .folders.history import earlier_records, remembered
 from .folders.sync import FolderSync
 from .folders.tree import Folder
 from .options import Options, Record, Target
@@ -166,8 +166,8 @@ def folders_to_watch(reader: Reader, folder: Path) -> list[str]:
         BadInput: The folder is missing, or clashes with another of its name.
     """
     tree = Folder(os.fspath(folder))
-    selves = earlier_selves(reader, tree, [tree.name], is_vouched_for=False)
-    return list(tree.entered(Options(**remembered(selves, Options()))))
+    records = earlier_records(reader, tree, [tree.name], is_vouched_for=False)
+    return list(tree.entered(Options(**remembered(records, Options()))))
 
 
 class _Run:
@@ -235,7 +235,10 @@ class _Run:
         return [FolderSync(self._index, self._reading, folder, self._changed, reread) for folder in folders]
 
     def _records_after(self, position: int) -> Iterator[Record]:
-        """Parsing is a small part of indexing, and unlike seeking it works for every format."""
+        """Passes over the records that an earlier run committed.
+
+        They are parsed again, since that is a small part of indexing and, unlike seeking, works for every format.
+        """
         reading, records = self._reading, self._reading.records()
         if position:
             on_error, reading.on_error = reading.on_error, lambda error: None  # The earlier run reported them.

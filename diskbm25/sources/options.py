@@ -94,7 +94,7 @@ def make_options(given: Mapping[str, Any]) -> Options:
 
 def _codec(name: str) -> str:
     try:
-        io.TextIOWrapper(io.BytesIO(), name)  # which also refuses codecs that are not for text
+        io.TextIOWrapper(io.BytesIO(), name)  # Unlike a lookup, this also refuses codecs that are not for text.
     except (LookupError, ValueError):
         raise InvalidArgument(f"there is no encoding {name!r}; try utf-8, cp1252 or utf-16") from None
     return codecs.lookup(name).name

@@ -66,7 +66,10 @@ def read_pairs(path: Path, lines: Iterable[Line]) -> Iterator[tuple[int, list[st
 
 
 def is_cranqrel(path: Path, head: Sequence[Line], judgments: Mapping[str, Mapping[str, int]]) -> bool:
-    """Under another name the file is known by its one -1 a query, and by having fewer best codes than worst."""
+    """Whether these are Cranfield's judgments.
+
+    Under another name the file is known by its one -1 for each query, and by having fewer best codes than worst.
+    """
     if not all(_CRANFIELD_ROW.fullmatch(line) for _, line in head if line.strip(" \t,;") and line[0] != "#"):
         return False
     codes = Counter(code for row in judgments.values() for code in row.values())

@@ -1,6 +1,7 @@
 """A named input as a stream of bytes: a file, a gzipped file or standard input."""
 
 import codecs
+import errno
 import io
 import os
 import re
@@ -21,6 +22,7 @@ RECORD_BYTES = 256 << 20
 BLANK_LINES = 1 << 21  # So many may follow each other, which is twice what a spreadsheet can save.
 _BLANK = re.compile(r"[,;| \t\r\n\f\v]*")
 _BUFFER_BYTES = 1 << 18
+_SMALL_FILE_BYTES = 16 << 20
 
 
 class BadInput(Error, ValueError):
@@ -58,7 +60,8 @@ class _Metered(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        size = os.readv(self._file.fileno(), [buffer])  # This raises where FileIO takes "try again" for the end.
+        if (size := self._file.readinto(buffer)) is None:  # A buffered reader would take "try again" for the end.
+            raise BlockingIOError(errno.EAGAIN, os.strerror(errno.EAGAIN))
         self._progress(size)
         return size
 
@@ -76,6 +79,19 @@ def open_stream(path: str, progress: Progress) -> Iterator[io.BufferedReader]:
             yield io.BufferedReader(raw, _BUFFER_BYTES)  # gzip needs this too, since its own readline is slow.
     except (OSError, EOFError, zlib.error) as error:
         raise BadInput(f"cannot read {display_name(path)}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def read_small_text(path: str, advice: str) -> str:
+    """Reads the whole of a file such as a list of words. `advice` ends the error for one that is too large."""
+    with open_stream(path, lambda size: None) as stream:
+        content = stream.read(_SMALL_FILE_BYTES + 1)
+    if len(content) > _SMALL_FILE_BYTES:
+        raise BadInput(f"{display_name(path)} has over {_SMALL_FILE_BYTES:,} bytes; {advice}")
+    try:
+        return content.decode(marked_encoding(content) or "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise BadInput(f"{display_name(path)}, line {line}: this is not UTF-8; save the file as UTF-8") from None
 
 
 def marked_encoding(start: bytes) -> str | None:

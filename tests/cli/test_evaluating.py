@@ -17,7 +17,7 @@ EVAL = "eval", "trees", "--queries", "q.tsv", "--qrels", "qrels"
 @pytest.fixture
 def trees(cli, monkeypatch):
     """Query 1 finds its document second, unless b is 0; 2 first; 3 finds nothing; and 4 is not judged."""
-    monkeypatch.setattr(runs, "_QUERIES_A_BATCH", 2)
+    monkeypatch.setattr(runs, "_QUERIES_PER_BATCH", 2)
     with Index.create("trees") as index:
         texts = {"short": "oak", "long one": "oak oak ash fir yew box bay fig", "2": "elm"}
         index.add({"id": id, "text": text} for id, text in texts.items())

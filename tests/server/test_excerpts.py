@@ -6,6 +6,7 @@ import pytest
 
 from diskbm25 import Index
 from diskbm25.server.edges import round_edges
+from diskbm25.server.keys import surveyed
 
 from .support import ok, refusal, search, serving
 
@@ -47,6 +48,12 @@ def test_keys_are_those_declared_and_those_seen(client):
     assert found["files"] and set(keys) == {"size", "id", "path", "line", "more.wet", "code"}
     assert keys["size"] == {"type": "int", "unique": True, "edges": [8, 20, 30]}
     assert keys["more.wet"] == {"type": "bool", "unique": False, "edges": []}
+
+
+def test_a_declared_key_is_listed_even_if_it_is_one_letter_longer_than_a_pattern(make_index):
+    index = make_index(filters={"x": int, "meta.y": int, "meta.*": "any", "*": "any"})
+    with index.snapshot() as snapshot:
+        assert [key.name for key in surveyed(snapshot).keys] == ["meta.y", "x"]
 
 
 @pytest.mark.parametrize(

@@ -14,15 +14,25 @@ _MOST_WORDS = 10
 
 
 class Candidate(NamedTuple):
-    """A paper that is offered for a marker."""
+    """A paper that is offered for a marker.
+
+    Attributes:
+        id: Its id in the library.
+        score: Its score, which compares one marker's papers and no others.
+        title: Its title, or else the start of its text.
+        authors: Its authors' names.
+        year: Its year, if it has one.
+        words: Those of its words that the marker's context has too, the rarest first.
+        replacement: What cites it at this marker, or None if its id cannot be written as a key.
+    """
 
     id: str
-    score: float  # It compares one marker's papers, and no others.
+    score: float
     title: str
     authors: list[str]
     year: int | None
-    words: list[str]  # Those of the paper that the marker's context has too.
-    replacement: str | None  # What cites it at this marker, or None if its id cannot be written as a key.
+    words: list[str]
+    replacement: str | None
 
 
 def candidate(index: Reader, paper: Paper, context: str, spell: Spelling) -> Candidate:

@@ -27,7 +27,7 @@ def spell_key(id: str) -> str | None:
 
 
 def cites(name: str) -> bool:
-    """Packages and authors have coined hundreds of such commands, so they are known by the look of their names."""
+    """Whether a command cites. Authors have coined hundreds that do, so they are known by the look of their names."""
     return len(name) < 40 and bool(_CITING.fullmatch(name)) and not _OTHERWISE.search(name)
 
 

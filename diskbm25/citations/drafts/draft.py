@@ -87,7 +87,7 @@ class Draft:
         return sum(len(gaps) for _, sentences in found for gaps in sentences)
 
     def filled(self, markers: Iterable[Marker]) -> str:
-        """The text with the key of each marker's `choice`. The markers of included files are passed over.
+        """Return the text with the key of the `choice` of each of the `markers` that is not in an included file.
 
         Raises:
             InvalidArgument: A marker is not one of this draft's.
@@ -104,7 +104,7 @@ class Draft:
         return "".join([*pieces, self.text[at:]])
 
     def filled_bytes(self, markers: Iterable[Marker]) -> bytes:
-        """What `filled` gives, in the encoding of the draft's file, so that every other byte is as it was.
+        """Return what `filled` gives for the `markers`, in the file's own encoding, so that no other byte changes.
 
         Raises:
             InvalidArgument: A marker is not one of this draft's, or a key cannot be written in that encoding.
@@ -118,7 +118,15 @@ class Draft:
             ) from None
 
     def bibliography(self, index: Reader, markers: Iterable[Marker] = ()) -> str:
-        """BibTeX entries for every key of the draft that the library `index` has, and for each marker's `choice`."""
+        """Write the draft's BibTeX entries.
+
+        Args:
+            index: The library. Each key of the draft that it has gets an entry.
+            markers: The `choice` of each of these gets one too.
+
+        Returns:
+            The text of a .bib file.
+        """
         named = [key.name for draft in self._all() for citation in draft._citations() for key in citation.keys]
         chosen = [marker.choice.id for marker in markers if marker.choice is not None]
         keys = index.ids() if "*" in named else dict.fromkeys([*named, *chosen])

@@ -123,7 +123,7 @@ class _Scanner:
             yield _LETTERS.get(name, " ")
 
     def _heading(self) -> Iterator[Part]:
-        """Only one with no markup is set apart. Any other runs on into the first sentence."""
+        """Sets a heading apart if it has no markup. Any other runs on into the first sentence."""
         words, end = self._arguments.word(self._at)
         if re.fullmatch(r"[^\\%$\[]*", words):
             self._at = end

@@ -77,7 +77,7 @@ class _Scanner:
         self._last_comment_end = text.rfind("-->")
 
     def parts(self, start: int, end: int) -> Iterator[Part]:
-        """Those of one block. A comment may have run on into it from an earlier one."""
+        """Yields the parts of one block. A comment may have run on into it from an earlier one."""
         self._at = max(self._at, start)
         code_ends = _code_ends(self._text, start, end)
         while token := self._tokens.search(self._text, self._at, end):

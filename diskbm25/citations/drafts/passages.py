@@ -25,7 +25,7 @@ class Passage(NamedTuple):
 
 
 def passages(parts: Iterable[Part]) -> Iterator[Passage]:
-    """Those that cite something."""
+    """Yields the passages that cite something."""
     pieces: list[str] = []  # The prose before each run.
     runs: list[list[Citation]] = []
     prose: list[str] = []

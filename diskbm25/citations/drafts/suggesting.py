@@ -28,17 +28,29 @@ _FILLERS = re.compile(
 
 
 class Marker(NamedTuple):
-    """A place where a draft needs a paper."""
+    """A place where a draft needs a paper.
+
+    Attributes:
+        line: Its line, counting from 1.
+        text: The citation as it is written, which may hold other markers too.
+        weak: Whether even the first paper is doubtful, or there is none.
+        papers: The papers that are offered, best first.
+        key: What stands in the key's place, which may be nothing.
+        context: The words that it belongs to.
+        start: The offset of the first character that a paper's `replacement` takes the place of.
+        end: The offset after the last.
+        file: The included file that it is in, or None if it is in the draft's own.
+    """
 
     line: int
-    text: str  # The citation as it is written, which may hold other markers too.
-    weak: bool  # Even the first paper is doubtful, or there is none.
-    papers: list[Candidate]  # The best comes first.
-    key: str  # What stands in the key's place, which may be nothing.
-    context: str  # The words that it belongs to.
-    start: int  # The characters from here to `end` are what a paper's `replacement` takes the place of.
+    text: str
+    weak: bool
+    papers: list[Candidate]
+    key: str
+    context: str
+    start: int
     end: int
-    file: str | None  # The included file that it is in, if it is not in the draft's own.
+    file: str | None
 
     @property
     def choice(self) -> Candidate | None:

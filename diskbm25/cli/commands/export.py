@@ -8,7 +8,8 @@ from ... import Index, Settings, Tokens, system
 from ...frontend.helpers import for_json, spell_filters, spell_items, value_at
 from ...frontend.settings import has_own_stop_words
 from .. import options
-from ..output import counted, json_text, new_file, note, report
+from ..destinations import new_file
+from ..output import counted, json_text, note, report
 
 
 @click.command()

@@ -40,7 +40,7 @@ def mcp(path: str, watch: str | None, **flags: Any) -> None:
 
 @contextmanager
 def _opened(place: str) -> Iterator[Searchable]:
-    """Each call opens the index anew, so that it can be rebuilt or compacted while an assistant sits idle."""
+    """Opens the index for one call, so that it can be rebuilt or compacted while an assistant sits idle."""
     if (shards := shards_at(place)) is not None:
         with shards:
             yield shards

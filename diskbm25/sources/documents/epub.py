@@ -34,6 +34,6 @@ def read(path: str) -> Iterator[Content]:
 
 
 def _encrypted(archive: Archive) -> set[str]:
-    """A book that anyone may read can still list its fonts here."""
+    """Gives the names of the encrypted members. A book that anyone may read can still have its fonts among them."""
     references = archive.xml(_ENCRYPTION).iterfind(".//{*}CipherReference") if _ENCRYPTION in archive else ()
     return {resolve("", reference.get("URI", "")) for reference in references}

@@ -71,6 +71,6 @@ def _read_output(output: _Output) -> list[Line]:
 
 
 def _joined(text: Any) -> str:
-    """JSON can spell half of a surrogate pair, which is not text."""
+    """Joins a text's parts, and replaces any half of a surrogate pair, which JSON can spell but is not text."""
     parts = msgspec.convert(text, _Text)
     return "".join(parts).encode("utf-8", "replace").decode()

@@ -34,7 +34,7 @@ def _title(pdf: pdfium.PdfDocument) -> str:
 
 
 def _text(pdf: pdfium.PdfDocument, index: int) -> str:
-    """A damaged page does not cost the others."""
+    """Gives a page's text, or nothing if it is damaged, so that the other pages are still read."""
     try:
         with closing(pdf[index]) as page:
             return str(page.get_textpage().get_text_range())

@@ -14,7 +14,7 @@ from .tree import Folder
 _REMEMBERED = "include", "exclude", "passages", "encoding", "gitignore"
 
 
-class Earlier(NamedTuple):
+class FolderRecord(NamedTuple):
     """A folder's record. Each root has its own, so that a merge of indexes whose folders clash keeps the evidence."""
 
     name: str
@@ -26,7 +26,9 @@ class Earlier(NamedTuple):
         return f"{FOLDER}{self.name}\0{self.root}"
 
 
-def earlier_selves(reader: Reader, folder: Folder, others: Collection[str], is_vouched_for: bool) -> list[Earlier]:
+def earlier_records(
+    reader: Reader, folder: Folder, others: Collection[str], is_vouched_for: bool
+) -> list[FolderRecord]:
     """Gives the folder's records, the nearest first. `others` are the names of the run's folders.
 
     It raises `BadInput` if the folder's name is another's, since a sync would remove that one's documents.
@@ -55,15 +57,15 @@ def earlier_selves(reader: Reader, folder: Folder, others: Collection[str], is_v
     ]
 
 
-def remembered(selves: list[Earlier], given: Options) -> dict[str, Any]:
+def remembered(records: list[FolderRecord], given: Options) -> dict[str, Any]:
     """Gives the options that a folder keeps from run to run."""
     new = {name: value for name in _REMEMBERED if (value := getattr(given, name)) is not None}
-    return {**(selves[0].options if selves else {}), **new}
+    return {**(records[0].options if records else {}), **new}
 
 
-def _recorded(reader: Reader, prefix: str) -> list[Earlier]:
+def _recorded(reader: Reader, prefix: str) -> list[FolderRecord]:
     found = ((key.removeprefix(FOLDER).partition("\0"), options) for key, options in reader.records(FOLDER + prefix))
-    return [Earlier(name, root, options) for (name, _, root), options in found]
+    return [FolderRecord(name, root, options) for (name, _, root), options in found]
 
 
 def _is_same(path: str, other: str) -> bool:
@@ -71,7 +73,7 @@ def _is_same(path: str, other: str) -> bool:
     return os.path.exists(path) and os.path.exists(other) and os.path.samefile(path, other)
 
 
-def _has_its_files(reader: Reader, folder: Folder, earlier: Earlier) -> bool | None:
+def _has_its_files(reader: Reader, folder: Folder, earlier: FolderRecord) -> bool | None:
     """Whether half of the earlier folder's files are in this one, or None if it had none.
 
     Sizes must agree, and under a new name so must times. Inodes would not tell, since they are used again.

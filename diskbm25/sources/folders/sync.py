@@ -10,7 +10,7 @@ from ...errors import InvalidDocument
 from ...index import Index
 from ..corpus import Reading
 from ..options import Record
-from .history import Earlier, earlier_selves, remembered
+from .history import FolderRecord, earlier_records, remembered
 from .ledger import FILE, SKIPPED, State, ids_of, states_under, summary_of
 from .patterns import IGNORE_FILE
 from .tree import Entry, Folder
@@ -30,20 +30,20 @@ class FolderSync:
     ) -> None:
         self._index, self._reading, self._folder, self._reread = index, reading, folder, reread
         self.files: Counter[str] = Counter()
-        selves = earlier_selves(index, folder, reading.folder_names, is_vouched_for=reread)
-        if folder.doubt and not selves:
+        records = earlier_records(index, folder, reading.folder_names, is_vouched_for=reread)
+        if folder.doubt and not records:
             raise folder.doubt
-        this = Earlier(folder.name, folder.root, remembered(selves, reading.options))
+        this = FolderRecord(folder.name, folder.root, remembered(records, reading.options))
         self._options = reading.options._replace(**this.options)
         self._records: dict[str, Any] = {}
-        if selves != [this]:
-            self._records = {**{earlier.key: None for earlier in selves}, this.key: this.options}
+        if records != [this]:
+            self._records = {**{earlier.key: None for earlier in records}, this.key: this.options}
         self._stale: list[str] = []
         self._pending: list[Entry] = []
         self._known_skips: list[tuple[str, Outcome]] = []
         for top in [folder.name] if changed is None or self._records else self._tops(changed):
             self._compare(top)
-        for name in {earlier.name for earlier in selves} - {folder.name}:
+        for name in {earlier.name for earlier in records} - {folder.name}:
             self._remove(states_under(index, name))
         self.size = sum(entry.status.st_size for entry in self._pending)
         self.ignore_file = folder.ignore_file if self._options.gitignore is None else None

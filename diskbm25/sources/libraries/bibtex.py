@@ -14,7 +14,7 @@ from bibtexparser.splitter import Splitter
 from ...textfiles.streams import RECORD_BYTES, BadLine
 from ..options import Record, Records, Reject
 from .latex import to_text
-from .papers import MONTHS, Shelf, bounded, is_month, paper, person, split_keywords, year_and_month
+from .papers import MONTHS, LibraryState, bounded, is_month, paper, person, split_keywords, year_and_month
 
 logging.getLogger("bibtexparser").addHandler(logging.NullHandler())  # It would print the errors that we report.
 
@@ -40,16 +40,16 @@ class _Bad(Exception):
     """What is wrong with the entry being read."""
 
 
-def read_bibtex(lines: Iterable[str], shelf: Shelf, reject: Reject) -> Records:
+def read_bibtex(lines: Iterable[str], library: LibraryState, reject: Reject) -> Records:
     entries, size = [], 0
-    for entry in _entries(bounded(lines), shelf.strings, reject):
+    for entry in _entries(bounded(lines), library.strings, reject):
         entries.append(entry)
         size += sum(map(len, entry.fields.values()))
         if size > RECORD_BYTES:
             raise BadLine(entry.line, f"its @strings take the library past {RECORD_BYTES:,} characters; split it")
     by_key = {entry.key.lower(): entry for entry in reversed(entries)}
     whole = (_inherit(entry, by_key) for entry in entries if entry.type not in ("xdata", "set"))
-    for line, record in shelf.keyed(map(_paper, whole), {entry.key for entry in entries}, reject):
+    for line, record in library.keyed(map(_paper, whole), {entry.key for entry in entries}, reject):
         record["bibtex"] = record["bibtex"].replace("{", "{" + record["id"], 1)
         yield line, record
 
@@ -104,7 +104,7 @@ def _entries(lines: Iterable[str], strings: dict[str, str], reject: Reject) -> I
 
 
 def _blocks(piece: str) -> list[model.Block]:
-    """A % is text inside a value, so comments are removed only from an entry that cannot be read with them."""
+    """Parses a piece. A % is text inside a value, so comments are removed only if it cannot be read with them."""
     blocks = _split(piece)
     if "%" in piece and not all(map(_is_sound, blocks)):
         blocks = _split(_COMMENT.sub("", piece))
@@ -126,7 +126,7 @@ def _is_sound(block: model.Block) -> bool:
 
 
 def _require_closed(entry: model.Entry, blocks: list[model.Block]) -> None:
-    """After one closing brace too many, an entry's other fields would pass for a comment."""
+    """Refuses an entry with a closing brace too many, since its other fields would pass for a comment."""
     if len(blocks) == 2 and entry is blocks[0] and re.match(r'[\s,]*[\w-]+\s*=\s*[{"\d]', blocks[1].raw or ""):
         raise _Bad("the entry ends before its last fields; look for a closing brace too many")
 
@@ -249,7 +249,7 @@ def _person(name: str) -> str:
 
 
 def _classic(name: str) -> str:
-    """Better BibTeX writes a name with a particle in BibLaTeX's extended form, which BibTeX refuses."""
+    """Rewrites a name from BibLaTeX's extended form, which Better BibTeX uses for particles and BibTeX refuses."""
     if "family=" not in name:
         return name
     named = dict(re.findall(r"\b([\w-]{1,20})=((?:\{[^{}]*\}|[^,])*)", name))

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..options import Record, Records, Reject
-from .papers import Shelf, is_key, noted_key, paper, person, plain, split_keywords, year_and_month
+from .papers import LibraryState, is_key, noted_key, paper, person, plain, split_keywords, year_and_month
 
 _TYPES = {
     **dict.fromkeys(["article-journal", "article-magazine", "article-newspaper", "journal-article"], "article"),
@@ -19,14 +19,14 @@ class _Bad(Exception):
     """What is wrong with the item being read."""
 
 
-def read_csl(items: Records, shelf: Shelf, reject: Reject) -> Records:
+def read_csl(items: Records, library: LibraryState, reject: Reject) -> Records:
     papers = []
     for line, item in items:
         try:
             papers.append((line, _paper(item)))
         except _Bad as bad:
             reject(line, str(bad))
-    yield from shelf.keyed(iter(papers), {record["id"] for _, record in papers}, reject)
+    yield from library.keyed(iter(papers), {record["id"] for _, record in papers}, reject)
 
 
 def _paper(item: Record) -> Record:

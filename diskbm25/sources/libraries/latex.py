@@ -52,9 +52,8 @@ def to_text(latex: str) -> str:
 def _piece(found: re.Match[str], in_maths: bool = False) -> str:
     if word := found["word"]:
         text = _word(word, found["group"] is not None)
-        is_letter = (
-            len(text) == 1 and text.isalpha() and not in_maths
-        )  # TeX drops the space in "Stra\ss e", which is one word.
+        # TeX drops the space in "Stra\ss e", which is one word.
+        is_letter = len(text) == 1 and text.isalpha() and not in_maths
         if in_maths and len(text) > 1:
             return f" {text} "
         return text if is_letter or not text else text + found["space"]

@@ -28,7 +28,7 @@ def plain(text: str) -> str:
 
 
 def split_keywords(texts: Iterable[str]) -> list[str]:
-    """Semicolons separate keywords where there are any, since a keyword may then have a comma."""
+    """Splits at semicolons where there are any, since a keyword may then have a comma, and otherwise at commas."""
     words = (word.strip() for text in texts for word in text.split(";" if ";" in text else ","))
     return list(dict.fromkeys(filter(None, words)))
 
@@ -61,7 +61,7 @@ def noted_key(note: str) -> str:
 
 
 def paper(key: str, **values: Any) -> Record:
-    """Every paper has the keys that are searched and filtered, so a library with no abstracts is like any other."""
+    """Makes a paper's document. It has every key that is searched or filtered, even if the library has no abstracts."""
     usual: Record = {"title": "", "abstract": "", "keywords": [], "authors": [], "year": None, "venue": None}
     if doi := values.get("doi"):
         values["doi"] = re.sub(r"(?i)^(https?://(dx\.)?doi\.org/|doi: *)", "", doi)
@@ -69,7 +69,7 @@ def paper(key: str, **values: Any) -> Record:
 
 
 def bounded(lines: Iterable[str]) -> Iterator[str]:
-    """A library is held whole, since an entry may depend on a later one."""
+    """Passes lines on up to a limit, since a library is held whole: an entry may depend on a later one."""
     size = 0
     for number, line in enumerate(lines, 1):
         size += len(line)
@@ -78,7 +78,7 @@ def bounded(lines: Iterable[str]) -> Iterator[str]:
         yield line
 
 
-class Shelf:
+class LibraryState:
     """What one run's libraries have in common: BibTeX's abbreviations, and the keys that are taken."""
 
     def __init__(self) -> None:

@@ -9,7 +9,7 @@ from rispy import RisParser
 
 from ...textfiles.streams import BadLine
 from ..options import Record, Records, Reject
-from .papers import Shelf, bounded, is_key, noted_key, paper, person, plain, split_keywords, year_and_month
+from .papers import LibraryState, bounded, is_key, noted_key, paper, person, plain, split_keywords, year_and_month
 
 # The spaces and the dash may have been changed on their way through a web page or a word processor.
 _TAG = re.compile(r"[\s\ufeff]*(TY|ER)\s{1,2}[-–](?:\s|$)|([A-Z][A-Z0-9])\s{1,2}[-–](?:\s|$)")
@@ -26,9 +26,9 @@ _TYPES = {
 }
 
 
-def read_ris(lines: Iterable[str], shelf: Shelf, reject: Reject) -> Records:
+def read_ris(lines: Iterable[str], library: LibraryState, reject: Reject) -> Records:
     papers = [(line, _paper(record)) for line, record in _records(bounded(lines), reject)]
-    yield from shelf.keyed(iter(papers), {record["id"] for _, record in papers}, reject)
+    yield from library.keyed(iter(papers), {record["id"] for _, record in papers}, reject)
 
 
 def _records(lines: Iterable[str], reject: Reject) -> Iterator[tuple[int, list[str]]]:

@@ -67,7 +67,7 @@ def _unpacked(path: str, progress: Progress) -> Iterator[io.BufferedReader]:
 
 @contextmanager
 def open_lines(path: str, encoding: str | None, progress: Progress) -> Iterator[Iterator[str]]:
-    """Without an encoding, a line is read as UTF-8 if it can be, and otherwise as Latin-1. One file may have both."""
+    """Opens a file as lines. Without an encoding each is UTF-8 if it can be, and else Latin-1: a file may have both."""
     with _unpacked(path, progress) as stream:
         if encoding or marked_encoding(stream.peek()):
             yield text_lines(stream, encoding)

@@ -1,7 +1,11 @@
 """What a reader makes of a person's file, before that is cut into documents."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
+
+# A picture that is embedded in text has no words, so readers remove it.
+DATA_URL = re.compile(r"data:[\w/+.;=-]{0,200};base64,[A-Za-z0-9+/=%]+")
 
 
 class Line(NamedTuple):

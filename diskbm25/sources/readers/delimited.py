@@ -72,9 +72,9 @@ def _rows(lines: Iterable[str], layout: Layout, format: str, reject: Reject) -> 
 
 
 def _refuse_joined(number: int, row: list[str], width: int) -> None:
-    """Two stray quotes make one cell of the rows between them."""
+    """Refuses a cell whose lines each look like a row, as happens between two stray quotes."""
     lines = "\t".join(row).split("\n")
-    if len(lines) > 1 < width and all(line.count("\t") == width - 1 for line in lines):
+    if len(lines) > 1 and width > 1 and all(line.count("\t") == width - 1 for line in lines):
         advice = "give --format raw-tsv if quotes are plain text, or --format csv if they enclose a cell"
         raise BadLine(number, f"quotes join {len(lines):,} lines that each look like a row; {advice}")
 
@@ -102,7 +102,7 @@ def _records(
             advice = f"put quotes around a cell that has {layout.separator!r} in it"
             reject(number, f"the row has {len(row)} cells for {width} columns; {advice}")
             continue
-        if len(row) == 1 < width:
+        if len(row) == 1 and width > 1:
             reject(number, f"the row has 1 cell for {width} columns: {row[0]!r:.80}; remove it, or fill it in")
             continue
         row += [""] * (width - len(row))

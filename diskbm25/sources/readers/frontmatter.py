@@ -35,7 +35,7 @@ class FrontMatter(NamedTuple):
 
 
 def read_front_matter(text: str) -> FrontMatter:
-    """What cannot be parsed as a mapping has no keys and takes no lines, so it stays part of the text."""
+    """Reads a text's front matter. What is not a mapping gives no keys and takes no lines, so it stays in the text."""
     found = _FENCED.match(text, 0, _SOURCE_CHARACTERS)
     if not found:
         return FrontMatter("", {}, [])

@@ -1,18 +1,16 @@
 """A Markdown file's title, front matter and lines, which stay as they were typed."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from .content import Content, Line
+from .content import DATA_URL, Content, Line
 from .frontmatter import read_front_matter
 
 # The parser is slow beside indexing, so it looks only this far for a title, or for the headings that start passages.
 _TITLE_REACH, _HEADINGS_REACH = 1 << 13, 1 << 20
 _TITLE_MARKUP = 2000
-_EMBEDDED_FILE = re.compile(r"data:[\w/+.;=-]{0,200};base64,[A-Za-z0-9+/=%]+")
 
 _BLOCKS = MarkdownIt("commonmark").disable("inline")
 _INLINE = MarkdownIt("commonmark").enable("strikethrough")
@@ -20,7 +18,7 @@ _INLINE = MarkdownIt("commonmark").enable("strikethrough")
 
 def read_markdown(text: str, with_headings: bool) -> Content:
     """The title is the front matter's, or else the first heading of level 1."""
-    text = _EMBEDDED_FILE.sub("", text)
+    text = DATA_URL.sub("", text)
     title, keys, front = read_front_matter(text)
     body = text.split("\n")[len(front) :]
     source = "\n".join(body)

@@ -16,13 +16,8 @@ _INLINE = {
     *("kbd", "mark", "nobr", "q", "rb", "ruby", "s", "samp", "small", "span", "strike", "strong", "sub", "time"),
     *("tspan", "tt", "u", "var", "wbr"),
 }
-_SPACED = {
-    "button",
-    "img",
-    "input",
-    "label",
-    "sup",
-}  # These stay in their line, and are not part of a word beside them.
+# These stay in their line, and are not part of a word beside them.
+_SPACED = {"button", "img", "input", "label", "sup"}
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _EMPTY = {"embed", "source", "track", "wbr"}  # libxml2 takes what follows one of these to be inside it.
 _RAW_TEXT = {"iframe", "noembed", "noframes", "plaintext", "script", "style", "textarea", "title", "xmp"}

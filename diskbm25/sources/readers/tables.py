@@ -48,7 +48,9 @@ def open_parquet(path: str, progress: Progress) -> Table:
             with file:
                 for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
                     rows += batch.num_rows
-                    progress(-reported + (reported := size * rows // file.metadata.num_rows))
+                    done = size * rows // file.metadata.num_rows
+                    progress(done - reported)
+                    reported = done
                     yield batch
         except (pyarrow.ArrowException, OSError) as error:
             raise BadInput(f"cannot read {path} as Parquet: {error}") from None
