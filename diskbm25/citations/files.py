@@ -18,7 +18,19 @@ _PAPER = (("paperid",),)
 
 
 def read_paragraphs(path: PathLike, *, encoding: str | None = None) -> Iterator[Query]:
-    """Any file of queries, or a table with the columns description_id and description_text. Each id comes once."""
+    """Stream a file's paragraphs.
+
+    Args:
+        path: Any file of queries, or a table with the columns description_id and description_text.
+        encoding: The file's encoding, if it is not UTF-8.
+
+    Yields:
+        A `Query` for each distinct id.
+
+    Raises:
+        BadInput: The file cannot be read.
+        InvalidArgument: An id has two texts, or a paragraph is past a limit.
+    """
     texts: dict[str, int] = {}
     for query in _rows(path, encoding):
         if query.id not in texts:
@@ -32,7 +44,20 @@ def read_paragraphs(path: PathLike, *, encoding: str | None = None) -> Iterator[
 
 
 def read_labelled(path: PathLike, qrels: PathLike | None = None, *, encoding: str | None = None) -> list[Labelled]:
-    """The paragraphs that cite a known paper: by the judgments in `qrels`, or else by their own paper_id column."""
+    """Read paragraphs with the papers that they cite.
+
+    Args:
+        path: A file of paragraphs, as for `read_paragraphs`.
+        qrels: A file of judgments. Without one, the paragraphs' own paper_id column says what is cited.
+        encoding: The files' encoding, if it is not UTF-8.
+
+    Returns:
+        The paragraphs that cite a paper.
+
+    Raises:
+        BadInput: A file cannot be read.
+        InvalidArgument: No paragraph has a cited paper, or the two files' ids do not fit.
+    """
     judgments = _own_judgments(path, encoding) if qrels is None else read_judgments(qrels, encoding=encoding)
     pairing = Pairing(judgments)
     if labelled := label(filter(pairing.is_judged, read_paragraphs(path, encoding=encoding)), judgments):

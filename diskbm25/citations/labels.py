@@ -16,10 +16,19 @@ _NEGATIVES = 4
 
 
 class Labelled(NamedTuple):
+    """A paragraph whose citations are known.
+
+    Attributes:
+        id: Its id.
+        text: Its text, with its markers.
+        papers: The ids of the papers that it cites.
+        markers: For each marker whose paper is known, that paper's id.
+    """
+
     id: str
     text: str
     papers: tuple[str, ...]
-    markers: Mapping[str, str] = FrozenDict()  # This gives the right paper for each marker where that is known.
+    markers: Mapping[str, str] = FrozenDict()
 
 
 def label(queries: Iterable[Query], judgments: Judgments) -> list[Labelled]:

@@ -39,8 +39,15 @@ _OPENERS = frozenset(("", "and", "but", "while", "whereas", "although", "however
 
 
 class Paragraph(NamedTuple):
-    text: str  # without its markers
-    contexts: dict[str, str]  # by marker, in order of appearance
+    """A paragraph whose markers have been found.
+
+    Attributes:
+        text: Its text, without the markers.
+        contexts: For each marker's name, the words that belong to it.
+    """
+
+    text: str
+    contexts: dict[str, str]
 
 
 def parse(paragraph: str) -> Paragraph:

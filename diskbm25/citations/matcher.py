@@ -23,20 +23,37 @@ _Answer = TypeVar("_Answer")
 
 
 class Paper(NamedTuple):
+    """A paper that was matched: its `id`, its `score` and its stored `document`."""
+
     id: str
     score: float
     document: dict[str, Any]
 
 
 class Match(NamedTuple):
-    papers: list[Paper]  # the best first
-    markers: dict[str, Paper | None]  # in order of appearance; None where the candidates ran out
-    candidates: list[str]  # the ids of all that were recalled for the paragraph, the best first
+    """What was found for one paragraph.
+
+    Attributes:
+        papers: The best papers, in order.
+        markers: A different paper for each marker, in order of appearance, or None where the candidates ran out.
+        candidates: The ids of all the papers that were scored, best first.
+    """
+
+    papers: list[Paper]
+    markers: dict[str, Paper | None]
+    candidates: list[str]
 
 
 class Suggestion(NamedTuple):
-    papers: list[Paper]  # the best first
-    weak: bool  # even the best is doubtful, or there is none
+    """What is offered for one marker.
+
+    Attributes:
+        papers: The best papers, in order.
+        weak: Whether even the first is doubtful, or there is none.
+    """
+
+    papers: list[Paper]
+    weak: bool
 
 
 class _Scored(NamedTuple):
@@ -61,7 +78,21 @@ class _Weighed(NamedTuple):
 class Matcher:
     """Matches paragraphs with an index's papers. It sees the index's later commits.
 
-    `recall` and `rerank` replace those parts of `method`, and `models` maps a signal to a hub name or a folder.
+    Args:
+        index: The library, which must store its documents.
+        method: One of those that `available_methods` lists.
+        recall: It replaces the method's signals that find candidates. Each maps to how many it gives.
+        rerank: It replaces the method's signals that score them: one name, or a mapping from names to weights.
+        models: For some signals, the hub name or folder of another model to use.
+        folder: Where the library's vectors and models are kept, if not in the usual place.
+        progress: Whether to show progress bars while models and vectors are made ready.
+
+    Attributes:
+        recipe: The signals that it uses.
+
+    Raises:
+        InvalidArgument: An argument is wrong, or the method needs something to be prepared or trained first.
+        MissingExtra: The method needs a package that is not installed.
     """
 
     def __init__(
@@ -83,11 +114,22 @@ class Matcher:
             self._signals.load(snapshot, [*self.recipe.recall, *self.recipe.rerank])
 
     def match(self, paragraph: str, k: int = 3) -> Match:
-        """The paragraph's best `k` papers, and a different paper for each of its markers."""
+        """Find the papers that a paragraph cites.
+
+        Args:
+            paragraph: Its text, with any markers such as `[1]`.
+            k: How many papers to return.
+
+        Returns:
+            The best papers, and a different paper for each marker.
+
+        Raises:
+            InvalidArgument: `k` is out of range, or the paragraph is past a limit.
+        """
         return next(self.match_many([paragraph], k))
 
     def match_many(self, paragraphs: Iterable[str], k: int = 3) -> Iterator[Match]:
-        """What `match` gives for each paragraph, streamed. Models are much faster this way."""
+        """Stream what `match` gives for each of the `paragraphs`, with this `k`. Models are much faster this way."""
         if isinstance(paragraphs, str):
             raise InvalidArgument("match_many takes a list of paragraphs; use match for one")
         return self._answer(self._decide, map(parse, paragraphs), _checked(k), None)
@@ -199,7 +241,12 @@ def _paper(index: Reader, id: str, score: float) -> Paper:
 
 
 def available_methods(index: Index, *, folder: PathLike | None = None) -> list[str]:
-    """Those for which nothing remains to be prepared or trained."""
+    """List the methods for which nothing remains to be prepared or trained.
+
+    Args:
+        index: The library.
+        folder: Where its vectors and models are kept, if not in the usual place.
+    """
     kept = Folder(index, folder)
     missing = {name for name, kind in TRAINED.items() if not (kept.models / kind).exists()}
     missing |= set(() if kept.vectors.exists() else WEIGHTINGS)

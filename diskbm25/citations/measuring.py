@@ -15,30 +15,60 @@ _RESAMPLES = 1000
 
 
 class Outcome(NamedTuple):
-    """Of one paragraph."""
+    """How one paragraph was matched.
 
-    precision: float  # its average precision at 3
-    recall: float  # the share of its papers that were among the candidates
-    markers: int  # that have a label, if it has two or more markers; a lone marker is no test of assignment
-    assigned: int  # how many of those got the right paper
-    in_order: int  # how many would have, had the paragraph's best papers been handed out in order
+    Attributes:
+        precision: Its average precision at 3.
+        recall: The share of its papers that were among the candidates.
+        markers: How many of its markers have a label, if it has two or more. A lone one is no test of assignment.
+        assigned: How many of those got the right paper.
+        in_order: How many would have, had the best papers been given to the markers in order.
+    """
+
+    precision: float
+    recall: float
+    markers: int
+    assigned: int
+    in_order: int
 
 
 class Evaluation(NamedTuple):
+    """What `evaluate` measured.
+
+    Attributes:
+        paragraphs: How many paragraphs were matched.
+        map3: Their mean average precision at 3.
+        interval: Its 95% confidence interval, by resampling the paragraphs.
+        candidate_recall: The mean share of a paragraph's papers that were among its candidates.
+        marker_accuracy: The share of the labelled markers that got the right paper, or None if there are none.
+        in_order_accuracy: The same, had the best papers been given to the markers in order.
+        milliseconds: The time for one paragraph, on average.
+        outcomes: The figures of each paragraph.
+    """
+
     paragraphs: int
     map3: float
-    interval: tuple[float, float]  # of MAP@3: 95%, by resampling the paragraphs
+    interval: tuple[float, float]
     candidate_recall: float
     marker_accuracy: float | None
     in_order_accuracy: float | None
-    milliseconds: float  # a paragraph
+    milliseconds: float
     outcomes: list[Outcome]
 
 
 def evaluate(matcher: Matcher, labelled: Sequence[Labelled], *, progress: bool = False) -> Evaluation:
-    """The matcher is given the paragraphs' text, and nothing else. Those that cite no paper are left out.
+    """Measure how well a matcher finds the papers that paragraphs cite.
 
-    Raises `InvalidArgument` if `labelled` is not a list of `Labelled`, or none of them cites a paper.
+    Args:
+        matcher: It is given the paragraphs' text, and nothing else.
+        labelled: The paragraphs, as `read_labelled` gives them. Those that cite no paper are left out.
+        progress: Whether to show a progress bar.
+
+    Returns:
+        The figures, over all paragraphs and for each.
+
+    Raises:
+        InvalidArgument: `labelled` is not a list of `Labelled`, or none of them cites a paper.
     """
     if not (labelled := [each for each in require_labelled(labelled) if each.papers]):
         raise InvalidArgument("there is nothing to measure: no paragraph has a cited paper")

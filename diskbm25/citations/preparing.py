@@ -26,6 +26,21 @@ def prepare(
     """Make word vectors and the papers' vectors, or bring those that exist up to date.
 
     Giving `word_vectors`, `dimensions` or `seed` starts again, as `rebuild` does.
+
+    Args:
+        index: The library, which must store its documents.
+        word_vectors: A file of word vectors. Without one, they are trained on the papers.
+        dimensions: The size of the vectors that are trained.
+        seed: It fixes that training's random choices.
+        rebuild: Start again, even if there are vectors.
+        folder: Where the library's vectors and models are kept, if not in the usual place.
+        progress: Whether to show progress bars.
+
+    Returns:
+        The counts of the papers' vectors.
+
+    Raises:
+        InvalidArgument: An argument is wrong, or the index does not store its documents.
     """
     require_stored(index)
     if dimensions is not None and word_vectors is not None:

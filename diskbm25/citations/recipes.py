@@ -22,8 +22,15 @@ MOST_CANDIDATES = 10_000
 
 
 class Recipe(NamedTuple):
-    recall: Mapping[str, int]  # how many candidates each gives
-    rerank: Mapping[str, float]  # each signal's weight
+    """A method of matching, in two stages.
+
+    Attributes:
+        recall: The signals that find candidates, each with how many it gives.
+        rerank: The signals that score the candidates, each with its weight.
+    """
+
+    recall: Mapping[str, int]
+    rerank: Mapping[str, float]
 
 
 def blend(recipe: Recipe, signals: Scores) -> Scores:

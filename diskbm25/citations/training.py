@@ -32,9 +32,24 @@ def train(
     folder: PathLike | None = None,
     progress: bool = False,
 ) -> Tuned:
-    """Train `model` on most of the paragraphs. On the rest, weigh all that is trained, and choose the default.
+    """Train a model on most of the paragraphs. On the rest, weigh all that is trained, and choose the default method.
 
-    The model "blend" does only the latter.
+    Args:
+        index: The library, which must store its documents.
+        labelled: Paragraphs with the papers that they cite, as `read_labelled` gives them.
+        model: The kind of model. "blend" trains none, and only weighs and chooses.
+        base: The hub name or folder of the model to start from, for the kinds that are pretrained.
+        encoder: The kind of encoder, for "infersent".
+        seed: It fixes the split of the paragraphs, and the training's random choices.
+        folder: Where the library's vectors and models are kept, if not in the usual place.
+        progress: Whether to show progress bars.
+
+    Returns:
+        The new default, and how it measured.
+
+    Raises:
+        InvalidArgument: An argument is wrong, or the library has none of the cited papers.
+        MissingExtra: The model needs a package that is not installed.
     """
     if model not in MODELS:
         raise InvalidArgument(f"there is no model {model!r:.80}; choose from {', '.join(MODELS)}")

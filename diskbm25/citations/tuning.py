@@ -27,10 +27,19 @@ class Case(NamedTuple):
 
 
 class Tuned(NamedTuple):
-    recipe: Recipe  # the new default
+    """What `train` chose.
+
+    Attributes:
+        recipe: The new default method.
+        paragraphs: How many paragraphs it was chosen on.
+        hybrid_map3: The untrained default's MAP@3 on those, or None if there were too few to choose by.
+        blend_map3: The tuned blend's, by cross-validation, or None likewise.
+    """
+
+    recipe: Recipe
     paragraphs: int
-    hybrid_map3: float | None  # of the untrained default
-    blend_map3: float | None  # each paragraph's by weights that were learned without it
+    hybrid_map3: float | None
+    blend_map3: float | None
 
 
 def gather(

@@ -35,6 +35,14 @@ _Best = tuple[NDArray[np.intp], Matrix]  # rows and their cosines, the highest f
 
 
 class Prepared(NamedTuple):
+    """What `prepare` did.
+
+    Attributes:
+        papers: How many papers now have vectors.
+        embedded: How many vectors this call made.
+        removed: How many it removed, because their papers have gone.
+    """
+
     papers: int
     embedded: int
     removed: int
