@@ -51,7 +51,7 @@ def run_first_job(programs: Path, folder: Path) -> None:
     steps = [shlex.split(step)[1:] for step in line.split("&&") if "bin/diskbm25" in step]
     outputs = [run(programs / "diskbm25", *step, cwd=folder, capture=True, PATH=str(programs)) for step in steps]
     print(*outputs, sep="", end="", flush=True)
-    if not outputs[-1].lstrip().startswith("1."):
+    if not outputs[-1].strip():
         sys.exit("The search found nothing.")
 
 

@@ -21,7 +21,15 @@ from tools.workspace import cached, make_parser, note
 VERSION = "3.12"
 COMPILER, QEMU = "aarch64-linux-gnu-gcc", "qemu-aarch64-static"
 SYSTEM_LIBRARIES = "/usr/aarch64-linux-gnu"
-TESTS = ["tests/kernel", "tests/search/test_exactness.py"]
+# Emulation is slow, so these are few. Any others that start no process can be named instead.
+TESTS = [
+    "tests/kernel/test_loops.py",
+    "tests/kernel/test_packing.py",
+    "tests/search/test_exactness.py::test_vector_and_portable_loops_give_the_same_bits",
+    "tests/search/test_exactness.py::test_at_real_sizes",
+    "tests/search/test_exactness.py::test_intersections_and_counts_agree_with_the_exhaustive_ranking",
+    "tests/search/test_exactness.py::test_bounds_hold_when_the_average_length_moves",
+]
 
 
 def fetch_python(folder: Path) -> None:
@@ -52,7 +60,7 @@ def build(copy: Path, prefix: Path, quick: bool) -> None:
 
 def main() -> None:
     parser = make_parser(__doc__)
-    parser.add_argument("tests", nargs="*", default=TESTS, help=f"what pytest runs (default: {' '.join(TESTS)})")
+    parser.add_argument("tests", nargs="*", default=TESTS, help="what pytest runs (default: the loops, and exactness)")
     parser.add_argument("--quick", action="store_true", help="optimise only the module of the vector loops")
     options = parser.parse_args()
     require(COMPILER, QEMU, "micromamba", "uv")
