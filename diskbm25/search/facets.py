@@ -97,7 +97,7 @@ class GroupCount:
 
     def result(self, view: View, query: KernelQuery) -> Any:
         [groups] = query.collector.facets
-        return groups.loners + len(groups)
+        return groups.ungrouped + len(groups)
 
     def for_shard(self) -> "GroupCount":
         return _GroupsOfShard(self.key)
@@ -106,13 +106,13 @@ class GroupCount:
         values = len({value for _, values in parts for value in values})
         if values > limits.GROUPS:
             raise _too_many_groups(self.key)
-        return values + sum(loners for loners, _ in parts)
+        return values + sum(ungrouped for ungrouped, _ in parts)
 
 
 class _GroupsOfShard(GroupCount):
     def result(self, view: View, query: KernelQuery) -> tuple[int, list[bytes]]:
         [groups] = query.collector.facets
-        return groups.loners, list(groups.commonest(limits.GROUPS))
+        return groups.ungrouped, list(groups.commonest(limits.GROUPS))
 
 
 def _too_many_groups(key: str) -> InvalidArgument:

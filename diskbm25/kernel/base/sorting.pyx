@@ -4,7 +4,7 @@
 from libc.stdint cimport uint64_t
 
 cdef enum:
-    FEW = 16  # keys, which are ordered by counting
+    FEW = 16  # So few keys are ordered by counting, for each, those that are greater.
 
 
 cdef void arrange(uint64_t* keys, size_t count, size_t start, size_t end) noexcept nogil:
@@ -25,7 +25,10 @@ cdef void arrange(uint64_t* keys, size_t count, size_t start, size_t end) noexce
 
 
 cdef inline size_t partition(uint64_t* keys, size_t count) noexcept nogil:
-    """Returns the pivot's place. It is drawn by a hash, so no order of scores is a bad one."""
+    """Moves the keys that are greater than a pivot before it, and returns the pivot's place.
+
+    The pivot is the median of three keys that a hash picks, so no order of scores is a bad one.
+    """
     cdef uint64_t draw = (keys[0] ^ keys[count - 1]) * 0x9E3779B97F4A7C15ull, pivot, key
     cdef size_t i, split = 0, third = count // 3
     cdef size_t low = (draw >> 32) * third >> 32, middle = low + third, high = middle + third
@@ -42,6 +45,7 @@ cdef inline size_t partition(uint64_t* keys, size_t count) noexcept nogil:
 
 
 cdef inline void order_few(uint64_t* keys, size_t count) noexcept nogil:
+    """Sorts up to FEW keys. They must be distinct, or two would be given the same place."""
     cdef uint64_t[FEW] few
     cdef size_t i, j, place
     for i in range(FEW):

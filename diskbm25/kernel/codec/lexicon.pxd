@@ -5,7 +5,7 @@ from ..base.buffers cimport Buffer, Slice
 from ..base.streams cimport Pages, Sink
 
 cdef enum:
-    GROUP = 32  # terms an index entry
+    GROUP = 32  # The index has one entry for each group of so many terms.
     RANKS = 7
     LONGEST_WRITTEN = 255  # bytes of a word that a prefix or a typo can lead to
 
@@ -18,11 +18,11 @@ cdef enum:
 # A term's posting list, as the lexicon describes it.
 cdef struct Entry:
     uint32_t count  # 0 for a term that is not there
-    uint32_t first  # document
+    uint32_t first  # its first document
     uint32_t majority  # If most of a term's documents have a word, this counts them, and the list has the others.
-    uint32_t gap_bits, frequency_bits  # of a short list: one block, with no skips
-    uint64_t offset, size  # in the postings
-    uint64_t skip  # a long list's first
+    uint32_t gap_bits, frequency_bits  # These describe a short list, which is one block and has no skips.
+    uint64_t offset, size  # Its bytes lie here in the stream of postings.
+    uint64_t skip  # the number of a long list's first skip
     uint64_t positions, positions_size
     uint16_t ranked[RANKS]  # the list's damping at each rank that it reaches
 
@@ -63,12 +63,12 @@ cdef bint seek_term(TermCursor* cursor, Slice term) except -1 nogil
 
 
 cdef inline uint32_t kind_of(Slice term) noexcept nogil:
-    """Its name space, or 0 for a term of the text."""
+    """The byte that opens a key's name space, or 0 for a term of the text."""
     return term.data[0] if term.size and term.data[0] >= STOP_TERM else 0
 
 
 cdef inline uint32_t rank_at(uint32_t place) noexcept nogil:
-    """1, 10, 30, 100, 300, 1000, 3000."""
+    """The rank that `Entry.ranked[place]` is for: 1, 10, 30, 100, 300, 1000 or 3000."""
     cdef uint32_t rank = 3 if place and place % 2 == 0 else 1
     for _ in range((place + 1) // 2):
         rank *= 10

@@ -22,6 +22,8 @@ cdef enum:
 
 @cython.final
 cdef class LexiconWriter:
+    """Writes terms with their entries to `data`, and each group's first prefix and offset to `index`."""
+
     def __cinit__(self, Sink data not None, Sink index not None, uint32_t block, bint has_positions=False):
         self.data = data
         self.index = index
@@ -75,7 +77,7 @@ cdef inline size_t shared_size(Slice left, Slice right) noexcept nogil:
 
 
 cdef int write_entry(Buffer* out, Entry* entry, uint32_t block) except -1 nogil:
-    if entry.count == 1 and entry.frequency_bits == 0:  # every id, and half of all terms
+    if entry.count == 1 and entry.frequency_bits == 0:  # Every id, and about half of all terms, takes this short form.
         return append_varint(out, <uint64_t>entry.first << 1 | 1)
     append_varint(out, <uint64_t>entry.count << 1)
     if entry.count == 0:
@@ -95,6 +97,7 @@ cdef inline int64_t read_sizes(Slice* rest, size_t* shared) except -1 nogil:
 
 
 cdef inline int read_term(TermCursor* cursor) except -1 nogil:
+    """Reads the next term into `cursor.term`, as far as `kept` allows, and moves the view if the term outruns it."""
     cdef Slice* rest = &cursor.rest
     cdef Buffer* term = &cursor.term
     cdef size_t shared, wanted, added = read_sizes(rest, &shared)
@@ -124,7 +127,7 @@ cdef inline int view_from(TermCursor* cursor, uint64_t offset) except -1 nogil:
 
 
 cdef inline int read_entry(Slice* rest, Entry* entry, Lexicon* lexicon, uint32_t kind) except -1 nogil:
-    """`entry` holds the one before, whose postings and positions end where this one's start."""
+    """Reads the next entry. `entry` must hold the one before, since this one's lists start where its lists end."""
     read_list(rest, entry, lexicon.block)
     if lexicon.has_positions:
         entry.positions += entry.positions_size
@@ -158,6 +161,7 @@ cdef inline int read_list(Slice* rest, Entry* entry, uint32_t block) except -1 n
         entry.size = packed_size(entry.gap_bits, entry.count) + packed_size(entry.frequency_bits, entry.count)
     ranked_size = 2 * ranks_of(entry.count)
     if ranked_size:
+        # A fixed size is copied without a call. What is read past the ranks is SLACK at worst, and is not used.
         memcpy(entry.ranked, take(rest, ranked_size), sizeof(entry.ranked))
     return 0
 
@@ -181,7 +185,11 @@ cdef bint find_term(TermCursor* cursor, Lexicon* lexicon, Slice term, size_t lon
 
 
 cdef bint find_term_of(TermCursor* cursor, Lexicon* lexicon, Slice word_key, Buffer* spare) except -1 nogil:
-    """Finds the term of a word as written. Words that ascend mostly have terms that do, so the cursor may go on."""
+    """Moves the cursor to the term of a word as written, and returns whether the lexicon has it.
+
+    The term is built in `spare`. Ascending words mostly have ascending terms, so the cursor goes on from where it is if
+    it can.
+    """
     cdef const uint8_t* link = <const uint8_t*>memchr(word_key.data, 0, word_key.size)
     cdef size_t size = link - word_key.data - 1 if link != NULL else 0
     if size == 0 or word_key.size < size + 3 or link[1] > size:
@@ -284,7 +292,7 @@ cdef int skip_groups(TermCursor* cursor, Slice term) except -1 nogil:
         prefix = load64(cell(index, middle, INDEX_ENTRY))
         below = prefix < wanted
         if prefix == wanted:
-            if not moved and first:  # reading a group loses the cursor's place, so its own is in play again
+            if not moved and first:  # Reading a group loses the cursor's place, so its own group is searched again too.
                 low = first = first - 1
             moved = True
             enter_group(cursor, middle)

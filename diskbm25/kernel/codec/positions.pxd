@@ -17,9 +17,9 @@ cdef struct Extent:
 
 # Reads the positions of one block of postings, moving forward only.
 cdef struct Positions:
-    uint32_t base  # The block is known by its cursor's.
+    uint32_t base  # the cursor's `base` when the block was opened, which tells when it has moved on
     uint32_t starts[BLOCK_ROOM + 1]  # how many numbers come before each posting's
-    uint64_t offset, end  # of the runs that are left
+    uint64_t offset, end  # The runs that have not been passed lie here in the stream.
     uint64_t passed  # the numbers before `offset`
     Buffer found, spill
 
@@ -48,6 +48,9 @@ cdef inline uint32_t place_bits(uint32_t field_bits) noexcept nogil:
 
 
 cdef inline uint32_t stored_number(uint32_t position, uint32_t previous, uint32_t field_bits) noexcept nogil:
-    """`previous` is the posting's position before this one, or 0."""
+    """What is stored for a position: its distance from the one before in its field, above the field's number.
+
+    `previous` is the posting's position before this one, or 0.
+    """
     cdef uint32_t shift = place_bits(field_bits), field = position >> shift
     return (position - max(previous, field << shift)) << field_bits | field

@@ -12,16 +12,19 @@ from .blocks cimport bit_width, loops, pack_narrowly, packed_at, packed_size
 from .postings cimport Cursor, Lists
 
 cdef enum:
-    AS_FREQUENCIES = 0xFF  # This stands for the counts' width where no field weight sets them apart.
+    AS_FREQUENCIES = 0xFF  # This replaces the counts' width where they equal the frequencies and are not stored.
 
-cdef struct Stretch:  # of one run's numbers
+cdef struct Stretch:  # consecutive numbers of one run
     const uint8_t* packed
     uint32_t width, first, count
 
 
 @cython.final
 cdef class PositionWriter:
-    """Runs are written as they fill, so the heap does not grow with the length of a block's documents."""
+    """Writes each block's positions as bit-packed runs, and then how many each posting has.
+
+    Runs are written as they fill, so the heap does not grow with the length of a block's documents.
+    """
 
     def __cinit__(self, Sink data not None, Sink index not None, uint32_t fields):
         self.data, self.index, self.fields, self.field_bits = data, index, fields, bit_width(fields - 1)
@@ -47,7 +50,10 @@ cdef class PositionWriter:
     cdef int copy(
         self, Positions* reader, Cursor* cursor, Extent* extent, uint32_t first, uint32_t end
     ) except -1 nogil:
-        """Takes some postings of a loaded block. Their numbers hold in any segment, so they are only packed anew."""
+        """Copies the positions of a loaded block's postings from `first` up to `end`, for a merge.
+
+        The stored numbers do not depend on the segment, so they are only packed anew.
+        """
         cdef uint32_t numbers[RUN]
         cdef Stretch stretch
         cdef uint32_t i
@@ -64,7 +70,10 @@ cdef class PositionWriter:
         return 0
 
     cdef int end_block(self, const uint32_t* frequencies, bint is_long) except -1 nogil:
-        """`frequencies` are each less one, as the counts are. A block that was given no counts leaves no trace."""
+        """Ends the block with its counts. If it was given none, as a filter value's is not, nothing is written.
+
+        Each of `frequencies` is one less than the true one, as the counts are, so the two can be compared.
+        """
         cdef uint32_t i, differing = 0, count = self.postings
         cdef uint8_t width = AS_FREQUENCIES
         cdef uint64_t end
@@ -124,7 +133,7 @@ cdef int read_positions(Positions* reader, Cursor* cursor, Extent* extent, uint3
 cdef inline int take_stretch(
     Positions* reader, Cursor* cursor, uint64_t at, uint64_t end, Stretch* stretch
 ) except -1 nogil:
-    """The block's numbers from `at` to `end`, as far as one run has them."""
+    """Finds the block's numbers from `at` up to `end`, as far as one run has them. Earlier runs are skipped."""
     cdef Pages* data = cursor.lists.positions
     cdef uint32_t count, size
     stretch.count = 0
@@ -144,7 +153,7 @@ cdef inline int take_stretch(
 
 
 cdef int open_block(Positions* reader, Cursor* cursor, Extent* extent) except -1 nogil:
-    """The counts come after the runs, so they are found from the block's end."""
+    """Finds the positions of the cursor's block, and where each posting's start. The counts are at their end."""
     cdef Pages* data = cursor.lists.positions
     cdef uint64_t start = extent.start, end = extent.end
     cdef uint32_t size = 0

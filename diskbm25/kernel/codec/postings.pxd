@@ -11,8 +11,8 @@ cdef extern from *:
 
 # What a long list knows of a block without reading it.
 cdef struct Skip:
-    uint32_t last  # document
-    uint16_t damping  # its postings' least, rounded down
+    uint32_t last  # the block's last document
+    uint16_t damping  # the least of its postings', rounded down, so the bound on their scores is rounded up
     uint8_t gap_bits, frequency_bits
 
 cdef struct Lists:
@@ -48,7 +48,7 @@ cdef struct Parked:
 
 cdef struct Survey:
     uint32_t postings  # an estimate, and 0 only if there are none
-    uint16_t damping  # the least
+    uint16_t damping  # the least of the blocks that were seen, which bounds their scores
 
 
 cdef int open_list(Cursor* cursor, Lists* lists, Entry* entry) except -1 nogil

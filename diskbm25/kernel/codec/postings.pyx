@@ -15,7 +15,7 @@ from .lexicon cimport Entry
 
 
 cdef int open_list(Cursor* cursor, Lists* lists, Entry* entry) except -1 nogil:
-    """The cursor is zeroed, or was used before. Its owner frees `spill`."""
+    """Puts the cursor on a list's first block. The cursor must be zeroed or used before; its owner frees `spill`."""
     cursor.lists = lists
     cursor.offset = entry.offset
     cursor.next_skip = entry.skip
@@ -128,7 +128,7 @@ cdef int load_block(Cursor* cursor) except -1 nogil:
 
 
 cdef int survey(Cursor* cursor, uint32_t start, uint32_t end, Survey* found) except -1 nogil:
-    """Move to `start`, and size up the postings from there to `end` by their skips alone."""
+    """Moves to `start`, and estimates the number and bound of the postings from there to `end` by skips alone."""
     cdef Skip ahead
     cdef uint32_t seen = 0, left, base
     skip_to(cursor, start)
@@ -152,13 +152,13 @@ cdef int survey(Cursor* cursor, uint32_t start, uint32_t end, Survey* found) exc
         left -= min(left, cursor.lists.block)
         seen += 1
     found.postings = cursor.count - cursor.at + cursor.remaining - left
-    if ahead.last >= end:  # take the postings to be evenly spread
+    if ahead.last >= end:  # The last block reaches past the end, so take the postings to be evenly spread.
         found.postings = 1 + <uint32_t>(<float>found.postings * (end - max(base, start)) / (ahead.last - base + 1))
     return 0
 
 
 cdef int64_t frequency_in(Cursor* cursor, uint32_t document) except -1 nogil:
-    """Move to `document`, and return the term's frequency there."""
+    """Moves forward to `document`, and returns the term's frequency there, or 0 if it lacks the term."""
     skip_to(cursor, document)
     if document < cursor.base:
         return 0

@@ -7,7 +7,7 @@ from ..base.streams cimport Pages, Sink, cell, page, page_number
 from .blocks cimport packed_at, packed_size
 
 cdef enum:
-    GROUP = 16  # rows an index entry
+    GROUP = 16  # The index has one entry for each group of so many rows.
 
 cdef struct Rows:
     Pages* data
@@ -30,7 +30,7 @@ cdef int read_row(Rows* rows, uint32_t number, Slice* row, Buffer* spill) except
 # Many rows are found in two passes, each of which asks for what the next will read, so that their cache misses overlap.
 
 cdef inline int find_group(Rows* rows, uint32_t number, Slice* found) except -1 nogil:
-    """Gives what lies between the start of a row's group and the end of that page."""
+    """The first pass. Sets `found` to the bytes from the start of a row's group to the end of that page."""
     cdef Pages* data = rows.data
     cdef uint64_t offset = load64(cell(rows.index, number // GROUP, 8)), at = page_number(data, offset)
     if offset >= data.size:
@@ -43,7 +43,7 @@ cdef inline int find_group(Rows* rows, uint32_t number, Slice* found) except -1 
 
 
 cdef inline void find_in_group(uint32_t number, Slice* found) noexcept nogil:
-    """Narrows that to the row, or to NULL if it is not all on the page, and so needs `read_row`."""
+    """The second pass. Narrows `found` to the row, or to NULL if it leaves the page and so needs `read_row`."""
     cdef uint32_t at = number % GROUP, bits = found.data[0] & 31
     cdef uint32_t head = 1 + packed_size(bits, GROUP), start = 1, end = 0
     if head <= found.size:

@@ -18,6 +18,8 @@ cdef enum:
 
 @cython.final
 cdef class RowWriter:
+    """Writes one row for each document in turn to `data`, and each group's offset to `index`."""
+
     def __cinit__(self, Sink data not None, Sink index not None):
         self.data = data
         self.index = index
@@ -65,7 +67,7 @@ cdef inline uint64_t locate_group(Rows* rows, uint32_t number, uint64_t* size) e
 
 
 cdef int read_row(Rows* rows, uint32_t number, Slice* row, Buffer* spill) except -1 nogil:
-    """The time that this takes does not depend on how long the row's neighbours are."""
+    """Sets `row` to a document's row, which lasts until `spill` is next used. Long neighbours do not slow it."""
     cdef uint32_t bits, start, end, at = number % GROUP
     cdef uint64_t size, offset = locate_group(rows, number, &size), head
     cdef const uint8_t* ends

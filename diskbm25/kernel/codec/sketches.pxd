@@ -25,7 +25,7 @@ cdef struct Sketch:
 
 
 cdef inline int open_sketch(Sketch* sketch, Pages* stream, uint32_t documents) except -1 nogil:
-    """The sketch is zeroed, or was used before. Its owner frees `spill`."""
+    """Reads the ranges, which follow the codes. The sketch must be zeroed or used before; its owner frees `spill`."""
     cdef Slice rest
     cdef uint8_t head
     sketch.stream, sketch.ranges = stream, 0
@@ -46,7 +46,7 @@ cdef inline uint8_t code_of(Sketch* sketch, Slice value) noexcept nogil:
 
 
 cdef inline int gather_codes(Sketch* sketch, const uint32_t* documents, size_t count, uint8_t* codes) except -1 nogil:
-    """The documents may be in any order, though most are on the same page as the one before."""
+    """Reads these documents' codes. Any order will do, but it is quickest if neighbours share a page."""
     cdef const uint8_t* data = NULL
     cdef uint64_t start = 0, size = 0
     cdef size_t i

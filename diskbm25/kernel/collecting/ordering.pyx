@@ -21,7 +21,7 @@ from ..ranking.topk cimport TopK, document_of
 from .values cimport Column, RowCollector, column_of, extreme_value
 
 cdef enum:
-    SPARE = 4  # matches past k, so that a small k is not selected again at every match
+    SPARE = 4  # So many more matches may gather, so that a small k is not selected again at every match.
     PRESENT = 0  # These start a value's bytes, so that having none sorts last both ways.
     ABSENT = 1
 
@@ -29,14 +29,17 @@ cdef struct SortKey:
     Column column
     bint descends
 
-# Its place follows it in memory, and then its group.
+# A match that is kept. The bytes of its place follow it in memory, and then those of its group.
 cdef struct Match:
     size_t place_size, group_size
 
 
 @cython.final
 cdef class Ordering(RowCollector):
-    """`sort` has pairs of a column and whether it descends. The document numbered `left_out` is never a hit."""
+    """Collects the first `k` matches by `sort`, with at most one for each value of the column `group_by`.
+
+    `sort` has pairs of a column and whether it descends. The document numbered `left_out` is never a hit.
+    """
 
     cdef tuple owned
     cdef Buffer keys, matches, place, group, bar
@@ -72,7 +75,7 @@ cdef class Ordering(RowCollector):
         cdef uint8_t* codes = self.codes_of(documents, count)
         cdef uint8_t flip = flip_of(<SortKey*>self.keys.data), last = last_wanted(self, codes, count)
         for i in range(count):
-            if turn_of(codes[i], flip) <= last or codes[i] == SEVERAL:
+            if rank_of_code(codes[i], flip) <= last or codes[i] == SEVERAL:
                 documents[kept], scores[kept] = documents[i], scores[i]
                 kept += 1
         return kept
@@ -80,7 +83,7 @@ cdef class Ordering(RowCollector):
     cdef int see(self, Slice row, uint64_t hit) except -1 nogil:
         if (self.keys.size and first_prefix(self, row) > self.bar_prefix) or document_of(hit) == self.left_out:
             return 0
-        spell_place(self, row, hit)
+        build_place(self, row, hit)
         if self.bar.size and compare(whole(&self.place), whole(&self.bar)) > 0:
             return 0
         hold(self, row, hit)
@@ -99,7 +102,7 @@ cdef class Ordering(RowCollector):
         return held(self)
 
     def places(self):
-        """Each hit's place without its number, and its group or None: what merging several indexes' hits needs."""
+        """What merging several indexes' hits needs: each hit's place without its number, and its group or None."""
         found = []
         for i in range(held(self)):
             place, group = place_of(match_at(self, i)), group_of(match_at(self, i))
@@ -112,32 +115,36 @@ cdef inline uint8_t flip_of(SortKey* key) noexcept nogil:
     return 0xFF if key.descends else 0
 
 
-cdef inline uint8_t turn_of(uint8_t code, uint8_t flip) noexcept nogil:
-    """A code as a number that rises in the order of the sort. The ranges take those below RANGES."""
+cdef inline uint8_t rank_of_code(uint8_t code, uint8_t flip) noexcept nogil:
+    """A code's rank in the order of the sort. Ranges rank below RANGES, and NO_VALUE and SEVERAL after them."""
     return (code ^ flip) - 1
 
 
 cdef uint8_t last_wanted(Ordering self, uint8_t* codes, uint32_t count) noexcept nogil:
-    """The last turn that a hit among these could have. Only without groups can any k matches rule out the rest."""
+    """The greatest rank of a code that a hit among these matches could have.
+
+    It is the bar's, if that has a value. Otherwise any k matches rule out those after them, but only without groups,
+    since the k might all be of one group.
+    """
     cdef uint8_t flip = flip_of(<SortKey*>self.keys.data)
     cdef uint32_t i, ahead = 0
-    cdef uint32_t by_turn[256]
+    cdef uint32_t by_rank[256]
     if self.bar.size and self.bar.data[8] == PRESENT:
         i = code_of(&self.sketch, first_value(self))
-        return turn_of(max(i, <uint32_t>NO_VALUE + 1), flip)
+        return rank_of_code(max(i, <uint32_t>NO_VALUE + 1), flip)
     if self.groups is None and count > self.k:
-        memset(by_turn, 0, sizeof(by_turn))
+        memset(by_rank, 0, sizeof(by_rank))
         for i in range(count):
-            by_turn[turn_of(codes[i], flip)] += 1
+            by_rank[rank_of_code(codes[i], flip)] += 1
         for i in range(RANGES):
-            ahead += by_turn[i]
+            ahead += by_rank[i]
             if ahead > self.k:  # One of them may be the document that is left out.
                 return i
     return 0xFF
 
 
 cdef inline uint64_t first_prefix(Ordering self, Slice row) except? 0 nogil:
-    """A number that never sorts two matches against the order of their places."""
+    """The first sort value's first eight bytes, as a number. If two matches' differ, their places differ alike."""
     cdef SortKey* key = <SortKey*>self.keys.data
     cdef Slice value
     if not extreme_value(row, &key.column, key.descends, &value):
@@ -145,8 +152,8 @@ cdef inline uint64_t first_prefix(Ordering self, Slice row) except? 0 nogil:
     return ~prefix_of(value) if key.descends else prefix_of(value)
 
 
-cdef int spell_place(Ordering self, Slice row, uint64_t hit) except -1 nogil:
-    """The place starts with the first prefix, so that the bar's can be read back."""
+cdef int build_place(Ordering self, Slice row, uint64_t hit) except -1 nogil:
+    """Builds a match's place in `self.place`. It starts with `first_prefix`, so that the bar's can be read back."""
     cdef SortKey* keys = <SortKey*>self.keys.data
     cdef Slice value
     cdef size_t i
@@ -163,7 +170,10 @@ cdef int spell_place(Ordering self, Slice row, uint64_t hit) except -1 nogil:
 
 
 cdef int append_value(Buffer* out, Slice value, uint8_t flip) except -1 nogil:
-    """Two zero bytes end a value, and a zero byte in it gains a one. So no value's bytes start another's."""
+    """Appends a value so that what follows it cannot change its order. `flip` inverts the bytes, to descend.
+
+    Two zero bytes end the value, and a zero byte within it is followed by a one, so no value's bytes start another's.
+    """
     cdef size_t i
     reserve(out, 2 * value.size + 2)
     for i in range(value.size):
@@ -175,7 +185,7 @@ cdef int append_value(Buffer* out, Slice value, uint8_t flip) except -1 nogil:
 
 
 cdef Slice first_value(Ordering self) noexcept nogil:
-    """Undoes `append_value` for the bar's first value, into `place`, which once held all of the bar."""
+    """Undoes `append_value` for the bar's first value. `place` has room for it, since it once held the whole bar."""
     cdef uint8_t flip = flip_of(<SortKey*>self.keys.data)
     cdef const uint8_t* at = self.bar.data + 9
     self.place.size = 0
@@ -192,11 +202,11 @@ cdef inline int append_ascending(Buffer* out, uint64_t number) except -1 nogil:
 
 
 cdef int hold(Ordering self, Slice row, uint64_t hit) except -1 nogil:
-    """Keeps the match whose place has just been spelt, unless its group has a better one."""
+    """Keeps the match whose place has just been built, unless its group already has a better one."""
     cdef size_t slot = held(self)
     cdef Match* match
     if self.groups is not None:
-        spell_group(self, row, hit)
+        build_group(self, row, hit)
         slot = self.groups.intern(whole(&self.group))
     if slot == held(self):
         (<Match**>extend(&self.matches, sizeof(Match*)))[0] = NULL
@@ -214,7 +224,8 @@ cdef int hold(Ordering self, Slice row, uint64_t hit) except -1 nogil:
     return 0
 
 
-cdef int spell_group(Ordering self, Slice row, uint64_t hit) except -1 nogil:
+cdef int build_group(Ordering self, Slice row, uint64_t hit) except -1 nogil:
+    """Builds a match's group in `self.group`: its least value or, if it has none, a key that is its alone."""
     cdef Slice value
     self.group.size = 0
     if extreme_value(row, &self.group_by, False, &value):

@@ -5,7 +5,7 @@ from ..ranking.query import Collector
 from .values import RowCollector
 
 class Facet(RowCollector):
-    loners: int
+    ungrouped: int
     def __init__(
         self, column: tuple[int, bytes], edges: tuple[bytes, ...] = (), period: int = 0, as_groups: bool = False
     ) -> None: ...

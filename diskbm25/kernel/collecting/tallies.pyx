@@ -15,7 +15,7 @@ from ..ranking.topk cimport TopK, document_of
 from .values cimport Column, RowCollector, column_of, extreme_value, next_value
 
 cdef enum:
-    AT_ONCE = 256  # matches that each facet gets a copy of
+    AT_ONCE = 256  # Each facet gets its own copy of so many matches, since sifting overwrites them.
 
 cdef struct Bucket:
     uint32_t count
@@ -36,7 +36,7 @@ cdef class Facet(RowCollector):
     cdef Buffer buckets, edges
     cdef uint32_t period
     cdef bint as_groups
-    cdef readonly uint64_t loners  # As groups, these are the documents that have no value.
+    cdef readonly uint64_t ungrouped  # As groups, these are the documents that have no value.
     cdef uint32_t by_code[256]  # in the segment that was last entered
     cdef uint8_t needs_row[256]
 
@@ -71,6 +71,7 @@ cdef class Facet(RowCollector):
         return kept
 
     cdef void classify_codes(self) noexcept nogil:
+        """A code settles the bucket if its range has one value, or lies between two of the facet's own edges."""
         cdef Slice* edges = self.sketch.edges
         cdef uint32_t i
         memset(self.needs_row, True, sizeof(self.needs_row))
@@ -82,9 +83,9 @@ cdef class Facet(RowCollector):
                 self.needs_row[i + 1] = False
 
     cdef int settle(self) except -1 nogil:
-        """Moves the counts by code into the buckets."""
+        """Adds the counts that were kept by code to the buckets. It must be called before the sketch changes."""
         cdef uint32_t i, place
-        self.loners += self.by_code[NO_VALUE]
+        self.ungrouped += self.by_code[NO_VALUE]
         for i in range(self.sketch.ranges):
             if self.by_code[i + 1] and not self.needs_row[i + 1]:
                 place = self.place_of(self.sketch.edges[i])
@@ -100,7 +101,7 @@ cdef class Facet(RowCollector):
         elif extreme_value(row, &self.column, False, &value):
             self.count(value, document_of(hit))
         else:
-            self.loners += 1
+            self.ungrouped += 1
         return 0
 
     cdef inline int count(self, Slice value, uint32_t document) except -1 nogil:
@@ -110,7 +111,7 @@ cdef class Facet(RowCollector):
         return 0
 
     cdef inline int place_of(self, Slice value) except -1 nogil:
-        """Its bucket, which is made if need be. Of ranges, bucket 0 takes what lies outside them all."""
+        """A value's bucket, which is made if need be. With ranges, bucket 0 takes what lies outside them all."""
         cdef uint32_t place = self.passed(value) % self.period if self.period else self.values.intern(value)
         if place == self.buckets.size // sizeof(Bucket):
             (<Bucket*>extend(&self.buckets, sizeof(Bucket)))[0] = Bucket(0, 0)
@@ -137,6 +138,7 @@ cdef class Facet(RowCollector):
         found = {}
         try:
             for rank in range(count):
+                # The inverted rank makes the keys distinct, and gives a tie to the lesser value.
                 keys[rank] = <uint64_t>buckets[ascending[rank]].count << 32 | <uint32_t>~rank
             arrange(keys, count, 0, limit)
             for rank in range(min(limit, count)):
@@ -152,7 +154,7 @@ cdef class Facets(Collector):
     """Gives each match to each facet, and raises `refusal()` once they have more than `most` values between them."""
 
     cdef readonly list facets
-    cdef readonly object columns  # the caller's own description of them
+    cdef readonly object columns  # The caller describes the facets here. The kernel does not read it.
     cdef Buffer pointers  # to the facets, for use without the GIL
     cdef uint64_t most
     cdef object refusal

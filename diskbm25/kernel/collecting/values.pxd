@@ -8,12 +8,12 @@ from ..ranking.query cimport Collector, Scope
 # The values of one filter or, in a filter of type any, of one name.
 cdef struct Column:
     uint32_t key
-    Slice head  # what each of those starts with
+    Slice head  # Each of those values starts with this.
 
 
 cdef class RowCollector(Collector):
     cdef Buffer spill, codes
-    cdef Scope* scope  # the last that matches came from
+    cdef Scope* scope  # the segment that the latest matches came from
     cdef Sketch sketch  # of one column there
 
     cdef int enter(self, Scope* scope, Column* column) except -1 nogil
@@ -23,7 +23,7 @@ cdef class RowCollector(Collector):
 
 
 cdef inline Column column_of(tuple column):
-    """The caller keeps the tuple alive."""
+    """Reads a (key, head) pair. The caller must keep the tuple alive, since the column points into its bytes."""
     return Column(column[0], slice_of(column[1]))
 
 

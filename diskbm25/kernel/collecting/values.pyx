@@ -12,11 +12,14 @@ from ..ranking.query cimport Scope
 from ..ranking.topk cimport TopK, key_of
 
 cdef enum:
-    AT_ONCE = 64  # rows whose cache misses overlap
+    AT_ONCE = 64  # So many rows are fetched together, so that their cache misses overlap.
 
 
 cdef class RowCollector(Collector):
-    """A subclass settles what it can by a sketch in `sift`, and then sees the rows of the matches that are left."""
+    """The base of collectors that read filter values.
+
+    A subclass settles what it can by a sketch in `sift`, and is then given each remaining match's row in `see`.
+    """
 
     def __dealloc__(self):
         free(self.spill.data)
@@ -24,6 +27,7 @@ cdef class RowCollector(Collector):
         free(self.sketch.spill.data)
 
     cdef int enter(self, Scope* scope, Column* column) except -1 nogil:
+        """Opens a column's sketch in a segment. One name's column has none, since a sketch is of the whole filter."""
         cdef Pages* stream = scope.segment.sketches[column.key] if column.key < SKETCHED_KEYS else NULL
         self.scope = scope
         return open_sketch(&self.sketch, NULL if column.head.size else stream, scope.segment.documents)

@@ -12,17 +12,19 @@ from ..base.buffers cimport Slice, grow_zeroed
 from ..base.streams cimport Pages, cell
 from ..codec.postings cimport Cursor, frequency_in, open_list
 from ..codec.rows cimport read_row
-from ..segments.segment cimport Parts, is_dead
+from ..segments.segment cimport SegmentView, is_dead
 from .query cimport Query, Scope, keep, threshold_of
 from .window cimport Window
 
 cdef enum:
-    SAMPLE = 24  # documents, enough to tell whether a filter keeps most
+    SAMPLE = 24  # So many documents are enough to tell whether a filter keeps most.
     AT_ONCE = 32  # candidates admitted between two looks at the threshold
 
 
 @cython.final
 cdef class Admission:
+    """Tests candidates against the tombstones, the terms and the filter. `open` it on each segment first."""
+
     def __dealloc__(self):
         cdef size_t i
         for i in range(self.cursors.size // sizeof(Cursor)):
@@ -38,7 +40,7 @@ cdef class Admission:
                 open_list(<Cursor*>self.cursors.data + j, &scope.segment.lists, &scope.entries[j])
         return 0
 
-    cdef bint admits(self, Query query, Parts* segment, uint32_t document) except -1 nogil:
+    cdef bint admits(self, Query query, SegmentView* segment, uint32_t document) except -1 nogil:
         cdef Cursor* cursors = <Cursor*>self.cursors.data
         cdef uint32_t j, missing = 0
         cdef Slice row
@@ -57,7 +59,7 @@ cdef class Admission:
         return query.where.accepts(row)
 
     cdef int screen(self, Query query, Window* window) except -1 nogil:
-        """Leaves only the candidates that are admitted, before they are scored. The query tests no terms."""
+        """Drops the candidates that are not admitted, before they are scored. `tests_terms` must be false."""
         cdef uint32_t i, kept = 0
         drop_dead(window)
         if query.where is not None:
@@ -82,8 +84,8 @@ cdef class Admission:
                     kept = 0
         return keep(query, scope, window.documents, window.scores, kept)
 
-    cdef double share(self, Query query, Parts* segment) except -1 nogil:
-        """About what part of the segment is admitted, for a query that does not test terms."""
+    cdef double share(self, Query query, SegmentView* segment) except -1 nogil:
+        """Estimates the fraction of the segment that is admitted. `tests_terms` must be false."""
         cdef uint32_t i, admitted = 0
         if query.where is None or segment.documents == 0:
             return 1 - <double>segment.dead / max(segment.documents, 1)

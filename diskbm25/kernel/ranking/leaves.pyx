@@ -18,12 +18,12 @@ from ..codec.postings cimport (
 )
 from ..segments.segment cimport field_length, length_at, score_postings
 from .bitmaps cimport fill, has, insert, next_in
-from .pools cimport Bucket, Pooled, add_pool, bucket_of, clear_pools, pooled_at, pour
+from .pools cimport Bucket, Pooled, add_pool, add_to_pool, bucket_of, clear_pools, pooled_at
 from .query cimport MARGIN
 from .tree cimport Alternative, alternatives_of, leaves_of
 
 cdef enum:
-    FEWEST_POOLED = 4  # alternatives in a leaf that gets a pool
+    FEWEST_POOLED = 4  # A leaf gets a pool only if it has at least so many alternatives.
     POOL_BYTES = 4 << 20  # Lists that come after the pools have grown past this are read as long ones are.
 
 cdef double RAISED = 1 + MARGIN
@@ -32,12 +32,14 @@ cdef uint32_t PAST_ALL = END  # It ends each list of positions, so no scan needs
 
 @cython.final
 cdef class LeafReader:
+    """Holds a tree's cursors on one segment. `open` it, and in each window survey every leaf before reading any."""
+
     def __dealloc__(self):
         cdef size_t i
-        for i in range(self.hands.size // sizeof(Hand)):
-            free((<Hand*>self.hands.data)[i].cursor.spill.data)
-            free_positions(&(<Hand*>self.hands.data)[i].positions)
-        free(self.hands.data)
+        for i in range(self.cursors.size // sizeof(WordCursor)):
+            free((<WordCursor*>self.cursors.data)[i].cursor.spill.data)
+            free_positions(&(<WordCursor*>self.cursors.data)[i].positions)
+        free(self.cursors.data)
         free(self.words.data)
         free(self.order.data)
         free(self.sources.data)
@@ -45,32 +47,33 @@ cdef class LeafReader:
         free(self.pools.memory.data)
 
     cdef size_t memory(self) noexcept nogil:
-        cdef size_t i, size = self.words.capacity + self.hands.capacity + self.pools.memory.capacity
-        for i in range(self.hands.size // sizeof(Hand)):
-            size += (<Hand*>self.hands.data)[i].positions.found.capacity
+        cdef size_t i, size = self.words.capacity + self.cursors.capacity + self.pools.memory.capacity
+        for i in range(self.cursors.size // sizeof(WordCursor)):
+            size += (<WordCursor*>self.cursors.data)[i].positions.found.capacity
         return size + self.sources.capacity + self.unpooled.capacity
 
-    cdef int open(self, Parts* segment, Entry* entries) except -1 nogil:
+    cdef int open(self, SegmentView* segment, Entry* entries) except -1 nogil:
         """Opens the lists of the tree's words, given each one's entry in a segment."""
         cdef uint32_t i
         self.segment, self.score = segment, 0
         self.sources.size = self.unpooled.size = 0
         clear_pools(&self.pools, segment.documents)
         grow_zeroed(&self.words, self.tree.word_count * sizeof(Word))
-        grow_zeroed(&self.hands, (self.tree.longest_phrase + 1) * sizeof(Hand))
+        grow_zeroed(&self.cursors, (self.tree.longest_phrase + 1) * sizeof(WordCursor))
         for i in range(self.tree.leaf_count):
             open_leaf(self, leaves_of(self.tree) + i, entries)
         return 0
 
-    cdef int size_up(self, Leaf* leaf, Prospect* prospect) except -1 nogil:
-        """Sizes up a leaf in the window by its skips and its pool's buckets alone."""
+    cdef int survey_leaf(self, Leaf* leaf, Estimate* estimate) except -1 nogil:
+        """Estimates a leaf's postings in the window and bounds its score there, by skips and its pool's buckets alone.
+        """
         cdef Source* source = source_of(self, leaf)
         cdef Alternative* alternative
         cdef Word* words
         cdef uint32_t i, j, postings
         cdef float share
-        take_up(self, leaf)
-        prospect[0] = survey_pool(self, source.pool) if source.pool else Prospect(0, 0)
+        select_leaf(self, leaf)
+        estimate[0] = survey_pool(self, source.pool) if source.pool else Estimate(0, 0)
         for i in range(source.first, source.first + source.count):
             alternative = (<Alternative**>self.unpooled.data)[i]
             words, postings, share = <Word*>self.words.data + alternative.first_word, END, 1
@@ -82,8 +85,8 @@ cdef class LeafReader:
                 if limits_starts(alternative, j):
                     share = min(share, words[j].share)
             if postings:
-                prospect.postings += postings
-                prospect.bound = max(prospect.bound, RAISED * alternative.weight * share)
+                estimate.postings += postings
+                estimate.bound = max(estimate.bound, RAISED * alternative.weight * share)
         return 0
 
     cdef int read(self, Leaf* leaf, Bitmap* candidates, Bitmap* found, double needed, double gained) except -1 nogil:
@@ -95,7 +98,7 @@ cdef class LeafReader:
         cdef Alternative* alternative
         cdef Word* words
         cdef uint32_t i, place
-        take_up(self, leaf)
+        select_leaf(self, leaf)
         fill(found, 0)
         self.candidates, self.found = candidates, found
         self.needed = needed if is_scoring(self) else 0
@@ -120,31 +123,31 @@ cdef class LeafReader:
             place = next_in(found, place + 1)
         return 0
 
-    cdef Hand* start_phrase(self, Alternative* alternative) except NULL nogil:
-        """Sets a cursor on each word of an alternative of the leaf that is taken up, and returns the rarest word's."""
+    cdef WordCursor* start_phrase(self, Alternative* alternative) except NULL nogil:
+        """Sets a cursor on each word of an alternative of the selected leaf, and returns the rarest word's."""
         cdef Word* words = <Word*>self.words.data + alternative.first_word
-        cdef Hand* hands = <Hand*>self.hands.data
+        cdef WordCursor* cursors = <WordCursor*>self.cursors.data
         cdef uint32_t j, lead = rarest_first(self, words, alternative.words)[0]
         for j in range(alternative.words):
-            hands[j].word, hands[j].positions.base = &words[j], END
-            resume(&hands[j].cursor, &self.segment.lists, &words[j].parked)
+            cursors[j].word, cursors[j].positions.base = &words[j], END
+            resume(&cursors[j].cursor, &self.segment.lists, &words[j].parked)
         self.ceiling = RAISED * alternative.weight if limits_starts(alternative, lead) else INFINITY
-        return &hands[lead]
+        return &cursors[lead]
 
     cdef bint has_phrase(self, Alternative* alternative, uint32_t posting, double needed) except -1 nogil:
         """Whether a document of the leading word's block has the phrase, with a `score` that may reach `needed`.
 
         Each word that is found lowers the bound on the phrase's frequency, and positions are read last.
         """
-        cdef Hand* hands = <Hand*>self.hands.data
+        cdef WordCursor* cursors = <WordCursor*>self.cursors.data
         cdef uint32_t* order = <uint32_t*>self.order.data
-        cdef Cursor* lead = &hands[order[0]].cursor
+        cdef Cursor* lead = &cursors[order[0]].cursor
         cdef uint32_t j, most = END, document = lead.documents[posting]
         cdef uint32_t stored = packed_at(lead.packed_frequencies, lead.block.frequency_bits, posting) + 1
         cdef float norm = self.a + self.b * length_of(self, document) if needed > 0 else 0
         lead.at = posting
         for j in range(alternative.words):
-            if j and not (stored := frequency_in(&hands[order[j]].cursor, document)):
+            if j and not (stored := frequency_in(&cursors[order[j]].cursor, document)):
                 return False
             if stored < most and limits_starts(alternative, order[j]):
                 most = stored
@@ -182,8 +185,12 @@ cdef inline bint limits_starts(Alternative* alternative, uint32_t word) noexcept
     return word == 0 or alternative.slop == 0
 
 
-cdef void take_up(LeafReader self, Leaf* leaf) noexcept nogil:
-    """Works out how far the leaf's frequencies and lengths can stray from those that bounds were stored under."""
+cdef void select_leaf(LeafReader self, Leaf* leaf) noexcept nogil:
+    """Makes this the leaf being read, and works out the scale under which the stored bounds hold for it.
+
+    Under the search's field weights, a frequency is at most `gain` times the stored one, and a length is at least
+    `shrink` times. So the true damping is at least `scale` times the stored one.
+    """
     cdef double* indexed = <double*>self.tree.indexed_weights.data
     cdef double shrink = 1e300, least = 1e300
     cdef uint32_t field
@@ -201,7 +208,7 @@ cdef int open_leaf(LeafReader self, Leaf* leaf, Entry* entries) except -1 nogil:
     cdef Source source = Source(0, self.unpooled.size // sizeof(Alternative*), 0)
     cdef Entry* entry
     cdef bint may_pool
-    take_up(self, leaf)
+    select_leaf(self, leaf)
     for _ in range(leaf.alternatives if self.gain else 0):
         entry = &entries[alternative.first_word]
         may_pool = leaf.alternatives >= FEWEST_POOLED and self.pools.memory.size < POOL_BYTES
@@ -216,8 +223,8 @@ cdef int open_leaf(LeafReader self, Leaf* leaf, Entry* entries) except -1 nogil:
 
 
 cdef bint open_words(LeafReader self, Word* words, Entry* entries, uint32_t count) except -1 nogil:
-    """Returns whether the segment has them all."""
-    cdef Cursor* cursor = &(<Hand*>self.hands.data).cursor
+    """Opens the list of each word of an alternative, and returns whether the segment has them all."""
+    cdef Cursor* cursor = &(<WordCursor*>self.cursors.data).cursor
     cdef Entry* entry
     cdef uint32_t j
     for j in range(count):
@@ -232,7 +239,7 @@ cdef bint open_words(LeafReader self, Word* words, Entry* entries, uint32_t coun
 
 
 cdef int pool_list(LeafReader self, uint32_t pool, Entry* entry, float weight) except -1 nogil:
-    cdef Cursor* cursor = &(<Hand*>self.hands.data).cursor
+    cdef Cursor* cursor = &(<WordCursor*>self.cursors.data).cursor
     cdef float scores[BLOCK_ROOM]
     cdef uint32_t i
     open_list(cursor, &self.segment.lists, entry)
@@ -245,16 +252,16 @@ cdef int pool_list(LeafReader self, uint32_t pool, Entry* entry, float weight) e
         load_documents(cursor)
         for i in range(cursor.count):
             scores[i] = weight
-    return pour(&self.pools, pool, cursor.documents, scores, cursor.count)
+    return add_to_pool(&self.pools, pool, cursor.documents, scores, cursor.count)
 
 
-cdef Prospect survey_pool(LeafReader self, uint32_t pool) noexcept nogil:
+cdef Estimate survey_pool(LeafReader self, uint32_t pool) noexcept nogil:
     cdef Bucket* bucket = bucket_of(&self.pools, pool, self.start)
-    cdef Prospect prospect = Prospect(0, 0)
+    cdef Estimate estimate = Estimate(0, 0)
     while bucket <= bucket_of(&self.pools, pool, self.end - 1):
-        prospect = Prospect(prospect.postings + bucket.count, max(prospect.bound, RAISED * bucket.best))
+        estimate = Estimate(estimate.postings + bucket.count, max(estimate.bound, RAISED * bucket.best))
         bucket += 1
-    return prospect
+    return estimate
 
 
 cdef void read_pool(LeafReader self, uint32_t pool) noexcept nogil:
@@ -273,14 +280,14 @@ cdef void read_pool(LeafReader self, uint32_t pool) noexcept nogil:
 
 
 cdef inline void note_score(LeafReader self, uint32_t place, float score) noexcept nogil:
-    """Most scores fall short, and their documents then cost nothing more."""
+    """Keeps a document's best score for the leaf. Most fall short of what is needed, and then cost nothing more."""
     if RAISED * score >= self.needed_in_block:
         insert(self.found, place)
         self.best[place] = max(self.best[place], score)
 
 
 cdef inline int64_t survey_word(LeafReader self, Word* word) except -1 nogil:
-    cdef Cursor* cursor = &(<Hand*>self.hands.data).cursor
+    cdef Cursor* cursor = &(<WordCursor*>self.cursors.data).cursor
     cdef Survey found
     word.in_window = 0
     if word.next < self.end:
@@ -293,8 +300,8 @@ cdef inline int64_t survey_word(LeafReader self, Word* word) except -1 nogil:
     return word.in_window
 
 
-cdef inline void put_down(LeafReader self, Word* word, Cursor* cursor) noexcept nogil:
-    """A sparse list then costs nothing in the windows before its next posting."""
+cdef inline void park_word(LeafReader self, Word* word, Cursor* cursor) noexcept nogil:
+    """Saves a cursor's place and its next document, so that a sparse list costs nothing in the windows before that."""
     park(cursor, &word.parked)
     word.next = cursor.base
     if cursor.has_documents and cursor.block.last >= self.end:
@@ -339,21 +346,23 @@ cdef int64_t next_candidates(
 
 
 cdef int mark_term(LeafReader self, Word* word) except -1 nogil:
-    """A term that does not score. It is quicker to mark documents that are no candidates too, and it does no harm."""
-    cdef Cursor* cursor = &(<Hand*>self.hands.data).cursor
+    """Marks the documents of a term that does not score. Marking those that are no candidates too is quicker, and
+    harmless.
+    """
+    cdef Cursor* cursor = &(<WordCursor*>self.cursors.data).cursor
     cdef Bitmap* found = self.found
     cdef uint32_t i, first, end, start = self.start, after = max(self.start, word.next)
     resume(cursor, &self.segment.lists, &word.parked)
     while end := next_stretch(self, cursor, &after, 0, &first):
         for i in range(first, end):
             insert(found, cursor.documents[i] - start)
-    put_down(self, word, cursor)
+    park_word(self, word, cursor)
     return 0
 
 
 cdef int read_term(LeafReader self, Word* word, float weight) except -1 nogil:
-    """A term with its stored frequencies, a block at a time."""
-    cdef Cursor* cursor = &(<Hand*>self.hands.data).cursor
+    """Scores a term in the candidates by its stored frequencies, a block at a time."""
+    cdef Cursor* cursor = &(<WordCursor*>self.cursors.data).cursor
     cdef uint32_t[BLOCK_ROOM] postings, documents, frequencies
     cdef float scores[BLOCK_ROOM]
     cdef uint32_t i, count, after = max(self.start, word.next)
@@ -365,15 +374,15 @@ cdef int read_term(LeafReader self, Word* word, float weight) except -1 nogil:
         score_postings(self.segment, documents, frequencies, count, Formula(weight, self.a, self.b), scores)
         for i in range(count):
             note_score(self, documents[i] - self.start, scores[i])
-    put_down(self, word, cursor)
+    park_word(self, word, cursor)
     return 0
 
 
 cdef int read_phrase(LeafReader self, Word* words, Alternative* alternative) except -1 nogil:
-    """A phrase, or a term whose frequencies depend on its fields. The rarest word leads, a document at a time."""
+    """Reads a phrase, or a term whose frequencies depend on its fields, a document of the rarest word at a time."""
     cdef uint32_t postings[BLOCK_ROOM]
     cdef uint32_t i, j, count, place
-    cdef Hand* lead = self.start_phrase(alternative)
+    cdef WordCursor* lead = self.start_phrase(alternative)
     cdef uint32_t after = max(self.start, lead.word.next)
     while count := next_candidates(self, &lead.cursor, &after, self.ceiling, postings):
         for i in range(count):
@@ -383,7 +392,7 @@ cdef int read_phrase(LeafReader self, Word* words, Alternative* alternative) exc
                 if is_scoring(self):
                     note_phrase(self, alternative, place)
     for j in range(alternative.words):
-        put_down(self, &words[j], &(<Hand*>self.hands.data)[j].cursor)
+        park_word(self, &words[j], &(<WordCursor*>self.cursors.data)[j].cursor)
     return 0
 
 
@@ -408,6 +417,7 @@ cdef inline void note_phrase(LeafReader self, Alternative* alternative, uint32_t
 
 
 cdef inline float length_of(LeafReader self, uint32_t document) except -1 nogil:
+    """A document's length under the search's field weights."""
     cdef double length = 0
     cdef uint32_t field
     if not self.tree.reweighs:
@@ -425,22 +435,22 @@ cdef double count_starts(LeafReader self, Alternative* alternative) except -1 no
     From each start, every word is taken as early as it can come. A later start never takes one earlier, so each
     word's positions are passed once.
     """
-    cdef Hand* hands = <Hand*>self.hands.data
-    cdef Hand* hand
+    cdef WordCursor* cursors = <WordCursor*>self.cursors.data
+    cdef WordCursor* current
     cdef uint32_t i, j, start, last, shift = place_bits(self.segment.lists.field_bits)
     cdef uint32_t* positions
     cdef double frequency = 0
     for j in range(alternative.words):
-        read_positions(&hands[j].positions, &hands[j].cursor, &hands[j].word.extent, hands[j].cursor.at)
-        append(&hands[j].positions.found, &PAST_ALL, 4)
-        hands[j].at = 0
-    for i in range(hands[0].positions.found.size // 4 - 1):
-        start = last = (<uint32_t*>hands[0].positions.found.data)[i]
+        read_positions(&cursors[j].positions, &cursors[j].cursor, &cursors[j].word.extent, cursors[j].cursor.at)
+        append(&cursors[j].positions.found, &PAST_ALL, 4)
+        cursors[j].at = 0
+    for i in range(cursors[0].positions.found.size // 4 - 1):
+        start = last = (<uint32_t*>cursors[0].positions.found.data)[i]
         for j in range(1, alternative.words):
-            hand, positions = &hands[j], <uint32_t*>hands[j].positions.found.data
-            while positions[hand.at] <= last:
-                hand.at += 1
-            last = positions[hand.at]
+            current, positions = &cursors[j], <uint32_t*>cursors[j].positions.found.data
+            while positions[current.at] <= last:
+                current.at += 1
+            last = positions[current.at]
             if last - start > j + alternative.slop:
                 break
         else:

@@ -4,15 +4,16 @@ from libc.stdint cimport uint32_t
 from ..base.buffers cimport Buffer
 from .admission cimport Admission
 from .bitmaps cimport Bitmap
-from .leaves cimport LeafReader, Prospect
+from .leaves cimport Estimate, LeafReader
 from .query cimport Query, Scope
 from .shortlist cimport Shortlist
 from .tree cimport Leaf
 
 # One leaf in the window.
-cdef struct Visit:
+cdef struct LeafState:
     Leaf* leaf
-    Prospect prospect
+    Estimate estimate
+    double later_bounds  # the sum of the bounds of the leaves that are read after it
     bint drives  # Its postings make candidates.
     Bitmap found
 
@@ -22,10 +23,10 @@ cdef class Matcher:
     cdef LeafReader reader
     cdef Admission admission
     cdef Shortlist shortlist
-    cdef Buffer visit_memory, order_memory, tallies, spill
-    cdef Visit* visits
-    cdef Visit** order
-    cdef uint32_t count  # of the visits in `order`, which are those with postings in the window
+    cdef Buffer state_memory, order_memory, tallies, spill
+    cdef LeafState* states
+    cdef LeafState** order
+    cdef uint32_t count  # of the states in `order`, which are those with postings in the window
     cdef Bitmap candidates
     cdef double threshold, total_bound
 

@@ -31,28 +31,30 @@ cdef enum:
 
 @cython.final
 cdef class Matcher:
+    """The working memory for searching one tree at a time."""
+
     def __cinit__(self):
         self.reader, self.admission, self.shortlist = LeafReader(), Admission(), Shortlist()
 
     def __dealloc__(self):
-        free(self.visit_memory.data)
+        free(self.state_memory.data)
         free(self.order_memory.data)
         free(self.tallies.data)
         free(self.spill.data)
 
     cdef size_t memory(self) noexcept nogil:
-        cdef size_t own = self.visit_memory.capacity + self.tallies.capacity + self.spill.capacity
+        cdef size_t own = self.state_memory.capacity + self.tallies.capacity + self.spill.capacity
         return own + self.reader.memory() + self.shortlist.keys.capacity + self.admission.spill.capacity
 
     cdef int search(self, Query query, uint32_t window_size) except -1 nogil:
         cdef uint32_t i
         self.reader.tree = &query.tree.layout
         self.reader.a, self.reader.b, self.reader.counting = query.a, query.b, query.counting
-        grow_zeroed(&self.visit_memory, self.reader.tree.leaf_count * sizeof(Visit))
-        grow_zeroed(&self.order_memory, self.reader.tree.leaf_count * sizeof(Visit*))
-        self.visits, self.order = <Visit*>self.visit_memory.data, <Visit**>self.order_memory.data
+        grow_zeroed(&self.state_memory, self.reader.tree.leaf_count * sizeof(LeafState))
+        grow_zeroed(&self.order_memory, self.reader.tree.leaf_count * sizeof(LeafState*))
+        self.states, self.order = <LeafState*>self.state_memory.data, <LeafState**>self.order_memory.data
         for i in range(self.reader.tree.leaf_count):
-            self.visits[i].leaf = leaves_of(self.reader.tree) + i
+            self.states[i].leaf = leaves_of(self.reader.tree) + i
         for i in range(query.scope_count):
             search_segment(self, query, &query.scopes[i], window_size)
         return 0
@@ -63,7 +65,7 @@ cdef int search_segment(Matcher self, Query query, Scope* scope, uint32_t window
     cdef uint32_t start = 0, end, left = scope.within_count
     cdef bint confined = query.confined
     if not confined and query.where is not None:
-        confined = self.shortlist.draw_up(query.where, scope.segment, most_shortlisted(scope.segment))
+        confined = self.shortlist.build(query.where, scope.segment, most_shortlisted(scope.segment))
         listed, left = self.shortlist.documents, self.shortlist.count if confined else 0
     if left or not confined:
         self.reader.open(scope.segment, scope.entries)
@@ -88,20 +90,20 @@ cdef int search_segment(Matcher self, Query query, Scope* scope, uint32_t window
 cdef bint survey_window(Matcher self, Query query, Scope* scope) except -1 nogil:
     """Chooses the leaves that make the candidates. Returns whether the window could hold a hit."""
     cdef Node* root = <Node*>self.reader.tree.nodes.data
-    cdef Visit* visit
+    cdef LeafState* state
     cdef uint32_t i
     self.count, self.total_bound, self.threshold = 0, 0, threshold_of(query)
     for i in range(self.reader.tree.leaf_count):
-        visit = &self.visits[i]
-        visit.drives = False
-        self.reader.size_up(visit.leaf, &visit.prospect)
-        if not visit.leaf.scores:
-            visit.prospect.bound = 0
-        if visit.prospect.postings:
-            self.order[self.count] = visit
+        state = &self.states[i]
+        state.drives = False
+        self.reader.survey_leaf(state.leaf, &state.estimate)
+        if not state.leaf.scores:
+            state.estimate.bound = 0
+        if state.estimate.postings:
+            self.order[self.count] = state
             self.count += 1
-            self.total_bound += visit.prospect.bound
-        elif visit.leaf.is_required:
+            self.total_bound += state.estimate.bound
+        elif state.leaf.is_required:
             return False
     if key_of(self.total_bound, scope.first + self.reader.start) < query.top.least:
         return False
@@ -114,7 +116,10 @@ cdef bint survey_window(Matcher self, Query query, Scope* scope) except -1 nogil
 
 
 cdef uint64_t cover(Matcher self, Node* node, bint choosing) noexcept nogil:
-    """The postings of the cheapest leaves that between them have every match of a node."""
+    """Counts the postings of the cheapest leaves that between them have every match of a node.
+
+    It gives EVERYTHING if no leaves do, and 0 if nothing can match. With `choosing`, those leaves make the candidates.
+    """
     cdef Node* child = node + 1
     cdef Node* cheapest = NULL
     cdef uint64_t cost, best = EVERYTHING, optional = 0
@@ -122,8 +127,8 @@ cdef uint64_t cover(Matcher self, Node* node, bint choosing) noexcept nogil:
     if node.kind == FILTER:
         return EVERYTHING
     if node.kind == LEAF:
-        self.visits[node.leaf].drives |= choosing
-        return min(self.visits[node.leaf].prospect.postings, <uint64_t>WINDOW)
+        self.states[node.leaf].drives |= choosing
+        return min(self.states[node.leaf].estimate.postings, <uint64_t>WINDOW)
     for i in range(node.required + node.excluded):
         cost = cover(self, child, False) if i < node.required else EVERYTHING
         if cost < best:
@@ -145,41 +150,49 @@ cdef uint64_t cover(Matcher self, Node* node, bint choosing) noexcept nogil:
 
 
 cdef uint64_t essential(Matcher self, bint choosing) noexcept nogil:
-    """The postings of the leaves that every document that reaches the threshold has at least one of."""
+    """Counts the postings of the essential leaves. With `choosing`, they make the candidates.
+
+    The other leaves' bounds sum to less than the threshold, so every hit has an essential leaf.
+    """
     cdef double below = 0
     cdef uint64_t postings = 0
     cdef uint32_t i
-    qsort(self.order, self.count, sizeof(Visit*), by_promise)
+    qsort(self.order, self.count, sizeof(LeafState*), by_bound_per_posting)
     for i in range(self.count):
-        if below + self.order[i].prospect.bound < self.threshold:
-            below += self.order[i].prospect.bound
+        if below + self.order[i].estimate.bound < self.threshold:
+            below += self.order[i].estimate.bound
         else:
             self.order[i].drives = choosing
-            postings += min(self.order[i].prospect.postings, <uint64_t>WINDOW)
+            postings += min(self.order[i].estimate.postings, <uint64_t>WINDOW)
     return postings
 
 
 cdef int read_leaves(Matcher self) except -1 nogil:
-    """Leaves the candidates that might be hits, each with its whole score."""
+    """Reads the leaves in turn, dropping candidates that fall behind. Those that remain have their whole scores."""
     cdef Bitmap driven
-    cdef Visit* visit
-    cdef double gained = 0, remaining = self.total_bound
+    cdef LeafState* state
+    cdef double gained = 0, remaining = 0
     cdef uint32_t i
-    qsort(self.order, self.count, sizeof(Visit*), by_turn)
+    qsort(self.order, self.count, sizeof(LeafState*), by_reading_order)
+    # These are summed from the end. Taking a large bound away from the total would round the small ones away.
+    for i in range(self.count):
+        state = self.order[self.count - 1 - i]
+        state.later_bounds = remaining
+        remaining += state.estimate.bound
     fill(&driven, 0)
     for i in range(self.count):
-        visit = self.order[i]
-        remaining = max(remaining - visit.prospect.bound, 0)
-        self.reader.read(visit.leaf, &self.candidates, &visit.found, self.threshold - remaining, gained)
-        gained += visit.prospect.bound
-        if visit.leaf.is_required:
-            intersect(&self.candidates, &visit.found)
-        if visit.drives:
-            unite(&driven, &visit.found)
+        state = self.order[i]
+        remaining = state.later_bounds
+        self.reader.read(state.leaf, &self.candidates, &state.found, self.threshold - remaining, gained)
+        gained += state.estimate.bound
+        if state.leaf.is_required:
+            intersect(&self.candidates, &state.found)
+        if state.drives:
+            unite(&driven, &state.found)
             if i + 1 < self.count and self.order[i + 1].drives:
                 continue
             intersect(&self.candidates, &driven)
-        if self.threshold > remaining and visit.leaf.scores:
+        if self.threshold > remaining and state.leaf.scores:
             drop_below(self, self.threshold - remaining)
     return 0
 
@@ -200,8 +213,8 @@ cdef int evaluate(Matcher self, Node* node, Bitmap* documents, uint32_t depth) e
     if node.kind == FILTER:
         return apply_filter(self, <Predicate>node.predicate, documents)
     if node.kind == LEAF:
-        if self.visits[node.leaf].prospect.postings:
-            intersect(documents, &self.visits[node.leaf].found)
+        if self.states[node.leaf].estimate.postings:
+            intersect(documents, &self.states[node.leaf].found)
         else:
             fill(documents, 0)
         return 0
@@ -288,18 +301,19 @@ cdef void clear_sums(Matcher self) noexcept nogil:
         place = next_in(&touched, place + 1)
 
 
-cdef int by_promise(const void* first, const void* second) noexcept nogil:
-    """The least bound for each posting comes first."""
-    cdef Prospect* left = &(<Visit**>first)[0].prospect
-    cdef Prospect* right = &(<Visit**>second)[0].prospect
+cdef int by_bound_per_posting(const void* first, const void* second) noexcept nogil:
+    """Orders leaves by their bound per posting, least first: those save the most work by being non-essential."""
+    cdef Estimate* left = &(<LeafState**>first)[0].estimate
+    cdef Estimate* right = &(<LeafState**>second)[0].estimate
     return sign(left.bound * right.postings - right.bound * left.postings)
 
 
-cdef int by_turn(const void* first, const void* second) noexcept nogil:
+cdef int by_reading_order(const void* first, const void* second) noexcept nogil:
     """The leaves that make candidates come first, then the required ones, and in each class the most promising."""
-    cdef Visit* left = (<Visit**>first)[0]
-    cdef Visit* right = (<Visit**>second)[0]
-    return right.drives - left.drives or right.leaf.is_required - left.leaf.is_required or -by_promise(first, second)
+    cdef LeafState* left = (<LeafState**>first)[0]
+    cdef LeafState* right = (<LeafState**>second)[0]
+    cdef int by_class = right.drives - left.drives or right.leaf.is_required - left.leaf.is_required
+    return by_class or -by_bound_per_posting(first, second)
 
 
 cdef inline int sign(double number) noexcept nogil:

@@ -15,7 +15,7 @@ from ..base.buffers cimport Buffer, extend, grow_zeroed
 from ..codec.blocks cimport Formula
 from ..codec.lexicon cimport RANKS, Entry, TermCursor, free_terms, rank_at, ranks_of
 from ..codec.postings cimport END, Cursor, open_list, survey, unpack_damping
-from ..segments.segment cimport Parts
+from ..segments.segment cimport SegmentView
 from .admission cimport Admission, tests_terms
 from .matcher cimport Matcher
 from .query cimport MARGIN, Query, Scope, needs_all_terms, threshold_of
@@ -29,9 +29,9 @@ from .window cimport (
 
 cdef enum:
     CACHE_LINE = 64  # bytes
-    PROBE_COST = 4  # of one candidate, in postings accumulated
-    SPARSE = 16  # documents a posting, from which listing the touched sums beats scanning them all
-    TEST_COST = 4  # of a filter on one document, in documents shortlisted
+    PROBE_COST = 4  # Probing one candidate costs about as much as accumulating so many postings.
+    SPARSE = 16  # With so many documents to a posting, listing the touched sums beats scanning them all.
+    TEST_COST = 4  # Testing a filter on one document costs about as much as shortlisting so many.
 
 
 @cython.final
@@ -88,6 +88,7 @@ cdef class Searcher:
         )
 
     def run(self, list queries not None, uint32_t window_size):
+        """Answers each query in turn, without the GIL. Each is left holding its own results."""
         cdef size_t i, count = len(queries)
         cdef Buffer batch = Buffer(NULL, 0, 0)
         self.window_size = max(1, min(window_size, <uint32_t>WINDOW))
@@ -124,7 +125,8 @@ cdef class Searcher:
         self.make_room(query)
         cdef double guess = self.starting_threshold(query)
         self.search(query, guess)
-        if guess > 0 and query.top.keys.size // 8 < query.top.k:  # too many of those it counted on were left out
+        # The guess counted on documents that were dead or filtered out.
+        if guess > 0 and query.top.keys.size // 8 < query.top.k:
             self.search(query, 0)
         return 0
 
@@ -139,10 +141,14 @@ cdef class Searcher:
         return 0
 
     cdef double starting_threshold(self, Query query) except -1 nogil:
-        """A score that k hits should reach on one term alone, by the ranks that its list stores."""
+        """Guesses a score that k hits reach on one term alone, by the ranks that its list stores.
+
+        Where some documents are dead or filtered out, it aims at a deeper rank. A guess that is too high leaves fewer
+        than k hits, and the caller then searches again from 0.
+        """
         cdef double best = 0, scale, share, wanted
         cdef uint32_t i, j, place
-        cdef Parts* segment
+        cdef SegmentView* segment
         cdef Entry* entry
         if query.counting or query.collector is not None or query.confined:
             return 0
@@ -158,7 +164,8 @@ cdef class Searcher:
             scale = max(query.a / segment.a, query.b / segment.b)
             for j in range(query.term_count if share >= 0.5 else 0):
                 entry = &query.scopes[i].entries[j]
-                if place < ranks_of(entry.count):  # the next damping up rounds the stored one the other way
+                # A stored damping is rounded down. The next one up is above the true one, so the score is not too high.
+                if place < ranks_of(entry.count):
                     best = max(best, query.weights[j] / (1 + scale * unpack_damping(entry.ranked[place] + 1)))
         return best * (1 - MARGIN) if best >= 2 * NOTHING else 0
 
@@ -175,7 +182,7 @@ cdef class Searcher:
             self.window.segment = scope.segment
             if query.confined:
                 self.search_among(query, scope, scope.within, scope.within_count)
-            elif query.where is not None and self.shortlist.draw_up(query.where, scope.segment, few(query, scope)):
+            elif query.where is not None and self.shortlist.build(query.where, scope.segment, list_limit(query, scope)):
                 self.search_among(query, scope, self.shortlist.documents, self.shortlist.count)
             elif needs_all_terms(query):
                 intersect(self.window, self.terms, self.admission, query, scope)
@@ -187,7 +194,7 @@ cdef class Searcher:
         return 0
 
     cdef int open_terms(self, Query query, Scope* scope) except -1 nogil:
-        cdef Parts* segment = scope.segment
+        cdef SegmentView* segment = scope.segment
         cdef Term* term = <Term*>self.term_memory.data
         cdef Entry* entry
         cdef uint32_t j
@@ -222,7 +229,7 @@ cdef class Searcher:
         return 0
 
     cdef int search_among(self, Query query, Scope* scope, const uint32_t* documents, uint32_t count) except -1 nogil:
-        """The given documents are the candidates, and no term is essential."""
+        """Scores only the given ascending documents. They are the candidates, so every term is merely probed."""
         cdef Window* window = self.window
         cdef uint32_t j, done = 0
         self.bound_below[0] = 0
@@ -230,7 +237,8 @@ cdef class Searcher:
             self.optional[j] = self.terms[j]
             self.bound_below[j + 1] = self.bound_below[j] + self.terms[j].bound
         while done < count:
-            window.count = min(count - done, self.window_size // 16 + 1)  # few, so that the threshold rises
+            # Batches are small, so that the threshold rises between them.
+            window.count = min(count - done, self.window_size // 16 + 1)
             for j in range(window.count):
                 window.documents[j], window.scores[j] = documents[done + j], 0
             done += window.count
@@ -251,7 +259,11 @@ cdef class Searcher:
         return 0
 
     cdef int partition(self, double threshold, uint32_t least_terms) except -1 nogil:
-        """A document with m of the terms has one outside any m - 1 of them, so that many are always optional."""
+        """Divides the terms into optional and essential ones, by their bounds in the window.
+
+        A document that needs m terms has one outside any m - 1 of them, so that many are optional whatever their
+        bounds.
+        """
         cdef uint32_t j, optional = 0
         cdef Term* term
         self.essential_count = 0
@@ -274,6 +286,7 @@ cdef class Searcher:
         return 0
 
     cdef int list_candidates(self, double threshold, bint ordered) except -1 nogil:
+        """Adds up the essential terms, and any optional ones that cost less to add than to probe, into candidates."""
         cdef Window* window = self.window
         cdef uint64_t postings = 0
         cdef uint32_t j
@@ -322,7 +335,7 @@ cdef uint64_t postings_in(Query query, Scope* scope) noexcept nogil:
     return postings
 
 
-cdef uint64_t few(Query query, Scope* scope) noexcept nogil:
+cdef uint64_t list_limit(Query query, Scope* scope) noexcept nogil:
     """The longest shortlist that is worth its probes."""
     return min(TEST_COST * postings_in(query, scope), most_shortlisted(scope.segment))
 

@@ -5,7 +5,7 @@ from libc.stdint cimport uint32_t
 
 from ..codec.blocks cimport BLOCK_ROOM, Block, Found, loops
 from ..codec.postings cimport END, Cursor, load_documents, next_block, skip_to
-from .leaves cimport Hand, Word, share_at, take_up
+from .leaves cimport Word, WordCursor, select_leaf, share_at
 from .query cimport keep, threshold_of
 from .tree cimport Alternative, alternatives_of, leaves_of
 
@@ -20,10 +20,11 @@ cdef int search_phrase(LeafReader reader, Admission admission, Query query, Scop
     for i in range(phrase.words):
         if (<Word*>reader.words.data)[i].next == END:
             return 0
-    take_up(reader, leaves_of(reader.tree))
+    select_leaf(reader, leaves_of(reader.tree))
     cdef Cursor* lead = &reader.start_phrase(phrase).cursor
-    cdef Cursor* second = &(<Hand*>reader.hands.data)[(<uint32_t*>reader.order.data)[1]].cursor
+    cdef Cursor* second = &(<WordCursor*>reader.cursors.data)[(<uint32_t*>reader.order.data)[1]].cursor
     while lead.base != END and second.base != END:
+        # A block whose bound is below the threshold is passed without being decoded.
         done = 0 if reader.ceiling * share_at(reader, lead.block.damping) >= threshold_of(query) else lead.count
         while done < lead.count:
             done = intersect(lead, done, second, &shared)
@@ -37,7 +38,7 @@ cdef int search_phrase(LeafReader reader, Admission admission, Query query, Scop
 
 
 cdef inline int intersect(Cursor* lead, uint32_t done, Cursor* other, Found* shared) except -1 nogil:
-    """Finds which of the lead's next postings one block of the other list has, and returns how far that reached."""
+    """Finds which of the lead's postings from `done` on are in one block of the other list. Returns the new `done`."""
     load_documents(lead)
     lead.documents[lead.count], shared.count = END, 0
     skip_to(other, lead.documents[done])

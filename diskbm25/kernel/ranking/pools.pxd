@@ -21,16 +21,16 @@ cdef struct Pooled:
 cdef struct Bucket:
     uint32_t last  # the offset of its newest posting, or 0
     uint32_t count
-    float best  # score
+    float best  # the highest score among them
 
-# All of one segment's. They share one buffer, and so refer to each other by offsets into it.
+# All the pools of one segment. They share a buffer that may move, so they refer to each other by offsets.
 cdef struct Pools:
     Buffer memory
     uint32_t shift  # A document's bucket is its number without so many bits.
 
 
 cdef inline int clear_pools(Pools* pools, uint32_t documents) except -1 nogil:
-    """The first bytes are left unused, so that an offset of 0 can stand for none."""
+    """Empties the pools for a segment. The first bytes are left unused, so that an offset of 0 can mean none."""
     pools.memory.size, pools.shift = 0, bit_width(documents // BUCKETS)
     extend(&pools.memory, sizeof(Bucket))
     return 0
@@ -49,7 +49,10 @@ cdef inline Pooled* pooled_at(Pools* pools, uint32_t offset) noexcept nogil:
     return <Pooled*>(pools.memory.data + offset) if offset else NULL
 
 
-cdef inline int pour(Pools* pools, uint32_t pool, uint32_t* documents, float* scores, uint32_t count) except -1 nogil:
+cdef inline int add_to_pool(
+    Pools* pools, uint32_t pool, uint32_t* documents, float* scores, uint32_t count
+) except -1 nogil:
+    """Links each scored posting into its bucket. The offsets fit 32 bits because the caller caps the pools' size."""
     cdef uint32_t i, offset = pools.memory.size
     cdef Pooled* added = <Pooled*>extend(&pools.memory, count * sizeof(Pooled))
     cdef Bucket* bucket

@@ -5,21 +5,22 @@ from ..base.buffers cimport Buffer, Slice
 from ..codec.lexicon cimport Entry, TermCursor
 from ..codec.postings cimport Cursor
 from ..segments.predicate cimport Predicate
-from ..segments.segment cimport Parts
+from ..segments.segment cimport SegmentView
 from .topk cimport TopK, offer, score_of
 from .tree cimport Tree
 
 cdef extern from *:
+    # The relative slack by which thresholds are lowered and bounds are raised, to cover rounding.
     const double MARGIN "2e-6"
 
-# scoring.Formula.
+# The constants of a BM25 variant, in the order of `scoring.Formula`, which explains them.
 cdef struct Variant:
     double above, less, below, gain, saturation, b, floor
 
 # One segment's share of a query.
 cdef struct Scope:
     void* owner  # the Segment
-    Parts* segment
+    SegmentView* segment
     uint32_t first  # its first document's number in the whole index
     Entry* entries  # the terms, then the excluded terms
     const uint32_t* within  # ascending; the only documents to consider, if the query is confined
@@ -43,15 +44,17 @@ cdef class Query:
     cdef Slice* terms  # then the excluded terms
     cdef uint64_t* live  # each term's document frequency
     cdef double* weights
-    cdef bint counted  # `live` was supplied
+    cdef bint counted  # The caller supplied `live`, so the segments are not counted.
     cdef Variant variant
     cdef double documents, a, b
-    cdef public double constant  # that the variant adds to every score
+    cdef public double constant  # The variant adds this to every score.
     cdef Buffer memory
 
     cdef Tree tree  # A query with both this and terms is one phrase, which the terms weigh.
     cdef Predicate where
+    # A match has at least so many of the terms.
     cdef uint32_t least_terms
+    # Only the documents in `within` can match.
     cdef bint confined
     cdef list within
 
@@ -69,7 +72,10 @@ cdef class Query:
 
 
 cdef inline double threshold_of(Query query) noexcept nogil:
-    """A float score is within 5e-7 of its formula, so thresholds are lowered, and bounds raised, by more."""
+    """The score below which a document can be pruned.
+
+    A float score is within a relative 5e-7 of its formula. MARGIN is more, so rounding never prunes a hit or a tie.
+    """
     return score_of(query.top.least) * (1 - MARGIN)
 
 
@@ -78,7 +84,7 @@ cdef inline bint needs_all_terms(Query query) noexcept nogil:
 
 
 cdef inline int keep(Query query, Scope* scope, uint32_t* documents, double* scores, uint32_t count) except -1 nogil:
-    """Takes matches that have been admitted."""
+    """Gives admitted matches to the collector, the top k or the count. A collector may overwrite the arrays."""
     if query.collector is not None:
         return query.collector.collect(&query.top, scope, documents, scores, count)
     if not query.counting:

@@ -21,7 +21,7 @@ from .topk cimport PRESENT, TopK, document_of, score_of
 from .tree cimport Alternative, Tree
 
 cdef enum:
-    AT_ONCE = 64  # hits whose cache misses overlap
+    AT_ONCE = 64  # So many hits' ids are fetched together, so that their cache misses overlap.
 
 
 cdef class Collector:
@@ -46,7 +46,10 @@ cdef class Collector:
 
 @cython.final
 cdef class Query:
-    """`terms` maps each to its weight. Call `rank`, `narrow` and a `keep` method, and then run it on a Searcher."""
+    """One search of some segments, and afterwards its results. `terms` maps each term to its weight.
+
+    Call `rank`, `narrow`, and `keep_best` or `keep_count`, and then run it on a Searcher, once.
+    """
 
     def __cinit__(self, tuple segments not None, terms, excluded, Tree tree=None):
         cdef uint32_t i, first = 0, wanted = len(terms) + len(excluded)
@@ -78,7 +81,7 @@ cdef class Query:
         free(self.ids.data)
 
     def frequencies(self):
-        """How many live documents have each term. A query that is asked this is not also run."""
+        """How many live documents have each term. Do not run the query afterwards: it would count them twice."""
         cdef TermCursor term
         cdef Cursor cursor
         memset(&term, 0, sizeof(TermCursor))
@@ -98,7 +101,7 @@ cdef class Query:
         return Query(segments, keys, (), Tree([(-1, True, [(tuple(keys), slop, 0)])], 0, weights, weights))
 
     def rank(self, formula, double documents, double total_length, list frequencies):
-        """Without `frequencies`, they are those of the segments."""
+        """Sets the BM25 variant and the corpus's statistics. Without `frequencies`, the segments' own are counted."""
         cdef Variant* v = &self.variant
         v.above, v.less, v.below, v.gain, v.saturation, v.b, v.floor = formula
         self.documents = documents
@@ -109,9 +112,11 @@ cdef class Query:
             self.live[j] = frequencies[j]
 
     def keep_best(self, size_t k, size_t offset, Collector collector=None):
+        """Asks for the `k` hits that follow the first `offset`, by score or in the collector's order."""
         self.top.k, self.offset, self.collector = k and k + offset, offset, collector
 
     def keep_count(self, Collector collector=None):
+        """Asks for no hits. The matches are counted in `matches`, or given to the collector."""
         self.counting, self.collector = True, collector
 
     def narrow(self, Predicate where, uint32_t least_terms, list within):
@@ -139,7 +144,7 @@ cdef class Query:
         return 0
 
     cdef void weigh(self) noexcept nogil:
-        """From here on, a posting scores weight * f / (f + a + b * length)."""
+        """Multiplies each weight by its idf. From here on, a posting scores weight * f / (f + a + b * length)."""
         cdef Variant* v = &self.variant
         cdef double weight
         cdef uint32_t j
@@ -149,7 +154,7 @@ cdef class Query:
             self.weights[j] = max(v.gain * weight, PRESENT)
 
     cdef bint weigh_phrase(self) noexcept nogil:
-        """Its idf is the sum of its words'. Returns whether live documents have them all."""
+        """Weighs a lone phrase by the sum of its words' idfs. Returns False if no live document has one of them."""
         cdef double total = 0
         cdef uint32_t j
         for j in range(self.term_count):
@@ -240,7 +245,7 @@ cdef inline double idf(Variant* v, double documents, double n) noexcept nogil:
 
 
 cdef inline bytes encode(term):
-    """Bytes are a lexicon's key as it stands."""
+    """A term as a lexicon's key. Bytes are taken to be one already."""
     return term if type(term) is bytes else (<str?>term).encode("utf-8", "surrogatepass")
 
 

@@ -1,1 +1,1 @@
-# For other kernel modules only: see phrase.pxd.
+# For other kernel modules only: see sets.pxd.

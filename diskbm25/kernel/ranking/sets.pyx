@@ -14,7 +14,7 @@ from .window cimport (
 
 
 cdef int intersect(Window* window, Term** terms, Admission admission, Query query, Scope* scope) except -1 nogil:
-    """Searches a segment that has all the `terms`, rarest first. Each block of the first makes candidates."""
+    """Finds the documents that have all the `terms`, which come rarest first. Each block of the first is a window."""
     cdef Term* lead = terms[0]
     cdef double needed, others = 0
     cdef uint32_t j
@@ -44,7 +44,10 @@ cdef int list_block(Window* window, Cursor* cursor) except -1 nogil:
 
 
 cdef int require_others(Window* window, Term** terms, Query query, double needed) except -1 nogil:
-    """If a positive score is `needed`, the candidates have the lead's, and those that fall behind are dropped."""
+    """Drops the candidates that lack one of the other terms.
+
+    If `needed` is positive, the candidates hold the lead's score, and those that fall behind are dropped too.
+    """
     cdef bint prunes = needed > 0
     cdef uint32_t j
     for j in range(1, query.term_count):
@@ -80,7 +83,7 @@ cdef int list_unseen(Window* window, Cursor* cursor) except -1 nogil:
     cdef uint8_t* stamps = window.stamps
     cdef uint8_t stamp = window.stamp
     cdef size_t i, count, document, start = window.start, kept = window.count
-    while count := next_run(window, cursor):
+    while count := next_batch(window, cursor):
         documents = &cursor.documents[cursor.at - count]
         for i in range(count):
             document = documents[i]
@@ -92,9 +95,9 @@ cdef int list_unseen(Window* window, Cursor* cursor) except -1 nogil:
 
 
 cdef int count_union(Window* window, Term** terms, uint32_t count, Query query) except -1 nogil:
-    """Takes from the query's count, which is of all its postings, those whose document a rarer term has too.
+    """Corrects the query's count, which is of all its postings, by those whose document a rarer term has too.
 
-    The commonest term is thus read only where the others are, and never stamps.
+    The commonest term is thus read only in windows where another has postings, and it stamps nothing.
     """
     cdef uint32_t j, start
     window.start = 0
@@ -108,7 +111,7 @@ cdef int count_union(Window* window, Term** terms, uint32_t count, Query query) 
 
 
 cdef uint32_t first_among(Term** terms, uint32_t count, uint32_t start) noexcept nogil:
-    """No posting that these terms have left is before this."""
+    """A document, from `start` on, before which these terms have no posting left."""
     cdef uint32_t j, first = END
     for j in range(count):
         first = min(first, terms[j].cursor.base)
@@ -116,9 +119,10 @@ cdef uint32_t first_among(Term** terms, uint32_t count, uint32_t start) noexcept
 
 
 cdef int count_seen(Window* window, Cursor* cursor, bint tests, bint marks) except -1 nogil:
+    """Counts a list's documents in the window that are stamped, if it `tests`, and stamps them, if it `marks`."""
     cdef size_t count, seen = 0
     skip_to(cursor, window.start)
-    while count := next_run(window, cursor):
+    while count := next_batch(window, cursor):
         documents = &cursor.documents[cursor.at - count]
         if tests:
             seen += count_stamped(documents, count, window.start, window.stamp, window.stamps)
@@ -127,7 +131,7 @@ cdef int count_seen(Window* window, Cursor* cursor, bint tests, bint marks) exce
     return seen
 
 
-cdef inline int next_run(Window* window, Cursor* cursor) except -1 nogil:
+cdef inline int next_batch(Window* window, Cursor* cursor) except -1 nogil:
     """Moves past the list's next postings in the window, within one block. Returns how many; 0 at the end."""
     cdef uint32_t first
     while cursor.base < window.end:
@@ -148,6 +152,7 @@ cdef inline int next_run(Window* window, Cursor* cursor) except -1 nogil:
 
 
 cdef inline void restamp(Window* window) noexcept nogil:
+    """Takes a fresh stamp, which unmarks every document. The array needs clearing only when the byte wraps."""
     window.stamp += 1
     if window.stamp == 0:
         memset(window.stamps, 0, STAMPS)

@@ -5,16 +5,16 @@ from ..base.buffers cimport Buffer, Slice
 from ..codec.lexicon cimport TermCursor
 from ..codec.postings cimport Cursor
 from ..segments.predicate cimport Predicate
-from ..segments.segment cimport Parts
+from ..segments.segment cimport SegmentView
 
 cdef enum:
-    NARROW = 32  # documents for each that a filter keeps, from which listing those beats testing the best
+    NARROW = 32  # If a filter keeps under one document in so many, listing those beats testing the best.
     LONGEST_SHORTLIST = 1 << 20
 
 
 @cython.final
 cdef class Shortlist:
-    cdef Parts* segment
+    cdef SegmentView* segment
     cdef Slice* edges
     cdef TermCursor term
     cdef Cursor cursor
@@ -22,8 +22,8 @@ cdef class Shortlist:
     cdef uint32_t* documents  # ascending
     cdef uint32_t count
 
-    cdef bint draw_up(self, Predicate where, Parts* segment, uint64_t most) except -1 nogil
+    cdef bint build(self, Predicate where, SegmentView* segment, uint64_t most) except -1 nogil
 
 
-cdef inline uint64_t most_shortlisted(Parts* segment) noexcept nogil:
+cdef inline uint64_t most_shortlisted(SegmentView* segment) noexcept nogil:
     return min(segment.documents // NARROW + 1, <uint32_t>LONGEST_SHORTLIST)

@@ -13,14 +13,17 @@ from ..base.sorting cimport arrange
 from ..codec.lexicon cimport GROUP, find_term, free_terms, next_term
 from ..codec.postings cimport END, load_documents, next_block, open_list
 from ..segments.predicate cimport ALL_OF, ANY_OF, WITHIN, Node, Predicate, append_filter_term
-from ..segments.segment cimport Parts
+from ..segments.segment cimport SegmentView
 
 cdef enum:
+    # So many ranges are always worth seeking, however small the segment is.
     FEW_RANGES = 64
 
 
 @cython.final
 cdef class Shortlist:
+    """The working memory for listing one filter's documents in one segment."""
+
     def __dealloc__(self):
         free_terms(&self.term)
         free(self.cursor.spill.data)
@@ -28,8 +31,9 @@ cdef class Shortlist:
         free(self.end.data)
         free(self.keys.data)
 
-    cdef bint draw_up(self, Predicate where, Parts* segment, uint64_t most) except -1 nogil:
-        """Returns whether `documents` now has all that pass, and perhaps others, and no more than `most`."""
+    cdef bint build(self, Predicate where, SegmentView* segment, uint64_t most) except -1 nogil:
+        """Lists in `documents` all that pass the filter, and perhaps others. Returns False if that takes over `most`.
+        """
         cdef Node* root = <Node*>where.nodes.data
         self.segment, self.edges, self.keys.size = segment, <Slice*>where.edges.data, 0
         if where.edges.size // (2 * sizeof(Slice)) > max(segment.documents, <uint32_t>FEW_RANGES):
@@ -77,7 +81,8 @@ cdef int64_t cover_range(Shortlist self, Node* node, uint32_t edge, uint64_t mos
     else:
         append_filter_term(&self.end, node.key + 1, Slice(NULL, 0))
     last_group = group_of(self, whole(&self.end))
-    if last_group > group_of(self, whole(&self.start)) + most // GROUP + 2:  # too many values to be worth a walk
+    # Each value has a posting, so these are too many.
+    if last_group > group_of(self, whole(&self.start)) + most // GROUP + 2:
         return most + 1
     while self.term.valid and total <= most and compare(whole(&self.term.term), whole(&self.end)) < 0:
         total += self.term.entry.count
@@ -93,7 +98,10 @@ cdef int64_t group_of(Shortlist self, Slice term) except -1 nogil:
 
 
 cdef int list_documents(Shortlist self) except -1 nogil:
-    """As distinct keys that are greatest for the first document."""
+    """Appends the current term's documents as sort keys.
+
+    Each is inverted, since the sort puts the greatest first, and has its ordinal below it, to make the keys distinct.
+    """
     cdef uint64_t key
     cdef uint32_t i
     open_list(&self.cursor, &self.segment.lists, &self.term.entry)
@@ -107,7 +115,7 @@ cdef int list_documents(Shortlist self) except -1 nogil:
 
 
 cdef void sort_documents(Shortlist self) noexcept nogil:
-    """The documents overwrite their keys."""
+    """Sorts the keys unless they are in order, and writes the distinct documents over them."""
     cdef uint64_t* keys = <uint64_t*>self.keys.data
     cdef size_t i, count = self.keys.size // 8
     cdef uint32_t document, last = END

@@ -89,7 +89,7 @@ cdef Stretch densest(matches, Py_ssize_t width, list spans) except *:
 
 
 cdef int add_span(list spans, Py_ssize_t start, Py_ssize_t end) except -1:
-    """It joins the last one if they touch."""
+    """Appends a span, or joins it to the last one if they touch."""
     if spans and start <= spans[len(spans) - 1][1]:
         start, last_end = spans.pop()
         end = max(end, <Py_ssize_t>last_end)

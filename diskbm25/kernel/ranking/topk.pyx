@@ -12,6 +12,7 @@ from ..base.sorting cimport arrange
 
 
 cdef int offer(TopK* top, uint32_t first, uint32_t* documents, double* sums, uint32_t count) except -1 nogil:
+    """Appends the hits that reach `top.least`, and raises that to the kth best once a quarter more than k are held."""
     cdef size_t i, held = top.keys.size // 8
     cdef uint64_t* keys
     reserve(&top.keys, 8 * count)

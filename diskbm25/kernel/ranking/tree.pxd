@@ -7,16 +7,16 @@ from ..base.buffers cimport Buffer, Slice
 cdef struct Alternative:
     uint32_t first_word, words
     uint32_t slop
-    uint32_t number  # among those that its leaf was given
+    uint32_t number  # its place among those that its leaf was given, of which weighing drops some
     float weight  # Once it is weighed, it scores weight * f / (f + a + b * length).
-    double given, idf  # what that is made of
+    double given, idf  # The weight is made of the query's own weight for it and its idf.
 
 # A clause that scores its best alternative in a document.
 cdef struct Leaf:
     uint32_t first_alternative, alternatives
-    uint32_t first_typed, typed  # the words whose idf no alternative may pass
+    uint32_t first_typed, typed  # These are the words as typed. No alternative gets a higher idf than theirs.
     int field  # the only one that counts, or -1
-    bint scores  # It is under no Not.
+    bint scores  # It adds to a match's score, which a leaf under a Not does not.
     bint is_required  # Every match has it.
     # The best alternative that was seen, if the tree is being explained.
     uint32_t best
@@ -30,7 +30,7 @@ cdef struct Node:
     Kind kind
     uint32_t size  # in nodes, with its descendants
     uint32_t required, excluded
-    uint32_t least  # of its optional children that a match needs
+    uint32_t least  # A match needs so many of its optional children.
     uint32_t leaf
     void* predicate
 

@@ -39,7 +39,7 @@ cdef class Tree:
         free(self.layout.weights.data)
 
     def idfs(self, uint32_t number):
-        """Those of a weighed leaf's alternatives that the index has: each one's number as it was given, and its idf."""
+        """For each alternative of a weighed leaf that the index has, gives its number as it was given, and its idf."""
         if number >= self.layout.leaf_count:
             raise IndexError(number)
         cdef Leaf* leaf = leaves_of(&self.layout) + number
@@ -56,7 +56,11 @@ def add_leaf(
     Tree self, int field, bint scores, list alternatives not None, double boost=1, tuple typed=(), tuple lead=(),
     dict found=None,
 ):
-    """Each alternative is (terms, slop, weight). Each term that was `found`, with `lead` before it, is one more."""
+    """Adds a leaf. Each alternative is (terms, slop, weight).
+
+    `found` maps the terms of a prefix or a typo to their weights. Each is one more alternative, after the terms of
+    `lead`. `typed` are the terms whose idf caps the alternatives'.
+    """
     cdef Layout* tree = &self.layout
     cdef Leaf leaf = Leaf(tree.alternatives.size // sizeof(Alternative), 0, 0, len(typed), field, scores, 0, 0, -1, 0)
     cdef uint32_t first
@@ -79,7 +83,7 @@ def add_leaf(
 
 
 cdef inline int add_alternative(Layout* tree, Leaf* leaf, uint32_t first, uint32_t slop, double weight) except -1:
-    """It has the words from `first` on."""
+    """Adds an alternative that has the tree's words from `first` on."""
     cdef Alternative alternative = Alternative(first, tree.word_count - first, slop, leaf.alternatives, 0, weight, 0)
     leaf.alternatives += 1
     tree.longest_phrase = max(tree.longest_phrase, alternative.words)

@@ -29,7 +29,8 @@ cdef class Weigher:
 
 
 def weigh(Query query not None, dict frequencies):
-    """Readies the tree of a query that has been ranked. Without `frequencies`, they are those of the segments."""
+    """Readies a query's tree for searching. Call `Query.rank` first. Without `frequencies`, the segments are counted.
+    """
     cdef Weigher self = Weigher()
     cdef Layout* tree = &query.tree.layout
     cdef Slice* words = words_of(tree)
@@ -67,9 +68,10 @@ cdef int look_up(Weigher self, Layout* tree, Scope* scope, uint64_t* live) excep
 
 
 cdef void weigh_leaf(Query query, Layout* tree, Leaf* leaf, uint64_t* live) noexcept nogil:
-    """No alternative gets a higher idf than the word that was typed or, if the index lacks that, than the commonest.
+    """Weighs a leaf's alternatives, and drops those that no live document has.
 
-    So a rare misspelling never wins by its rarity. Those that the index lacks are dropped.
+    None gets a higher idf than the word that was typed or, if the index lacks that, than the commonest of them. So a
+    rare misspelling never wins by its rarity.
     """
     cdef Alternative* alternatives = alternatives_of(tree, leaf)
     cdef double least = INFINITY, most = 0, cap = idf_of(query, live + leaf.first_typed, leaf.typed)
@@ -90,7 +92,7 @@ cdef void weigh_leaf(Query query, Layout* tree, Leaf* leaf, uint64_t* live) noex
 
 
 cdef double idf_of(Query query, uint64_t* live, uint32_t words) noexcept nogil:
-    """A phrase's is the sum of its words'."""
+    """The idf of a term or a phrase, which is the sum of its words', or ABSENT."""
     cdef Variant* v = &query.variant
     cdef double total = 0 if words else ABSENT
     cdef uint32_t j

@@ -2,13 +2,13 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from ..codec.blocks cimport Formula
 from ..codec.postings cimport Cursor, Parked, Survey, unpack_damping
-from ..segments.segment cimport Parts
+from ..segments.segment cimport SegmentView
 
 cdef enum:
     WINDOW = 16384  # documents, at most
     WINDOW_ROOM = WINDOW + 32
     STAMPS = 2 * WINDOW  # Counting needs nothing else of a window, so it takes a larger one.
-    MARK_WORDS = 256  # a bit a document
+    MARK_WORDS = 256  # These have a bit for each document of a window.
 
 # What a probe does to the candidates.
 cdef enum Need:
@@ -25,12 +25,12 @@ cdef struct Term:
     double scale  # a stored damping times this is at most the query's
     double priority
     Survey survey  # of the window
-    double bound  # in the window, or before the first, in the segment
+    double bound  # on its score in the window or, before the first window, in the whole segment
 
 # A range of documents. Between windows, `sums` and `marks` are all zero.
 cdef struct Window:
     double sums[WINDOW_ROOM]  # These come first, so that they start on a cache line.
-    Parts* segment
+    SegmentView* segment
     uint32_t start, end
     uint32_t touched_count
     uint32_t touched[WINDOW_ROOM]
@@ -55,4 +55,5 @@ cdef int probe(Window* window, Term* term, Need need) except -1 nogil
 
 
 cdef inline double bound_at(Term* term, uint32_t damping) noexcept nogil:
+    """The most that a posting can score if its stored damping is at least this."""
     return term.ceiling / (1 + term.scale * unpack_damping(damping))

@@ -1,8 +1,8 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """The batch steps that score one window: add a term's postings, list candidates, probe them.
 
-A term's score is a float, and a document's is their sum in a double. That sum is exact, so the order
-in which terms are added cannot change a bit.
+A term's score is a float, and a document's is their sum in a double. A double has 29 bits more, so unless the
+scores differ by a factor of about 2**29 that sum is exact, and the order in which terms are added cannot change a bit.
 """
 
 from libc.stdint cimport uint32_t, uint64_t
@@ -13,10 +13,10 @@ from ..codec.postings cimport END, Cursor, load_block, load_documents, next_bloc
 from ..segments.segment cimport prefetch_lengths, score_postings
 
 cdef enum:
-    SAMPLE_STEP = 61  # prime, so that it falls in with no pattern of documents
+    SAMPLE_STEP = 61  # This is prime, so that the sample is unlikely to follow a pattern in the documents.
 
 
-cdef inline int score_run(Window* window, Term* term, double needed, float* scores) except -1 nogil:
+cdef inline int score_batch(Window* window, Term* term, double needed, float* scores) except -1 nogil:
     """Score the term's next postings in the window, up to where the cursor then is. Returns how many; 0 at the end.
 
     A block whose bound is under `needed` is passed over. Its documents cannot reach the threshold
@@ -35,7 +35,7 @@ cdef inline int score_run(Window* window, Term* term, double needed, float* scor
             cursor.at = cursor.count
             if cursor.block.last >= window.end:
                 cursor.at = rank_of(cursor.documents, cursor.count, window.end)
-                if fresh:  # a sparse list has too few postings a window for their cache misses to overlap
+                if fresh:  # A sparse list has too few postings in one window for their cache misses to overlap.
                     prefetch_lengths(window.segment, &cursor.documents[cursor.at], cursor.count - cursor.at)
             if count := cursor.at - min(first, cursor.at):
                 score_postings(
@@ -53,7 +53,7 @@ cdef int list_postings(Window* window, Term* term, double needed) except -1 nogi
     cdef float scores[BLOCK_ROOM]
     cdef size_t i, count, kept = 0
     cdef const uint32_t* documents
-    while count := score_run(window, term, needed, scores):
+    while count := score_batch(window, term, needed, scores):
         documents = &term.cursor.documents[term.cursor.at - count]
         for i in range(count):
             window.documents[kept], window.scores[kept] = documents[i], scores[i]
@@ -67,7 +67,7 @@ cdef int accumulate(Window* window, Term* term, double needed, bint sparse) exce
     cdef float scores[BLOCK_ROOM]
     cdef size_t count
     cdef const uint32_t* documents
-    while count := score_run(window, term, needed, scores):
+    while count := score_batch(window, term, needed, scores):
         documents = &term.cursor.documents[term.cursor.at - count]
         add_scores(documents, scores, count, window.start, window.sums)
         if sparse:
@@ -78,6 +78,7 @@ cdef int accumulate(Window* window, Term* term, double needed, bint sparse) exce
 
 
 cdef uint32_t estimate_reaching(Window* window, double cutoff) noexcept nogil:
+    """Estimates from a sample how many of the window's sums reach the cutoff."""
     cdef uint32_t i, reaching = 0
     for i in range((window.end - window.start) // SAMPLE_STEP):
         reaching += window.sums[i * SAMPLE_STEP] >= cutoff
@@ -105,7 +106,7 @@ cdef void harvest(Window* window, double cutoff, bint sparse, bint ordered) noex
 
 
 cdef void sort_candidates(Window* window) noexcept nogil:
-    """Through a bitmap of the window."""
+    """Sorts the candidates by document, through a bitmap. `sums` holds their scores meanwhile, and must be clear."""
     cdef size_t i, place, start = window.start
     for i in range(window.count):
         place = window.documents[i] - start

@@ -24,13 +24,13 @@ cdef struct Automaton:
 cdef class Neighbours:
     cdef Automaton automaton
     cdef Buffer target  # No neighbour that is left has a key below this.
-    cdef uint32_t edits  # of the one that was found last
+    cdef uint32_t edits  # the edit distance of the neighbour that was found last
 
     cdef bint find(self, TermCursor* cursor) except -1 nogil
 
 
 cdef inline Slice word_of(Slice key) noexcept nogil:
-    """A damaged key may have no end to its word. Reading its term then finds that out."""
+    """The word in a WORD_TERM key. If damage has removed the zero that ends it, reading its term finds that out."""
     cdef size_t size = 1
     while size < key.size and key.data[size]:
         size += 1

@@ -19,6 +19,8 @@ cdef enum:
 
 @cython.final
 cdef class Neighbours:
+    """A bit-parallel Levenshtein automaton (Wu and Manber's, with swaps) that a lexicon's cursor is run against."""
+
     def __cinit__(self, str word not None, uint32_t edits):
         cdef Automaton* automaton = &self.automaton
         cdef uint32_t i
@@ -53,7 +55,7 @@ cdef class Neighbours:
 
 
 cdef int seek_path(Neighbours self, TermCursor* cursor) except -1 nogil:
-    """The path is above the cursor's word, so only damage can keep the cursor from moving on."""
+    """Seeks the first word that is not below the path. That is past the cursor's, unless the lexicon is damaged."""
     cdef uint64_t group = cursor.next_group, offset = cursor.viewed - cursor.rest.size
     cdef uint32_t i
     self.target.size = 0
@@ -100,7 +102,7 @@ cdef bint turn_after(Automaton* automaton, uint32_t character) noexcept nogil:
 
 cdef inline bint step_after(Automaton* automaton, uint32_t character) noexcept nogil:
     """Takes the least character above this one that some neighbour has next. Returns whether there is one."""
-    while (character := next_hope(automaton, character)) < NONE:
+    while (character := next_possible(automaton, character)) < NONE:
         if step(automaton, character):
             return True
     return False
@@ -124,8 +126,11 @@ cdef inline bint step(Automaton* automaton, uint32_t character) noexcept nogil:
     return automaton.depth > depth
 
 
-cdef inline uint32_t next_hope(Automaton* automaton, uint32_t character) noexcept nogil:
-    """With no edit to spare, only a character that the word itself has next, or after a swap, can follow."""
+cdef inline uint32_t next_possible(Automaton* automaton, uint32_t character) noexcept nogil:
+    """The least character above this one that might come next, or NONE.
+
+    With an edit to spare, any might. With none, it must be one that the word itself has next, or after a swap.
+    """
     cdef uint32_t own, hope = NONE, depth = automaton.depth
     cdef uint64_t starts = automaton.states[depth][automaton.edits]
     if has_spare_edit(automaton):
@@ -144,7 +149,7 @@ cdef inline bint has_spare_edit(Automaton* automaton) noexcept nogil:
 
 
 cdef inline uint32_t edits_so_far(Automaton* automaton) noexcept nogil:
-    """From the path to the whole word, or one more than are allowed."""
+    """The edit distance from the path to the whole word, or one more than is allowed."""
     cdef uint32_t edits = 0
     while edits <= automaton.edits and not automaton.states[automaton.depth][edits] >> automaton.size:
         edits += 1
@@ -152,6 +157,7 @@ cdef inline uint32_t edits_so_far(Automaton* automaton) noexcept nogil:
 
 
 cdef inline uint64_t all_starts(Automaton* automaton) noexcept nogil:
+    """A mask with a bit for each prefix of the word, from the empty one to the whole."""
     return (<uint64_t>2 << automaton.size) - 1
 
 
@@ -168,7 +174,7 @@ cdef inline int64_t take_character(Slice* rest) except -1 nogil:
 
 
 cdef inline uint32_t put_character(uint8_t* out, uint32_t point) noexcept nogil:
-    """In UTF-8. Returns how many bytes it took."""
+    """Writes a code point as UTF-8, and returns how many bytes it took."""
     if point < 0x80:
         out[0] = point
         return 1

@@ -48,6 +48,7 @@ cdef int flatten(Predicate predicate, tuple tree) except -1:
 
 
 cdef bint holds(Node* node, Slice* edges, Slice row) except -1 nogil:
+    """Whether a row satisfies a node. A value is within a range if it has passed an odd number of edges."""
     cdef Node* child = node + 1
     cdef Slice value
     cdef bint decisive = node.kind != ALL_OF

@@ -5,7 +5,7 @@ from ..base.buffers cimport Buffer
 from ..codec.lexicon cimport TermCursor
 from ..codec.positions cimport Positions
 from ..codec.postings cimport Cursor
-from .segment cimport Parts, Segment
+from .segment cimport Segment, SegmentView
 
 cdef packed struct DeadWord:
     uint64_t bits
@@ -15,7 +15,7 @@ cdef packed struct DeadWord:
 @cython.final
 cdef class SegmentReader:
     cdef Segment segment
-    cdef Parts* parts
+    cdef SegmentView* parts
     cdef TermCursor term
     cdef Cursor cursor
     cdef Positions positions

@@ -13,11 +13,12 @@ from ..codec.positions cimport free_positions
 from ..codec.postings cimport END, frequency_in, load_block, next_block, open_list
 from ..codec.rows cimport read_row
 from .predicate cimport Predicate
-from .segment cimport Parts, Segment, field_length, is_dead, length_at
+from .segment cimport Segment, SegmentView, field_length, is_dead, length_at
 
 from array import array
 
 cdef enum:
+    # One call of `terms` returns about so many bytes at most, however long the terms are.
     LISTED_BYTES = 1 << 16
 
 
@@ -129,7 +130,7 @@ cdef class SegmentReader:
         return counts
 
     def postings(self, bytes term not None, uint32_t first):
-        """A term's live documents, counting live ones only and from `first`, and its frequencies."""
+        """A term's live documents and its frequencies in them. Live documents are numbered in order from `first`."""
         cdef Renumbering numbering = Renumbering(self.segment, first)
         cdef uint32_t i, kept, number
         documents, frequencies = array("I"), array("I")
@@ -161,7 +162,7 @@ cdef class Renumbering:
 
     def __cinit__(self, Segment segment not None, uint32_t first):
         cdef uint32_t word, dead = 0
-        cdef Parts* parts = &segment.parts
+        cdef SegmentView* parts = &segment.parts
         self.first = first
         if parts.dead == 0:
             return
@@ -178,7 +179,7 @@ cdef class Renumbering:
         free(self.words)
 
     cdef uint32_t of(self, uint32_t document) noexcept nogil:
-        """END for a dead document."""
+        """A live document's new number, or END for a dead one."""
         cdef DeadWord* word
         cdef uint64_t bit = <uint64_t>1 << (document % 64)
         if self.words == NULL:

@@ -18,7 +18,7 @@ SKETCHES = {f"sketch.{key}": key for key in range(SKETCHED_KEYS)}
 
 cdef enum:
     MOST_DEAD_COUNTS = 1 << 16
-    CACHED_LENGTHS = 1 << 20  # so many stay in the CPU's cache unasked
+    CACHED_LENGTHS = 1 << 20  # The lengths of fewer documents stay in the CPU's cache, so prefetching would only cost.
 
 
 @cython.final
@@ -37,10 +37,13 @@ cdef class DeadCounts:
 
 @cython.final
 cdef class Segment:
-    """`shape` is the manifest's record of it. `dead_counts` come from an earlier commit's Segment."""
+    """One segment as of one commit. It keeps alive the streams that `parts` points into.
+
+    `shape` is the manifest's record of it. `dead_counts` may come from the same segment in an earlier commit.
+    """
 
     def __cinit__(self, shape, dict streams not None, DeadCounts dead_counts=None):
-        cdef Parts* parts = &self.parts
+        cdef SegmentView* parts = &self.parts
         cdef uint32_t block = shape.block
         self.streams = streams
         parts.documents, parts.dead, parts.length_shift = shape.documents, shape.dead, shape.length_shift
@@ -79,7 +82,8 @@ cdef class Segment:
             self.dead_counts = dead_counts or DeadCounts(parts.lists.skips.size // sizeof(Skip))
 
     cdef int64_t live_postings(self, Entry* entry, Cursor* cursor) except -1 nogil:
-        cdef Parts* parts = &self.parts
+        """A list's live document frequency. It moves `cursor`. Short lists are counted afresh, and long ones cached."""
+        cdef SegmentView* parts = &self.parts
         cdef DeadCount* slot
         cdef DeadCount known
         if parts.dead == 0 or entry.count == 0:
@@ -106,7 +110,7 @@ cdef Pages* pages(dict streams, str name) except NULL:
     return &stream.pages
 
 
-cdef int64_t count_dead(Parts* segment, Entry* entry, Cursor* cursor) except -1 nogil:
+cdef int64_t count_dead(SegmentView* segment, Entry* entry, Cursor* cursor) except -1 nogil:
     cdef uint32_t i, document, dead = 0, page_bits = 8 * segment.tombstones.page_size, start = 0, end = 0
     cdef const uint8_t* bits = NULL
     open_list(cursor, &segment.lists, entry)
@@ -123,8 +127,11 @@ cdef int64_t count_dead(Parts* segment, Entry* entry, Cursor* cursor) except -1 
     return dead
 
 
-cdef int64_t count_newly_dead(Parts* segment, Entry* entry, Cursor* cursor, uint32_t since) except -1 nogil:
-    """`recent` lists the latest deletes by document, each with how many came before it."""
+cdef int64_t count_newly_dead(SegmentView* segment, Entry* entry, Cursor* cursor, uint32_t since) except -1 nogil:
+    """Counts the list's documents that were deleted after the segment's first `since` deletes.
+
+    `recent` lists the latest deletes in the order of their documents, each with how many deletes came before it.
+    """
     cdef uint32_t i, dead = 0
     cdef const uint8_t* death
     open_list(cursor, &segment.lists, entry)
@@ -135,8 +142,10 @@ cdef int64_t count_newly_dead(Parts* segment, Entry* entry, Cursor* cursor, uint
     return dead
 
 
-cdef int gather_lengths(Parts* segment, const uint32_t* documents, uint32_t count, uint32_t* lengths) except -1 nogil:
-    """Of one or more ascending documents. These scattered reads are a large search's main cost."""
+cdef int gather_lengths(
+    SegmentView* segment, const uint32_t* documents, uint32_t count, uint32_t* lengths
+) except -1 nogil:
+    """Reads the lengths of one or more ascending documents. These scattered reads are a large search's main cost."""
     cdef uint32_t i, long_ones = 0
     if segment.short_lengths == NULL:
         return gather(segment.lengths, segment.length_shift, segment.length_mask, documents, count, lengths)
@@ -167,7 +176,8 @@ cdef inline int gather(
     return 0
 
 
-cdef void prefetch_lengths(Parts* segment, const uint32_t* documents, uint32_t count) noexcept nogil:
+cdef void prefetch_lengths(SegmentView* segment, const uint32_t* documents, uint32_t count) noexcept nogil:
+    """Prefetches the lengths of documents that are far apart. A prefetch cannot fault, so a page may be NULL."""
     cdef Pages* table = segment.short_lengths
     cdef uint64_t number
     cdef uint32_t i

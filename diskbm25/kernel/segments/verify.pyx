@@ -16,13 +16,13 @@ from ..codec.postings cimport END, Cursor, frequency_in, load_block, next_block,
 from ..codec.rows cimport read_row
 from ..codec.sketches cimport NO_VALUE, SEVERAL, SKETCHED_KEYS, Sketch, code_of, gather_codes, open_sketch
 from .reader cimport Renumbering, SegmentReader
-from .segment cimport Parts, Segment, field_length, gather_lengths, is_dead, length_at
+from .segment cimport Segment, SegmentView, field_length, gather_lengths, is_dead, length_at
 
 
 def verify(Segment segment not None, bint has_filters, bytes weights not None):
-    """Returns its terms, its postings and its live documents' total length, or raises CorruptIndex.
+    """Returns a segment's numbers of terms and postings and its live documents' total length.
 
-    `weights` are the fields'.
+    `weights` has a byte for each field. Raises CorruptIndex at the first disagreement.
     """
     cdef SegmentReader reader = SegmentReader(segment), finder = SegmentReader(segment)
     cdef uint64_t terms, postings = 0, live_length = 0, by_lists = 0, by_lengths = 0, length
@@ -32,7 +32,7 @@ def verify(Segment segment not None, bint has_filters, bytes weights not None):
     cdef uint32_t field, kind
     if reader.parts.lists.positions != NULL and reader.parts.lists.fields != len(weights):
         corrupt("a segment has another number of fields than its index")
-    Renumbering(segment, 0)  # counts the tombstones
+    Renumbering(segment, 0)  # Making this checks that the tombstones add up.
     with nogil:
         terms = verify_lexicon(reader, finder, &reader.parts.terms)
         verify_lexicon(reader, finder, &reader.parts.numbers)
@@ -95,12 +95,17 @@ def decode_all(Segment segment not None, uint32_t passes):
 
 
 cdef inline uint64_t fingerprint(uint64_t document) noexcept nogil:
-    """Sums weighted by this stand in for a counter a document, which would grow with the corpus."""
+    """A hash of a document's number.
+
+    A count that is stored twice is checked by summing each copy times this hash, and comparing the sums. A counter for
+    each document would grow with the corpus.
+    """
     document = (document + 1) * 0x9E3779B97F4A7C15ull
     return (document ^ document >> 29) * 0xBF58476D1CE4E5B9ull | 1
 
 
 cdef uint64_t verify_lexicon(SegmentReader reader, SegmentReader finder, Lexicon* lexicon) except? 0 nogil:
+    """Checks that the keys ascend, and that a seek finds each group's first and last. Returns their number."""
     cdef uint64_t count = 0, group = 0
     start_terms(&reader.term, lexicon)
     while next_term(&reader.term):
@@ -134,7 +139,7 @@ cdef int verify_key(SegmentReader reader, SegmentReader finder) except -1 nogil:
 
 
 cdef int verify_text(Slice rest) except -1 nogil:
-    """UTF-8, with lone surrogates allowed."""
+    """Checks that the bytes are UTF-8, with lone surrogates allowed."""
     cdef uint32_t i, point, more, least
     while rest.size:
         point = take(&rest, 1)[0]
@@ -188,7 +193,7 @@ cdef int verify_ids(SegmentReader reader) except -1 nogil:
     return 0
 
 
-cdef int verify_recent(Parts* segment) except -1 nogil:
+cdef int verify_recent(SegmentView* segment) except -1 nogil:
     cdef uint32_t i, document, least = 0, count = segment.recent.size // 8
     for i in range(count):
         document = load32(cell(segment.recent, i, 8))
@@ -232,6 +237,7 @@ cdef int verify_sketch(SegmentReader reader, uint32_t key) except -1:
 
 
 cdef int right_code(SegmentReader reader, Sketch* sketch, uint32_t key, uint32_t document) except -1 nogil:
+    """The code that a document should have in a sketch, by its row."""
     cdef Slice row, value
     cdef uint32_t own, code = NO_VALUE
     read_row(&reader.parts.filters, document, &row, &reader.spill)
@@ -247,7 +253,8 @@ cdef int right_code(SegmentReader reader, Sketch* sketch, uint32_t key, uint32_t
 
 
 cdef int verify_list(SegmentReader reader, uint64_t* weighted_sum) except -1 nogil:
-    cdef Parts* segment = reader.parts
+    """Checks a list's bounds and stored ranks against its postings, and adds its frequencies to the sum."""
+    cdef SegmentView* segment = reader.parts
     cdef Entry* entry = &reader.term.entry
     cdef Cursor* cursor = &reader.cursor
     cdef uint32_t reached[RANKS]

@@ -16,11 +16,15 @@ from .reader cimport SegmentReader
 
 @cython.final
 cdef class WordFinder:
-    """Each search is for one use, and gives (word, term, live documents, edits) for each segment that has the pair."""
+    """One search of some segments' words. Make a new one for each call.
+
+    `completions` and `neighbours` give (word, term, live documents, edits) for each segment that has the pair. Every
+    search gives None once it has found more than `most_words`.
+    """
 
     cdef list readers
     cdef Buffer table, found, key, counts, spare
-    cdef TermCursor term  # that of the word being counted
+    cdef TermCursor term  # on the term of the word being counted
     cdef uint64_t words, most_words  # A search stops, and gives None, once it has found more than that.
 
     def __cinit__(self, segments, uint64_t most_words):
@@ -37,7 +41,7 @@ cdef class WordFinder:
         free_terms(&self.term)
 
     def completions(self, bytes prefix not None, size_t best):
-        """The words that start so. With `best`, all but a few beyond that many of the commonest are left out."""
+        """The words with this prefix. With `best`, it gives that many of the commonest, and may leave others out."""
         cdef bytes start = bytes([WORD_TERM]) + prefix
         cdef Slice sought = slice_of(start)
         with nogil:
@@ -45,7 +49,8 @@ cdef class WordFinder:
         return results(self)
 
     def terms(self, bytes prefix not None, own_weight, weight):
-        """The terms of all words that start so, each with a weight: `own_weight` if the prefix itself has the term."""
+        """Maps the term of each word with this prefix to `weight`, or to `own_weight` if the word is the prefix itself.
+        """
         cdef bytes start = bytes([WORD_TERM]) + prefix
         cdef Slice key, rest, sought = slice_of(start)
         cdef dict terms = {}
@@ -84,6 +89,7 @@ cdef list results(WordFinder self):
 
 
 cdef inline bytes term_of(Slice key):
+    """The term in a WORD_TERM key, which gives how many bytes it shares with the word, and then the rest."""
     cdef Slice word = word_of(key)
     take(&key, word.size + 2)
     cdef size_t shared = min(take(&key, 1)[0], word.size)
@@ -154,7 +160,10 @@ cdef int complete(WordFinder self, Slice start, size_t best) except -1 nogil:
 
 
 cdef bint choose_least(WordFinder self, Slice start) except -1 nogil:
-    """Leaves in `key` what all entries of the least word that any cursor is on start with."""
+    """Finds the least word with this start that any cursor is on, and returns whether there is one.
+
+    It leaves in `key` what all keys of that word start with, since a word may have several terms.
+    """
     cdef TermCursor* cursor
     cdef Slice least = Slice(NULL, 0)
     cdef size_t i
@@ -170,7 +179,10 @@ cdef bint choose_least(WordFinder self, Slice start) except -1 nogil:
 
 
 cdef int64_t raise_floor(WordFinder self, uint64_t live, size_t best, uint64_t floor) except -1 nogil:
-    """Keeps the greatest counts, made distinct by their turn, and returns one that `best` words have reached."""
+    """Notes a word's count, and returns a count that `best` words have reached, which a later word must beat.
+
+    The sort needs distinct keys, so each count has the word's ordinal below it.
+    """
     (<uint64_t*>extend(&self.counts, 8))[0] = live << 32 | <uint32_t>self.words
     if self.counts.size // 8 <= best + best // 2:
         return floor

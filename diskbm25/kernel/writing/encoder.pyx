@@ -14,14 +14,15 @@ from ..codec.postings cimport Skip, pack_damping
 from ..segments.segment cimport LONG
 
 cdef enum:
-    MOSTLY_SHORT = 100  # an average length at which few documents are LONG, so a copy of a byte each pays
+    MOSTLY_SHORT = 100  # Up to this average length few documents are LONG, so a second table of one byte each pays.
 
 
 @cython.final
 cdef class Encoder:
-    """`sink(name)` opens a stream. Bounds are taken under the positive `a` and `b`.
+    """Takes a segment's lengths, ids and posting lists, each in order, and writes their streams.
 
-    Positions are kept if the number of `fields` is given.
+    `sink(name)` opens a stream. Stored dampings are computed with `a` and `b`, which must be positive. Positions are
+    kept if the number of `fields` is given.
     """
 
     def __cinit__(
@@ -87,7 +88,8 @@ cdef class Encoder:
         return 0
 
     cdef int end_list(self, Slice term, uint32_t majority=0) except -1 nogil:
-        """A list with no postings leaves no trace, unless it is that of a word with a `majority`."""
+        """Ends the list, and adds its term to the lexicon. An empty one is dropped, unless its word has a `majority`.
+        """
         cdef Entry* entry = &self.entry
         cdef Skip skip
         if entry.count > self.block:

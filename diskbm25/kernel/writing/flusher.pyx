@@ -26,6 +26,8 @@ cdef struct Cells:
 
 @cython.final
 cdef class Flusher:
+    """Writes one segment. The inverter must have scattered every document, and the keys and ids must be sorted."""
+
     cdef Inverter inverter
     cdef Tokenizer text
     cdef Vocabulary vocabulary
@@ -33,7 +35,7 @@ cdef class Flusher:
     cdef Buffer list_sizes  # each term's number of documents, once it is written
     cdef Buffer having, lacking  # the documents of one term that have a form, and the others
 
-    # the postings at hand
+    # These hold the postings that `group` made last.
     cdef uint32_t documents[BLOCK + 1]
     cdef uint32_t frequencies[BLOCK + 1]
     cdef uint32_t starts[BLOCK + 1]  # how many occurrences come before each
@@ -109,6 +111,7 @@ cdef class Flusher:
             weight, seen, previous = weight + (cells.at[0] & WEIGHT_MASK), seen + 1, document
             self.documents[count - 1], self.frequencies[count - 1], self.starts[count] = document, weight, seen
             cells.at += stride
+        # The frequencies are running totals until here.
         for i in range(count - 1, 0, -1):
             self.frequencies[i] -= self.frequencies[i - 1]
         return count

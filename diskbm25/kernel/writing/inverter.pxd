@@ -5,6 +5,7 @@ from .tokenizer cimport Tokenizer
 from .vocabulary cimport Vocabulary
 
 # An occurrence's first cell is its document and its field's weight. Its second is its position and a mark.
+# That leaves 25 bits for the document, which `tuning.flush_documents` keeps to.
 cdef enum:
     WEIGHT_BITS = 7
     WEIGHT_MASK = (1 << WEIGHT_BITS) - 1

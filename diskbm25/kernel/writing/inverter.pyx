@@ -30,7 +30,10 @@ cdef struct Pass:
 
 @cython.final
 cdef class Inverter:
-    """Use: once every word of the text is defined, `lay_out`, and then `scatter` all its documents."""
+    """Turns a tokenizer's text into each key's occurrences, in the order of their documents.
+
+    Once the vocabulary has defined every word, call `lay_out`, and then `scatter` all the documents.
+    """
 
     def __cinit__(self, Tokenizer text not None, Vocabulary vocabulary not None, weights):
         self.text, self.vocabulary, self.weights = text, vocabulary, bytes(weights)
@@ -102,7 +105,10 @@ cdef class Inverter:
 
 
 cdef int find_places(Inverter self, uint32_t document, Buffer* places) except -1 nogil:
-    """Each key's first cell that no earlier document takes. The earlier ones' words are counted after those."""
+    """Finds each key's first cell that no document before this one takes.
+
+    The earlier documents' words are counted in the same buffer, after the places.
+    """
     cdef size_t i, value = items(&self.text.first_values)[document], words = count_of(&self.text.word_counts)
     append(places, self.starts.data, self.starts.size)
     if value == 0:
@@ -140,7 +146,7 @@ cdef int scatter_document(Inverter self, Pass work, uint32_t document, const uin
 
 
 cdef inline uint32_t scatter_value(Pass work, Value value, uint32_t cell) noexcept nogil:
-    """Returns how many terms it has."""
+    """Puts one value's occurrences in their cells, without positions, and returns how many there are."""
     cdef uint32_t i, j, word, counted = 0
     for i in range(value.start, value.end):
         prefetch(&work.starts[work.tokens[min(i + 32, work.last_token)]])
@@ -153,7 +159,7 @@ cdef inline uint32_t scatter_value(Pass work, Value value, uint32_t cell) noexce
 
 
 cdef inline uint32_t scatter_placed(Pass work, Value value, uint32_t cell, uint64_t* next_position) noexcept nogil:
-    """As `scatter_value`, with positions. A usual form takes no cell: a mark on its term's stands for it."""
+    """As `scatter_value`, with positions. A usual form takes no cell, since a mark on its term's cell implies it."""
     cdef uint32_t i, j, word, offset, counted = 0
     cdef uint64_t position = next_position[0]
     cdef uint32_t* cells

@@ -12,19 +12,21 @@ from ..codec.positions cimport Extent
 from ..codec.postings cimport END, Cursor, frequency_in, load_block, next_block, open_list
 from ..codec.rows cimport Rows, RowWriter, read_row
 from ..segments.reader cimport Renumbering, SegmentReader
-from ..segments.segment cimport Parts, Segment, field_length, gather_lengths, is_dead, length_at
+from ..segments.segment cimport Segment, SegmentView, field_length, gather_lengths, is_dead, length_at
 from .encoder cimport Encoder, is_majority
 
 cdef struct Source:
     void* reader
     void* finder  # a second reader, for the term of the word that the first is on
     void* numbering
-    bint has_term  # the one being written
-    bint has_stem  # the term of that one, if it is a word
+    bint has_term  # It has the key that is being written.
+    bint has_word_term  # That key is a word as written, and it has the word's term.
 
 
 @cython.final
 cdef class Merger:
+    """Merges the lexicons of some segments, and copies each key's live postings under their new numbers."""
+
     cdef list owned
     cdef Buffer table, term
     cdef Source* sources
@@ -98,6 +100,8 @@ cdef class Merger:
         cdef Source* source
         for i in range(self.count):
             source = &self.sources[i]
+            # A source may list the documents that have the word where the result lists those that lack it, or the other
+            # way round. Its complement is then copied.
             if (source.has_term and (<SegmentReader>source.reader).term.entry.majority > 0) != (majority > 0):
                 copy_unlisted(source, encoder)
             elif source.has_term:
@@ -105,25 +109,28 @@ cdef class Merger:
         return encoder.end_list(whole(&self.term), majority)
 
     cdef int count_majority(self) except -1 nogil:
-        """Finds the word's term in each source. Returns the live documents that have the word, if most of those do."""
+        """Returns how many live documents have the word, if they are most of its term's, or else 0.
+
+        It leaves each source's `finder` on the word's term.
+        """
         cdef size_t i
         cdef uint32_t of_term, listed, documents = 0, having = 0
         cdef Source* source
         for i in range(self.count):
             source = &self.sources[i]
-            source.has_stem = find_stem(<SegmentReader>source.finder, whole(&self.term))
-            of_term = live_postings(<SegmentReader>source.finder) if source.has_stem else 0
+            source.has_word_term = find_word_term(<SegmentReader>source.finder, whole(&self.term))
+            of_term = live_postings(<SegmentReader>source.finder) if source.has_word_term else 0
             documents += of_term
             if source.has_term:
                 listed = live_postings(<SegmentReader>source.reader)
-                if not source.has_stem or listed > of_term:
+                if not source.has_word_term or listed > of_term:
                     corrupt("a word's postings are not among those of its term")
                 having += of_term - listed if (<SegmentReader>source.reader).term.entry.majority else listed
         return having if is_majority(having, documents) else 0
 
     cdef void rewind(self, bint ids) noexcept nogil:
         cdef size_t i
-        cdef Parts* parts
+        cdef SegmentView* parts
         for i in range(self.count):
             parts = (<SegmentReader>self.sources[i].reader).parts
             start_terms(&(<SegmentReader>self.sources[i].reader).term, &parts.numbers if ids else &parts.terms)
@@ -171,7 +178,7 @@ cdef int copy_row(Rows* rows, uint32_t document, RowWriter writer, Buffer* spill
     return writer.add(row)
 
 
-cdef inline bint find_stem(SegmentReader finder, Slice word_key) except -1 nogil:
+cdef inline bint find_word_term(SegmentReader finder, Slice word_key) except -1 nogil:
     return find_term_of(&finder.term, &finder.parts.terms, word_key, &finder.spill)
 
 
@@ -198,7 +205,7 @@ cdef int copy_list(Source* source, Encoder encoder, bint has_positions) except -
 
 cdef int copy_unlisted(Source* source, Encoder encoder) except -1 nogil:
     """Copies the documents of a word's term that the word's own list leaves out."""
-    if not source.has_stem:
+    if not source.has_word_term:
         return 0
     cdef Cursor* cursor = open_current(<SegmentReader>source.finder)
     cdef Cursor* listed = open_current(<SegmentReader>source.reader) if source.has_term else NULL

@@ -1,5 +1,5 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
-"""Cuts a query, or a text to highlight, as the inverter cuts documents."""
+"""Cuts a query, or a text to highlight, as the tokenizer cuts documents."""
 
 cimport cython
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND, PyUnicode_READ
@@ -11,8 +11,8 @@ from ..base.buffers cimport SLACK, Buffer, Slice, grow_zeroed
 from ..base.strings cimport Strings
 
 cdef enum:
-    SIFTED = 128  # runs at a time
-    LONGEST_KEY = 64  # bytes
+    SIFTED = 128  # The sieve takes so many runs at a time.
+    LONGEST_KEY = 64  # A run of more bytes is not kept in the sieve.
     SHORT_KEY = 16
 
 # A run's code is one of these, or else a hash of its only term.
@@ -158,7 +158,10 @@ cdef class Sieve:
         return [(runs[i].start, runs[i].end, terms[numbers[i]]) for i in range(kept)]
 
     cdef size_t find_runs(self, str text, Py_ssize_t* end, Run* runs) noexcept:
-        """As `find_run`, for up to SIFTED at once. Only a dot takes a branch. A string ends with a NUL."""
+        """As `find_run`, for up to SIFTED runs at once. Returns how many it found.
+
+        It reads the NUL that ends every Python string, which closes the last run. Only a dot takes a branch.
+        """
         cdef int kind = PyUnicode_KIND(text)
         cdef void* data = PyUnicode_DATA(text)
         cdef Py_ssize_t* edges = <Py_ssize_t*>runs
@@ -227,7 +230,7 @@ cdef bint has_any(tuple terms, frozenset wanted) except -1:
 
 
 cdef bint is_plain(str text, Run run) noexcept:
-    """Whether it has only ASCII letters and digits."""
+    """Whether the run has only ASCII letters and digits."""
     cdef Py_ssize_t at
     cdef uint32_t point
     for at in range(run.start, run.end):
@@ -238,14 +241,14 @@ cdef bint is_plain(str text, Run run) noexcept:
 
 
 cdef str next_run(str text, Py_ssize_t* end, bint signs):
-    """The first from `end` on, which moves past it. Empty if there is none."""
+    """The first run from `end` on, or "" if there is none. It moves `end` past the run."""
     cdef Run run
     find_run(text, end, signs, &run)
     return text[run.start : run.end]
 
 
 cdef inline bint find_run(str text, Py_ssize_t* end, bint signs, Run* run) noexcept:
-    """Whether there is one from `end` on, which moves past it."""
+    """Finds the first run from `end` on, moves `end` past it, and returns whether there was one."""
     cdef int kind = PyUnicode_KIND(text)
     cdef void* data = PyUnicode_DATA(text)
     cdef Py_ssize_t start = end[0], size = PyUnicode_GET_LENGTH(text), at

@@ -16,8 +16,11 @@ from ..segments.reader cimport SegmentReader
 
 @cython.final
 cdef class Ranges:
-    """Divides one filter's ascending values. Each has a range to itself until the codes run out, and from then on
-    neighbours share, so that the ranges hold about equal numbers of documents."""
+    """Divides one filter's ascending values into the ranges of its sketch.
+
+    Each value has a range to itself until the codes run out. From then on neighbours share, so that the ranges hold
+    about equal numbers of documents.
+    """
 
     cdef Sink sink
     cdef Sketch sketch
@@ -48,7 +51,7 @@ cdef class Ranges:
         self.sketch.ranges += 1
 
     cdef void coarsen(self) noexcept nogil:
-        """Leaves at most about half of the ranges."""
+        """Joins neighbouring ranges. Each but the last then has `depth` documents, so at most about half remain."""
         cdef uint32_t i
         self.depth, self.sketch.ranges = self.total // (RANGES // 2) + 1, 0
         for i in range(RANGES):
@@ -63,7 +66,7 @@ cdef class Ranges:
 
 
 def write_sketches(SegmentReader reader not None, dict sinks not None):
-    """`sinks` has a stream for each filter that is to be sketched, by the filter's number."""
+    """Writes a sketch to each of `sinks`, which are keyed by filters' numbers, all below SKETCHED_KEYS."""
     cdef void* by_key[SKETCHED_KEYS]
     cdef uint32_t key, document, end = max(sinks) + 1
     cdef list owned = [(key, Ranges(sink)) for key, sink in sinks.items()]

@@ -26,7 +26,10 @@ cdef struct Part:  # of a document: its id, its filter values, or one value of a
 
 @cython.final
 cdef class Tokenizer:
-    """With `signs`, `C++` and `U.S.A` are one word each. ASCII is put in lower case, unless words are to be `cased`."""
+    """Holds the documents of the next segment as the numbers of their words.
+
+    With `signs`, `C++` and `U.S.A` are one word each. ASCII is put in lower case, unless words are to be `cased`.
+    """
 
     def __cinit__(self, size_t fields, bint signs, bint cased):
         cdef uint32_t byte
@@ -52,10 +55,11 @@ cdef class Tokenizer:
 
     @property
     def superseded(self):
+        """The documents whose id was added again later."""
         return array("I", PyBytes_FromStringAndSize(<char*>self.earlier.data, self.earlier.size))
 
     def add(self, list ids not None, list values not None, list rows not None):
-        """`values` has each document's fields in turn, and `rows` each one's filter values.
+        """Adds documents. `values` has each one's fields in turn, and `rows` each one's filter values.
 
         A field is text, or terms as bytes that each follow 0xFF, or a tuple of several such values.
         """
@@ -80,7 +84,7 @@ cdef class Tokenizer:
                 items(&self.word_counts)[items(&self.tokens)[i]] += 1
 
     def new_words(self):
-        """A packed copy of those that came since the last call, with their counts. It can be read beside `add`."""
+        """The words that came since the last call, packed with their counts. As a copy, it can be read during `add`."""
         cdef uint32_t number
         self.scratch.size = 0
         for number in range(self.handed_out, self.words.count):
@@ -95,7 +99,7 @@ cdef class Tokenizer:
 
 
 cdef inline int queue(Tokenizer self, value, int field, list copies) except -1:
-    """ASCII is read where it lies. Other text is encoded, and kept in `copies`."""
+    """Adds a part to the batch. ASCII text is read where it lies. Other text is encoded, and kept alive in `copies`."""
     cdef Part part
     if not isinstance(value, str):
         part = Part(slice_of(value), True, field)
@@ -198,7 +202,7 @@ cdef int add_filter_values(Tokenizer self, Slice row) except -1 nogil:
 
 
 cdef int intern_copy(Tokenizer self, Strings strings, Slice string) except -1 nogil:
-    """Goes through `scratch` for the slack that Strings reads into."""
+    """Interns a string by way of `scratch`, since Strings reads past a string's end and a buffer has SLACK."""
     self.scratch.size = 0
     reserve(&self.scratch, 0)
     append(&self.scratch, string.data, string.size)

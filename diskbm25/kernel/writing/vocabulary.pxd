@@ -20,8 +20,8 @@ cdef class Vocabulary:
     cdef Buffer starts, advances  # each word's first expansion, and how many positions the word takes
     cdef Buffer terms, forms, offsets  # each expansion's
     cdef Buffer partners  # each term's usual form, and each form's term
-    cdef Buffer spelled_terms, spelled_forms  # They wait here, to be numbered many at a time.
-    cdef uint64_t cells  # that the occurrences of the words defined so far take
+    cdef Buffer queued_terms, queued_forms  # They wait here, to be numbered many at a time.
+    cdef uint64_t cells  # The occurrences of the words defined so far take so many cells.
 
     cdef size_t memory(self) noexcept
     cdef void recount(self, const uint32_t* word_counts) noexcept

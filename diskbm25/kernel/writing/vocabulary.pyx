@@ -23,7 +23,10 @@ cdef bytes STOP = bytes([STOP_TERM])
 
 @cython.final
 cdef class Vocabulary:
-    """An occurrence will take a *cell* of 32 bits, a second for its position, and a third if its form is OTHER."""
+    """Maps each of the tokenizer's words to its keys in the lexicon, and counts the room that inverting will take.
+
+    An occurrence takes a *cell* of 32 bits, a second for its position, and a third if its form is OTHER.
+    """
 
     def __cinit__(self, bint has_positions):
         self.has_positions, self.keys = has_positions, Strings()
@@ -36,8 +39,8 @@ cdef class Vocabulary:
         free(self.forms.data)
         free(self.offsets.data)
         free(self.partners.data)
-        free(self.spelled_terms.data)
-        free(self.spelled_forms.data)
+        free(self.queued_terms.data)
+        free(self.queued_forms.data)
 
     def define(self, bytes words not None, terms_of):
         """`terms_of(texts)` gives each one's terms, or with positions its (term, word as written, position) triples.
@@ -113,7 +116,7 @@ cdef int define_terms(Vocabulary self, terms) except -1:
     cdef uint32_t end = items(&self.starts)[count_of(&self.starts) - 1]
     for term in terms:
         term = as_bytes_or_ascii(term)
-        spell_term(self, bytes_of(term))
+        queue_term(self, bytes_of(term))
         end += 1
     return push(&self.starts, end)
 
@@ -127,8 +130,8 @@ cdef int define_placed(Vocabulary self, tokens) except -1:
         term = as_bytes_or_ascii(term)
         spelled, advance = bytes_of(term), position + 1
         push(&self.offsets, position << MARK_BITS | (0 if kind_of(spelled) else COUNTED))
-        spell_form(self, bytes_of(word), spelled)
-        spell_term(self, spelled)
+        queue_form(self, bytes_of(word), spelled)
+        queue_term(self, spelled)
     push(&self.advances, advance)
     return push(&self.starts, count_of(&self.offsets))
 
@@ -141,17 +144,17 @@ cdef inline Slice bytes_of(text) except *:
     return slice_of(text) if type(text) is bytes else Slice(<const uint8_t*>PyUnicode_DATA(text), len(text))
 
 
-cdef inline int spell_term(Vocabulary self, Slice term) except -1:
-    append_sized(&self.spelled_terms, term)
-    return number_keys(self) if self.spelled_terms.size >= BYTES_A_CALL else 0
+cdef inline int queue_term(Vocabulary self, Slice term) except -1:
+    append_sized(&self.queued_terms, term)
+    return number_keys(self) if self.queued_terms.size >= BYTES_A_CALL else 0
 
 
-cdef int spell_form(Vocabulary self, Slice word, Slice term) except -1:
+cdef int queue_form(Vocabulary self, Slice word, Slice term) except -1:
     """A form's key ends in its term, given as the number of bytes that the two share, and then the rest.
 
     Where no form is listed, the term stands in for it.
     """
-    cdef Buffer* out = &self.spelled_forms
+    cdef Buffer* out = &self.queued_forms
     cdef uint8_t[2] link = [0, 0]
     if kind_of(term) or not 0 < word.size <= LONGEST_WRITTEN or memchr(word.data, 0, word.size) != NULL:
         return append_sized(out, term)
@@ -166,8 +169,8 @@ cdef int spell_form(Vocabulary self, Slice word, Slice term) except -1:
 
 cdef int number_keys(Vocabulary self) except -1 nogil:
     cdef size_t i, first = count_of(&self.forms)
-    number_all(self.keys, &self.spelled_terms, &self.terms)
-    number_all(self.keys, &self.spelled_forms, &self.forms)
+    number_all(self.keys, &self.queued_terms, &self.terms)
+    number_all(self.keys, &self.queued_forms, &self.forms)
     grow_zeroed(&self.partners, 4 * <size_t>self.keys.count * self.has_positions)
     for i in range(first, count_of(&self.forms)):
         items(&self.offsets)[i] |= pair(items(&self.partners), items(&self.terms)[i], items(&self.forms)[i])
@@ -189,7 +192,10 @@ cdef int number_all(Strings keys, Buffer* spelled, Buffer* numbers) except -1 no
 
 
 cdef inline uint32_t pair(uint32_t* partners, uint32_t term, uint32_t form) noexcept nogil:
-    """Returns the form's mark. A form is numbered after its term, so 0 can mean that a term has none yet."""
+    """Links a form with its term, and returns the form's mark.
+
+    A form is numbered after its term, so no form has the number 0, which can thus mean that a term has none yet.
+    """
     if form == term:
         return 0
     partners[form] = term
