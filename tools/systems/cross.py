@@ -13,7 +13,7 @@ from tools.workspace import cached
 COMPILER = "x86_64-w64-mingw32-gcc"
 KERNEL = Path("diskbm25/kernel")
 # The build only has to be right, and -O1 takes a third of the time. Python needs its own C runtime, the universal one.
-_FLAGS = ["-O1", "-ffp-contract=off", "-fwrapv", "-DNDEBUG", "-DMS_WIN64", "-D_UCRT", "-shared", "-static", "-s"]
+_FLAGS = ["-O1", "-ffp-contract=off", "-fwrapv", "-DNDEBUG", "-DMS_WIN64=", "-D_UCRT", "-shared", "-static", "-s"]
 
 
 def build_kernel(python: Path, cache: Path, jobs: int) -> None:
@@ -30,6 +30,16 @@ def build_kernel(python: Path, cache: Path, jobs: int) -> None:
 
     with ThreadPoolExecutor(jobs) as pool:
         list(pool.map(build, sorted(KERNEL.rglob("*.pyx"))))
+
+
+def build_random_library(library: Path) -> None:
+    """Packages written in Rust, such as watchfiles, import one function from a library that Wine 8 lacks."""
+    source = """
+        #include <windows.h>
+        #include <ntsecapi.h>
+        __declspec(dllexport) BOOL WINAPI ProcessPrng(BYTE *data, SIZE_T size) { return RtlGenRandom(data, size); }
+    """
+    subprocess.run([COMPILER, "-shared", "-xc", "-", "-o", library], input=source, text=True, check=True)
 
 
 def _compile(source: Path, python: Path, module: Path) -> None:

@@ -21,7 +21,7 @@ from pathlib import Path
 
 import tomllib
 
-from tools.systems.cross import COMPILER, build_kernel
+from tools.systems.cross import COMPILER, build_kernel, build_random_library
 from tools.workspace import cached, make_parser
 
 PYTHON = "3.12"
@@ -29,6 +29,8 @@ KILLS = 100
 _EXTRAS = "test", "server"
 _FOR_THE_SERVERS_TESTS = "httpx", "psutil"
 _EXCHANGE = "-m", "tools.systems.exchange"
+# Each of these crashes Wine 8, and Python does without them.
+_AT_START = "import sys, _winapi; sys.modules['_wmi'] = None; del _winapi.CopyFile2"
 
 
 class Wine:
@@ -50,6 +52,7 @@ class Wine:
         if missing := [name for name in ("wine", COMPILER, "micromamba", "uv") if not shutil.which(name)]:
             sys.exit(f"Install {', '.join(missing)} first; --help says where they come from.")
         cached(self._python, _fetch_python)
+        cached(self._python / "bcryptprimitives.dll", build_random_library)
         project = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))["project"]
         extras = [each for extra in _EXTRAS for each in project["optional-dependencies"][extra]]
         target = ["--python-platform", "windows", "--python-version", PYTHON]
@@ -93,7 +96,7 @@ def spelt(path: Path) -> str:
 def _fetch_python(folder: Path) -> None:
     options = ["-q", "-y", "--platform", "win-64", "-c", "conda-forge"]
     subprocess.run(["micromamba", "create", *options, "-p", folder, f"python={PYTHON}"], check=True)
-    (folder / "DLLs" / "_wmi.pyd").unlink()  # It crashes Wine 8, and `platform` does without it.
+    (folder / "Lib" / "site-packages" / "sitecustomize.py").write_text(_AT_START)
 
 
 def main() -> None:
