@@ -37,13 +37,15 @@ if sys.platform == "win32":
     from ctypes.wintypes import DWORD, HANDLE
 
     _kernel32 = ctypes.WinDLL("kernel32", use_last_error=True)
-    _kernel32.CreateJobObjectW.restype = _kernel32.GetCurrentProcess.restype = HANDLE
+    _kernel32.CreateFileW.restype = _kernel32.CreateJobObjectW.restype = _kernel32.GetCurrentProcess.restype = HANDLE
 
     _LOCK_AT_ONCE, _LOCK_EXCLUSIVELY = 1, 2
     _MOVE_OVER, _MOVE_DURABLY = 1, 8
     _END_OF_FILE, _LOCK_IS_HELD = 38, 33  # error codes
     _EXTENDED_LIMITS, _LIMIT_MEMORY, _KILL_ON_CLOSE = 9, 0x100, 0x2000
     _NO_CRASH_DIALOGS = 3
+    _READ_ATTRIBUTES, _SHARE_ALL, _OPEN_EXISTING = 0x80, 7, 3
+    _NS_BEFORE_1970 = 11_644_473_600 * 10**9  # Windows counts from 1601.
 
     class _Overlapped(ctypes.Structure):
         _fields_ = (("status", ctypes.c_size_t * 2), ("offset", ctypes.c_uint64), ("event", HANDLE))
@@ -85,6 +87,13 @@ if sys.platform == "win32":
     def _limit_job(job: HANDLE, flags: int, memory: int = 0) -> None:
         limits = _JobLimits(flags=flags, process_memory=memory)
         _kernel32.SetInformationJobObject(job, _EXTENDED_LIMITS, ctypes.byref(limits), ctypes.sizeof(limits))
+
+    def _changed_ns(path: str) -> int | None:
+        file = HANDLE(_kernel32.CreateFileW(path, _READ_ATTRIBUTES, _SHARE_ALL, None, _OPEN_EXISTING, 0, None))
+        basics = (ctypes.c_int64 * 5)()  # FILE_BASIC_INFO, whose fourth time is that of the last change
+        is_known = _kernel32.GetFileInformationByHandleEx(file, 0, basics, ctypes.sizeof(basics))
+        _kernel32.CloseHandle(file)
+        return int(basics[3]) * 100 - _NS_BEFORE_1970 if is_known else None
 
     def read_at(descriptor: int, size: int, offset: int, /) -> bytes:
         data, got, place = ctypes.create_string_buffer(size), DWORD(), ctypes.byref(_Overlapped(offset=offset))
@@ -227,9 +236,13 @@ def is_link(status: os.stat_result) -> bool:
         return stat.S_ISLNK(status.st_mode)
 
 
-def changed_ns(status: os.stat_result) -> int:
-    """When a file last changed. Windows gives the time of creation in place of that."""
-    return max(status.st_mtime_ns, status.st_ctime_ns) if WINDOWS else status.st_ctime_ns
+def lstat(path: str) -> os.stat_result:
+    """As `os.lstat`. On Windows too, a file's `st_ctime_ns` is when it last changed, and not when it was made."""
+    status = os.lstat(path)
+    if sys.platform == "win32" and stat.S_ISREG(status.st_mode) and (changed := _changed_ns(path)) is not None:
+        named = {name: getattr(status, name) for name in ("st_mtime_ns", "st_reparse_tag")}
+        return os.stat_result(tuple(status), {**named, "st_ctime_ns": changed})
+    return status
 
 
 def with_slashes(path: str) -> str:
@@ -257,6 +270,14 @@ def at_fork(**steps: Callable[[], object]) -> None:
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def return_freed_memory() -> None:
+    """glibc would otherwise keep it."""
+    import ctypes
+
+    if not WINDOWS and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def stop_signals() -> tuple[int, ...]:

@@ -108,3 +108,17 @@ def test_a_command_that_we_spell_passes_its_words_as_they_are():
     words = ["C:\\my files\\", 'say "oak"', "it's", "a,b", "", 'a\\"b']
     line = system.shell_command([sys.executable, "-c", "import sys; print(ascii(sys.argv[1:]))", *words])
     assert subprocess.check_output(line, shell=not WINDOWS, text=True).strip() == ascii(words)
+
+
+@on_windows
+def test_ctrl_break_stops_a_server_cleanly(forest):
+    pytest.importorskip("uvicorn")
+    script = (
+        "import signal, threading; from diskbm25.cli import main; import diskbm25.server.running as running\n"
+        "run = running._Server.run\n"
+        "press = threading.Timer(0.5, signal.raise_signal, [signal.SIGBREAK]).start\n"
+        "running._Server.run = lambda *arguments: (press(), run(*arguments))\n"
+        "main()"
+    )
+    done = subprocess.run([sys.executable, "-c", script, "serve", forest.path, "--port", "0"], capture_output=True)
+    assert (done.returncode, b"Traceback" in done.stderr) == (0, False)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import os
 import shutil
 import tempfile
@@ -18,7 +17,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import Index, IndexExists, InvalidArgument, Tokens
+from .. import Index, IndexExists, InvalidArgument, Tokens, system
 
 Token = Hashable
 _LITERAL = "\0"  # starts a term that spells its token as a Python literal
@@ -35,7 +34,15 @@ class TemporaryFolder:
 
     def __init__(self) -> None:
         self.path = Path(tempfile.mkdtemp(prefix="diskbm25-"))
-        self.remove = Finalize(self, shutil.rmtree, (self.path, True), exitpriority=0)
+        self.opened: list[Index] = []  # These are closed first where an open file cannot be removed.
+        self.remove = Finalize(self, _remove, (self.path, self.opened), exitpriority=0)
+
+
+def _remove(folder: Path, opened: list[Index]) -> None:
+    if not system.CAN_REPLACE_OPEN_FILES:
+        for index in opened:
+            index.close()
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 class Corpus:
@@ -57,12 +64,14 @@ class Corpus:
             path = folder.path
         # A build that failed may have left an empty index. These interfaces have no phrases, so need no positions.
         index = Index.create(path, language="none", positions=False, exist_ok=True)
+        if folder is not None:
+            folder.opened.append(index)
         with index.writer(memory_mb=_MEMORY_MB) as writer:
             if len(index):
                 raise IndexExists(f"{index.path} already holds a corpus; give only path= to reopen it, or remove it")
             writer.add({"id": at, "text": _terms(tokens)} for at, tokens in enumerate(chain(first, rest)))
             writer.set_record(_MARK, True)
-        _return_freed_memory()
+        system.return_freed_memory()  # What the writer has freed is several times what a model needs.
         return cls(index, folder)
 
     @classmethod
@@ -98,17 +107,12 @@ class Corpus:
         return {_token(term): count for term, count in self.index.term_counts(position).items()}
 
 
-def _return_freed_memory() -> None:
-    """glibc would keep what the writer has freed, which is several times what a model needs."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
-
-
 def _from_files(files: dict[str, bytes]) -> Corpus:
     folder = TemporaryFolder()
     for name, content in files.items():
         (folder.path / name).write_bytes(content)
-    return Corpus(Index.open(folder.path, readonly=True), folder)
+    folder.opened.append(Index.open(folder.path, readonly=True))
+    return Corpus(folder.opened[0], folder)
 
 
 def _terms(document: Iterable[Any]) -> Tokens:

@@ -106,7 +106,7 @@ class Connection:
             if (limit := system.address_space()) is not None:
                 size = min(size, max(limit // 4, 2 * needed))
         elif self.writable:  # The file will be as long as the map, and others may have mapped all that it has now.
-            wanted = _spanned_bytes(self._data) + extra
+            wanted = _spanned_bytes(self._data) + 2 * _SPARE_BYTES + extra
             needed = max(length, wanted)
             size = max(min(tuning.least_map_bytes, tuning.least_spanned_map_bytes), 4 * wanted)
         else:  # LMDB maps what there is, and must not believe that it has more.

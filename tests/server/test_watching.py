@@ -1,6 +1,7 @@
 """A server that keeps its index in step with a folder."""
 
 import errno
+import os
 import shutil
 import subprocess
 
@@ -15,7 +16,7 @@ from diskbm25.frontend.watching import Watcher
 
 from ..format.released.cases import FILES, write_notes
 from ..format.test_released import unpack
-from ..systems import forks, needs_links, needs_terminal, removes_open_files
+from ..systems import WINDOWS, forks, needs_links, needs_terminal, removes_open_files
 from .support import SERVE, eventually, found, ok, search, serving
 
 
@@ -42,7 +43,7 @@ def test_edits_renames_and_removals_show(tmp_path, workers):
         shutil.rmtree(notes / "old")
         shows(client, "ash")
         client.process.terminate()
-        assert client.process.wait(30) == 0
+        assert client.process.wait(30) == (1 if WINDOWS else 0)  # There, it is a kill.
 
 
 def test_it_catches_up_at_start_and_outlasts_bad_files_and_a_new_folder(tmp_path):
@@ -59,6 +60,7 @@ def test_it_catches_up_at_start_and_outlasts_bad_files_and_a_new_folder(tmp_path
         assert "bad.pdf" in client.process.stderr.readline()
         for word in "yew", "fir":
             shutil.rmtree(notes)
+            eventually(lambda: "notes" not in os.listdir(tmp_path))  # On Windows, a watch keeps its name for a moment.
             notes.mkdir()
             (notes / f"{word}.md").write_text(word)
             shows(client, "ash yew fir", f"notes/{word}.md")

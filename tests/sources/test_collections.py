@@ -5,6 +5,8 @@ import pytest
 from diskbm25 import Index
 from diskbm25.sources import BadInput, load, read
 
+from ..systems import not_on_windows
+
 TREC = """<DOC>
 <DOCNO> LA01-1 </DOCNO>
 <DOCID> 1 </DOCID>
@@ -75,7 +77,7 @@ def saved(tmp_path):
         ("la.trec", TREC.encode("utf-16")),
         ("la.gz", gzip.compress(TREC.encode("latin-1"))),
         ("la.z", gzip.compress(TREC.encode())),
-        ("fr940104.0z", compressed(TREC.encode("latin-1"))),
+        pytest.param("fr940104.0z", compressed(TREC.encode("latin-1")), marks=not_on_windows("has no gzip")),
     ],
     ids=range(7),
 )

@@ -16,7 +16,7 @@ import lmdb
 from diskbm25 import system, tuning
 from diskbm25.storage import keys
 
-PATIENCE = 60  # seconds before a wait counts as a hang
+PATIENCE = 60 if system.CAN_FORK else 300  # seconds before a wait counts as a hang
 
 
 class Child:

@@ -50,7 +50,7 @@ class Pool:
         """`waiting` is called now and then during a slow file, and may raise."""
         files = [entry for entry in entries if not system.is_link(entry.status)]
         # A second edit within the clock's tick would leave a file's stamp as it is, so read only after that.
-        if any(0 <= time.time_ns() - system.changed_ns(file.status) < _TICK_NS for file in files):
+        if any(0 <= time.time_ns() - file.status.st_ctime_ns < _TICK_NS for file in files):
             time.sleep(_TICK_NS / 1e9)
         is_slight = sum(file.status.st_size for file in files) <= _LOCAL_BYTES
         is_local = is_slight and not any(reader_for(os.path.splitext(file.name)[1].lower()) for file in files)

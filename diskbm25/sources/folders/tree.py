@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ...storage.files import DATA, UNFINISHED
-from ...system import is_link, with_slashes
+from ...system import is_link, lstat, with_slashes
 from ...textfiles.streams import BadInput
 from ..options import Options
 from .patterns import IGNORE_FILE, IgnoreFiles, matches
@@ -71,7 +71,7 @@ class Folder:
                 continue
             path = self.path_of(name)
             try:
-                status = os.lstat(path)
+                status = lstat(path)
                 if stat.S_ISDIR(status.st_mode) and self.enters(name, options):
                     children = sorted(os.listdir(path), reverse=True)
                     pending += [f"{name}/{child}" for child in children]
