@@ -10,6 +10,7 @@ from diskbm25 import Index
 from . import skips
 from .extras import NEEDS, why_skipped
 from .support import numbered
+from .systems import WINDOWS
 
 pytest.register_assert_rewrite("tests.oracle")
 
@@ -22,6 +23,14 @@ settings.load_profile("seeded")
 
 
 collect_ignore = [path.removeprefix("tests/") for path in NEEDS if path.startswith("tests/") and why_skipped(path)]
+
+
+if WINDOWS:  # Tests spell their files as UTF-8 with \n, and Windows would use a code page and \r\n.
+    _write_text, _read_text = Path.write_text, Path.read_text
+    Path.write_text = lambda path, text, encoding="utf-8", errors=None, newline="": _write_text(
+        path, text, encoding, errors, newline
+    )
+    Path.read_text = lambda path, encoding="utf-8", *rest, **options: _read_text(path, encoding, *rest, **options)
 
 
 def pytest_addoption(pluginmanager):

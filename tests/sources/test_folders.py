@@ -9,7 +9,7 @@ from diskbm25 import Index, InvalidArgument, merge
 from diskbm25.sources import BadInput, folders_to_watch, load, read, skipped_files, sync_folder
 from diskbm25.sources.readers import pages
 
-from ..systems import WINDOWS, needs_links
+from ..systems import WINDOWS, needs_links, not_on_windows
 
 
 @pytest.fixture
@@ -203,7 +203,7 @@ def test_a_renamed_folder_leaves_no_ghosts_and_keeps_its_options(notes, tmp_path
         (moved / "a.txt").write_text("edited since")
         sync_folder(index, moved)
         assert sorted(index) == [f"{moved.name}/a.txt#1", f"{moved.name}/sub/b.md#1"]
-        assert all(moved.name + "/" in key or str(moved) in key for key, _ in index.records())
+        assert all(moved.name + "/" in key or str(moved.resolve()) in key for key, _ in index.records())
 
 
 def test_another_folder_never_removes_the_documents_of_one_that_is_away(notes, tmp_path):
@@ -228,6 +228,7 @@ def test_a_file_that_the_release_took_for_binary_is_tried_once_more(notes, index
     assert opened[3:] == ["c.png"]
 
 
+@not_on_windows("has no such names")
 def test_a_name_that_is_not_utf_8_stops_nothing(notes, index):
     write(notes, {os.fsdecode(b"caf\xe9/caf\xe9.txt"): "fir"})
     assert [sync_folder(index, notes, on_skip=print).added for _ in range(2)] == [3, 0]
@@ -250,7 +251,7 @@ def test_passages_know_their_line(tmp_path):
         (9, "f g h i j"),
         (9, "k l"),
     ]
-    assert {(each["path"], each["title"]) for each in passages} == {(str(file), "Oaks")}
+    assert {(each["path"], each["title"]) for each in passages} == {(file.as_posix(), "Oaks")}
 
 
 def test_html_is_what_a_reader_sees(tmp_path):
