@@ -8,7 +8,7 @@ import subprocess
 import pytest
 import watchfiles
 
-from diskbm25 import Index, server
+from diskbm25 import Index, server, system
 from diskbm25.cli.commands.serve import serve
 from diskbm25.cli.progress import ProgressBar
 from diskbm25.frontend.following import Followed
@@ -165,7 +165,7 @@ def test_reading_flags_need_a_folder(tmp_path):
 
 def test_with_no_watches_left_it_says_so_and_polls(tmp_path, monkeypatch):
     def exhausted(*paths, ignore_permission_denied, **options):
-        assert not ignore_permission_denied  # With it, watchfiles would hide this error.
+        assert not ignore_permission_denied or system.WATCHES_TREES  # With it, watchfiles would hide this error.
         raise OSError(errno.ENOSPC, "OS file watch limit reached")
         yield
 
