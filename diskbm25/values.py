@@ -60,6 +60,11 @@ def is_path(value: object) -> bool:
     return _is_instance(value, "pathlib", "Path") or _is_instance(value, "pathlib", "PurePosixPath")
 
 
+def spelt(value: Any) -> str:
+    """As `str`, but a path has forward slashes, so that an index means the same on every system."""
+    return str(value.as_posix() if is_path(value) else value)
+
+
 def is_uuid(value: object) -> bool:
     return _is_instance(value, "uuid", "UUID")
 
@@ -100,7 +105,7 @@ def for_json(value: Any) -> Any:
         import msgspec
 
         return msgspec.to_builtins(value)
-    return value.isoformat() if isinstance(value, date) else str(value)
+    return value.isoformat() if isinstance(value, date) else spelt(value)
 
 
 def format_time(value: date) -> str:

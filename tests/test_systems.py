@@ -74,6 +74,13 @@ def test_ids_have_forward_slashes_and_paths_any_letters(tmp_path):
         assert (list(index), index.count("elm")) == (["notes/sub/a.txt"], 1)
 
 
+def test_a_path_is_the_same_value_on_every_system(make_index):
+    index, path = make_index(filters={"file": str}), Path("notes", "a.txt")
+    index.add({"id": path, "text": path, "file": path})
+    [hit] = index.search("notes", where={"file": "notes/a.txt"})
+    assert (hit.id, hit.document["file"]) == ("notes/a.txt", Path("notes/a.txt"))
+
+
 @on_windows
 def test_an_open_index_cannot_be_removed_and_goes_on_working(forest):
     shutil.rmtree(forest.path, ignore_errors=True)

@@ -4,7 +4,7 @@ from datetime import date
 from typing import Any
 
 from ..errors import InvalidArgument
-from ..values import brief, format_time, is_decimal, is_missing, is_path, is_uuid, plain, whole
+from ..values import brief, format_time, is_decimal, is_missing, is_path, is_uuid, plain, spelt, whole
 
 
 def field_texts(value: Any) -> list[str]:
@@ -32,5 +32,5 @@ def _text(value: Any) -> str:
     if isinstance(value, date):
         return format_time(value)
     if is_decimal(value) or is_path(value) or is_uuid(value):
-        return str(value)
+        return spelt(value)
     raise ValueError

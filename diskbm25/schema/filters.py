@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta, timezone
 from typing import Any
 
 from ..errors import InvalidArgument
-from ..values import brief, is_decimal, is_path, is_uuid, parse_time, plain, whole
+from ..values import brief, is_decimal, is_path, is_uuid, parse_time, plain, spelt, whole
 
 Where = Mapping[str, Any]  # This is what `where=` takes.
 HasFilter = Callable[[str], bool]  # It tells whether any live document has a value under a key.
@@ -28,7 +28,7 @@ _EPOCH = datetime(1970, 1, 1)
 
 def encode_string(value: Any) -> bytes:
     if not isinstance(value, str) and (is_path(value) or is_uuid(value)):
-        value = str(value)
+        value = spelt(value)
     return str.encode(value, "utf-8", "surrogatepass")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..errors import CorruptIndex, InvalidArgument
-from ..values import brief, is_path, is_uuid, whole
+from ..values import brief, is_path, is_uuid, spelt, whole
 
 Id = str | int
 _FLOAT_BITS = {2: 11, 4: 24}  # The precision of NumPy's narrow floats, by their size in bytes.
@@ -18,7 +18,7 @@ def encode_id(id: Id) -> bytes:
     if hasattr(id, "__index__") and not isinstance(id, bool):
         return b"%d" % operator.index(id)
     if is_uuid(id) or is_path(id):
-        return encode_id(str(id))
+        return encode_id(spelt(id))
     return b"%d" % _exact_integer(id)
 
 

@@ -10,7 +10,7 @@ import msgpack
 
 from .. import limits
 from ..analysis import Tokens
-from ..values import SCALARS, format_time, is_decimal, is_path, is_uuid, plain
+from ..values import SCALARS, format_time, is_decimal, is_path, is_uuid, plain, spelt
 
 _TOKENS, _TUPLE, _DATETIME, _DATE, _BIG_INTEGER, _SET, _PATH, _UUID, _DECIMAL, _TIMEDELTA = range(1, 11)
 _CONTAINERS: dict[int, type] = {_TOKENS: Tokens, _TUPLE: tuple, _SET: frozenset}
@@ -121,7 +121,7 @@ def _spell(value: Any) -> tuple[int, str]:
         return _BIG_INTEGER, f"{value:x}"
     for code, test in (_PATH, is_path), (_UUID, is_uuid), (_DECIMAL, is_decimal):
         if test(value):
-            return code, str(value)
+            return code, spelt(value)
     raise TypeError(f"a {type(value).__name__} cannot be stored")
 
 
