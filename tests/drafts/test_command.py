@@ -147,7 +147,7 @@ def test_the_markers_of_an_included_file_are_named(draft):
 def test_match_points_to_draft_and_still_answers(cli, library):
     done = cli("cite", "match", library.path, "dropout.tex", "--method", "bm25")
     assert (done.status, DROPOUT in done.out) == (0, True)
-    assert f"diskbm25 cite draft {library.path} dropout.tex" in done.err
+    assert system.shell_command(["diskbm25", "cite", "draft", library.path, "dropout.tex"]) in done.err
     assert cli("cite", "match", library.path, "On dropout see notes.txt", "--method", "bm25").err == ""
 
 

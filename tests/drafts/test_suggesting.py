@@ -160,7 +160,7 @@ def test_included_files_are_read_once_each(library, suggest, tmp_path):
     with pytest.warns(UserWarning, match="main.tex, line 3: there is no file 'lost'") as caught:
         draft = read_draft(tmp_path / "main.tex")
     assert len(caught) == 1
-    assert draft.files == [str(tmp_path / name) for name in files if name != "old.tex"]
+    assert list(map(tmp_path.joinpath, draft.files)) == [tmp_path / name for name in files if name != "old.tex"]
     markers = suggest(draft)
     assert [(each.key, each.line, each.file) for each in markers] == [("a", 3, None), ("d", 2, draft.files[2])]
     assert draft.filled(markers) == draft.text

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import shutil
 import sys
 import warnings
@@ -51,7 +52,7 @@ def foreign_lmdb_without_its_lock(path):
 def test_something_else_is_refused_and_left_alone(tmp_path, make, attempt):
     make(tmp_path / "it")
     before = contents(tmp_path)
-    with pytest.raises(NotAnIndex, match=str(tmp_path)):
+    with pytest.raises(NotAnIndex, match=re.escape(str(tmp_path))):
         attempt(tmp_path / "it")
     assert contents(tmp_path) == before
 
