@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -134,7 +135,7 @@ def test_damage_is_not_copied(make_index, target):
     source.close()
     data = Path(source.path, "data.mdb")
     data.write_bytes(data.read_bytes().replace(b"xylophone", b"xylophona"))
-    with pytest.raises(diskbm25.CorruptIndex, match=f"checksum, in one of {source.path}"):
+    with pytest.raises(diskbm25.CorruptIndex, match=re.escape(f"checksum, in one of {source.path}")):
         merge([source.path], target)
     assert not target.exists()
 

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from diskbm25 import system
+
 from ..cli.conftest import DOCS, write_lines
 from ..systems import needs_links
 from .conftest import ADAM, DROPOUT, UNITS

@@ -24,17 +24,22 @@ _RAW_TEXT = {"iframe", "noembed", "noframes", "plaintext", "script", "style", "t
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 _UP_TO_A_TAG_END = re.compile(rb"[^>]*>|[^>]+")
 _DEEPEST = 256
+_END_OF_BODY = re.compile(r"</(?:body|html)\b", re.IGNORECASE)
 
 
 def read_html(source: bytes | str) -> Content:
     """Gives a page's title and visible lines, each numbered by the line of the source on which it starts."""
-    from lxml.etree import HTMLParser
+    from lxml.etree import LIBXML_VERSION, HTMLParser
 
     text = source if isinstance(source, str) else decode(source)
+    start = b""
+    # lxml's wheels for Windows have an older libxml2. It stops at </html>, and obeys the first encoding that is named.
+    if LIBXML_VERSION < (2, 14):
+        text, start = _END_OF_BODY.sub("<p", text), b"<meta charset=utf-8>"
     page, line = _Page(), 1
     target: Any = page
     parser = HTMLParser(target=target, encoding="utf-8", huge_tree=True)
-    parser.feed(b"<!doctype html>")  # A parser that has had no input cannot be closed.
+    parser.feed(b"<!doctype html>" + start)  # A parser that has had no input cannot be closed.
     # The parser does not say where it is, so it is fed a tag at a time.
     for found in _UP_TO_A_TAG_END.finditer(text.encode("utf-8", "replace")):
         page.last_tag = None
@@ -45,7 +50,7 @@ def read_html(source: bytes | str) -> Content:
             # libxml2 looks through all the open elements for each end tag, which would take quadratic time.
             if len(page.open) > _DEEPEST and page.last_tag not in _RAW_TEXT:
                 parser.close()
-                parser.feed(b"<body>")
+                parser.feed(start + b"<body>")
     parser.close()
     return page.content()
 
