@@ -94,7 +94,7 @@ class Draft:
         """
         keys = {(key.start, key.end): key for citation in self._citations() for key in citation.keys}
         chosen = {(each.start, each.end): each.choice for each in markers if each.file is None}
-        pieces, at = [], 0
+        pieces, at = list[str](), 0
         for (start, end), choice in sorted(chosen.items()):
             if (start, end) not in keys:
                 raise InvalidArgument(f"this draft has no marker at character {start:,}; use those that it suggested")

@@ -130,7 +130,7 @@ def _show(marker: Marker, file: str) -> None:
 def _byline(paper: Candidate) -> str:
     families = [name.partition(",")[0] for name in paper.authors]
     authors = f"{families[0]} et al." if len(families) > 2 else " and ".join(families)
-    byline = " ".join(filter(None, [authors, paper.year and f"({paper.year})"]))
+    byline = " ".join(filter(None, [authors, f"({paper.year})" if paper.year else ""]))
     return byline and f"{byline}: "
 
 
