@@ -1,5 +1,6 @@
 """Marks for what cannot apply on Windows, and the few steps that tests must take differently there."""
 
+import ctypes
 import os
 import signal
 import subprocess
@@ -11,6 +12,7 @@ import pytest
 
 from diskbm25.system import WINDOWS
 
+WINE = WINDOWS and hasattr(ctypes.CDLL("ntdll"), "wine_get_version")
 KILLED = 9 if WINDOWS else -9  # the status of a process that has sent itself signal 9
 
 

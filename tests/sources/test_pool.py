@@ -12,7 +12,7 @@ from diskbm25 import Index
 from diskbm25.sources import load, read, skipped_files, sync_folder
 from diskbm25.sources.folders import pool
 
-from ..systems import WINDOWS, is_running, signals
+from ..systems import WINDOWS, WINE, is_running, signals
 
 READER = """
 import os, re, time
@@ -59,7 +59,7 @@ def tried(folder):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 30
+    deadline = time.monotonic() + (300 if WINE else 30)
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
@@ -85,7 +85,7 @@ def test_a_file_that_goes_wrong_is_named_and_left_until_it_changes(folder, index
     monkeypatch.setattr(pool, "SECONDS", 2)
     write(folder, crash="os.abort()", good="", odd="{}['key']", slow=SPIN, then="")
     words = {"f/crash.pdf": "crashed", "f/odd.pdf": "damaged", "f/slow.pdf": "over 2 seconds"}
-    if sys.platform != "darwin":
+    if sys.platform != "darwin" and not WINE:  # Neither enforces the limit.
         write(folder, large="bytes(3 << 30)")
         words["f/large.pdf"] = "too much memory"
     assert [sync_folder(index, folder).files_skipped for _ in range(2)] == 2 * [len(words)]
