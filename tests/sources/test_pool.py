@@ -128,7 +128,7 @@ def test_no_worker_outlives_a_program_with_no_main_guard(folder, index, tmp_path
             wait_until(lambda: len(tried(folder)) == 2)
         finally:
             parent.send_signal(number)
-        assert parent.communicate(timeout=30)[0] == b"started\n"
+        assert parent.communicate(timeout=30)[0].split() == [b"started"]
     wait_until(lambda: not any(is_running(pid) for _, pid in tried(folder)))
     assert (index.commit, list(skipped_files(index))) == (0, [])
 
