@@ -37,7 +37,10 @@ plugins:
           paths: [.]
           options:
             allow_inspection: false  # Only the source is read, so no compiler and no other extra is needed.
-            docstring_options: { warn_missing_types: false, warn_unknown_params: false }  # `**options` are named too.
+            docstring_options:
+              returns_multiple_items: false
+              warn_missing_types: false
+              warn_unknown_params: false  # `**options` are named too.
             docstring_section_style: list
             filters: ["!^_"]
             merge_init_into_class: true
