@@ -84,7 +84,8 @@ def process_and_words(text):
     return [f"process {os.getpid()}", *text.split()]
 
 
-def test_a_tokenizer_runs_in_other_processes():
+def test_a_tokenizer_runs_in_other_processes(monkeypatch):
+    monkeypatch.undo()  # Python 3.14 reaches workers by a socket, for whose name the scratch folder's is too long.
     texts = list(map(" ".join, CORPUS))
     assert_alike(compat.BM25Okapi(texts, tokenizer=str.split), rank_bm25.BM25Okapi(CORPUS))
     model = compat.BM25Okapi(texts, process_and_words)

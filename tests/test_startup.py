@@ -21,7 +21,9 @@ NEVER_OURS = """
     schema.cells schema.columns schema.comparison schema.keys schema.undeclared schema.untyped schema.where
 """
 NEVER_OTHERS = "decimal hashlib heapq msgspec numpy pathlib pickle random shlex shutil subprocess tempfile tqdm"
-ONLY_FOR_THE_COMMAND = "ast click dataclasses diskbm25.frontend diskbm25.search.highlight inspect json uuid"
+ONLY_FOR_THE_COMMAND = "click dataclasses diskbm25.frontend diskbm25.search.highlight inspect json uuid"
+if sys.version_info < (3, 14):  # From then on, a NamedTuple loads it to read its annotations.
+    ONLY_FOR_THE_COMMAND += " ast"
 NEVER = [*(f"diskbm25.{name}" for name in NEVER_OURS.split()), *NEVER_OTHERS.split()]
 
 

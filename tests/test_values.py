@@ -70,7 +70,7 @@ def test_depth_is_refused_wherever_it_hides(make_index):
 
 
 SMALL_STACK = """
-import threading, msgpack
+import sys, threading, msgpack
 from diskbm25.storage.packing import new_packer, unpack
 
 def work():
@@ -84,7 +84,8 @@ def work():
         value = (value,)
     print(depth, unpack(new_packer().pack(value)) == value)
 
-threading.stack_size(128 << 10)
+# Python 3.14 raises RecursionError well before a stack's end, so it needs a longer one for the same work.
+threading.stack_size((128 if sys.version_info < (3, 14) else 256) << 10)
 threading.Thread(target=work).start()
 """
 
