@@ -20,7 +20,9 @@ NEVER_OURS = """
     query.building query.rewriting query.syntax query.tree search.explain search.facets search.similar search.trees
     schema.cells schema.columns schema.comparison schema.keys schema.undeclared schema.untyped schema.where
 """
-NEVER_OTHERS = "decimal hashlib heapq msgspec numpy pathlib pickle random shlex shutil subprocess tempfile tqdm"
+NEVER_OTHERS = "decimal hashlib heapq msgspec numpy pathlib pickle random shlex shutil tempfile tqdm"
+if sys.version_info >= (3, 11):  # Before that, zstandard loads it by way of `platform`.
+    NEVER_OTHERS += " subprocess"
 ONLY_FOR_THE_COMMAND = "click dataclasses diskbm25.frontend diskbm25.search.highlight inspect json uuid"
 if sys.version_info < (3, 14):  # From then on, a NamedTuple loads it to read its annotations.
     ONLY_FOR_THE_COMMAND += " ast"

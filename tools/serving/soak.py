@@ -131,14 +131,16 @@ def soak(server: Server, path: Path, traffic: Traffic, seconds: float) -> list[d
 def report_levels(samples: list[dict[str, float]]) -> bool:
     """Prints each quantity's peak in each quarter of the run, and returns whether all are level."""
     quarters = [samples[len(samples) * at // 4 : len(samples) * (at + 1) // 4] for at in range(4)]
-    rows = []
+    rows, growing = [], []
     for name in samples[0]:
         peaks = [max(each[name] for each in quarter) for quarter in quarters]
-        level = max(peaks[2:]) <= (SLOTS if name == "Reader slots" else GROWTH * max(peaks[:2]))
-        cells = [figure(peak) if isinstance(peak, float) else str(peak) for peak in peaks]
-        rows.append([name, *cells, "yes" if level else "no"])
-    print(markdown(["Peak in quarter", "1", "2", "3", "4", "Level"], rows))
-    return all(row[-1] == "yes" for row in rows)
+        if max(peaks[2:]) > (SLOTS if name == "Reader slots" else GROWTH * max(peaks[:2])):
+            growing.append(name)
+        rows.append([name, *(figure(peak) if isinstance(peak, float) else str(peak) for peak in peaks)])
+    print(markdown(["Peak in quarter", "1", "2", "3", "4"], rows))
+    if growing:
+        note(f"These are not level: {'; '.join(growing)}")
+    return not growing
 
 
 def agrees_on(query: str, connection: HTTPConnection, fresh: Index) -> bool:
