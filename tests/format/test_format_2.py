@@ -3,7 +3,6 @@
 import random
 import re
 from pathlib import Path
-from zipfile import ZipFile
 
 import pytest
 
@@ -15,6 +14,7 @@ from ..results.oracle import Catalogue
 from ..results.random_results import verify_collectors
 from . import decoder
 from .make_format_2 import ADDS, DELETES, EVERYTHING, FILTERS, STORED, document
+from .test_released import unpack
 from .test_stored_index import live_documents
 
 pytestmark = pytest.mark.filterwarnings("ignore::diskbm25.StemmerChanged")
@@ -31,8 +31,7 @@ KEYS = ["day", "meta.mixed", "meta.since", "number", "tags"]
 
 @pytest.fixture
 def stored(tmp_path):
-    with ZipFile(STORED) as archive:
-        return Path(archive.extract(f"{EVERYTHING}/data.mdb", tmp_path)).parent
+    return unpack(EVERYTHING, tmp_path, STORED)
 
 
 def verify(index, live):

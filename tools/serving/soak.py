@@ -19,6 +19,7 @@ import psutil
 
 from diskbm25 import Index
 from tools.corpus import Corpus, corpus_name
+from tools.live.command import MB, heap_mb
 from tools.queries import query_texts
 from tools.serving.server import FILTERS, Server, call, passage, scratch_index, serving
 from tools.table import figure, markdown
@@ -88,11 +89,10 @@ def sample(server: Server, path: Path) -> dict[str, float]:
     """Each quantity is summed over the workers and their parent."""
     parent = psutil.Process(server.pid)
     processes = [parent, *parent.children()]
-    statuses = "".join(Path(f"/proc/{process.pid}/status").read_text() for process in processes)
     with lmdb.open(str(path), readonly=True) as environment:
         readers = environment.readers()
     return {
-        "Heap, MB": sum(map(int, re.findall(r"RssAnon:\s*(\d+)", statuses))) * 1024 / 1e6,
+        "Heap, MB": sum(heap_mb(process.pid) for process in processes) * MB / 1e6,
         "File, MB": megabytes(path),
         "Descriptors": sum(process.num_fds() for process in processes),
         "Reader slots": sum(len(re.findall(rf"(?m)^\s*{process.pid} ", readers)) for process in processes),
