@@ -26,6 +26,8 @@ FILE_SPANS_MAP = WINDOWS  # LMDB lengthens a file to the size of its map.
 LMDB_MAY_USE_SEMAPHORES = not WINDOWS and sys.platform != "linux"
 WATCHES_TREES = sys.platform != "linux"  # One watch covers a folder and all that is below it.
 BROKEN_PIPE_STATUS = 141  # Shells give this to a program that SIGPIPE has ended.
+# A signal does not end a wait that begins just after it, nor any wait on Windows, so long waits go in these steps.
+SIGNAL_SECONDS = 0.5
 
 # Windows bars others from reading the bytes that a lock covers, so these lie beyond the end of any file.
 _LOCKED_BYTE, _MAPPING_BYTE = 1 << 62, (1 << 62) + 1

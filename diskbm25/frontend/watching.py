@@ -63,13 +63,15 @@ class Watcher:
     @contextmanager
     def running(self) -> Iterator[None]:
         """Watches on a thread of its own."""
-        thread = threading.Thread(target=self._run, name="diskbm25-watch")
-        thread.start()
+        # It is a daemon, so that the process still ends if a signal cuts the cleaning up short.
+        thread = threading.Thread(target=self._run, name="diskbm25-watch", daemon=True)
         try:
+            thread.start()  # This waits for the thread, so a signal may well land here.
             yield
         finally:
             self._stop.set()
-            thread.join()
+            if thread.is_alive():
+                thread.join()
 
     def _run(self) -> None:
         """Outlasts a busy index, a full disk and a folder that is away for a while."""

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from typing import Any
 
@@ -10,6 +10,7 @@ from .. import Busy, Index
 from ..frontend.following import Followed
 from ..frontend.watching import Watcher
 from ..sources import load, read
+from ..system import SIGNAL_SECONDS
 from .running import start
 from .tools import Opener, Tools
 
@@ -24,7 +25,7 @@ class _ClientGone(Exception):
 
 def serve(opened: Opener) -> None:
     """Answers over standard input and output until the client leaves. `opened` gives the index for one call."""
-    start(Tools(opened, lambda: None)).result()
+    _wait_for(start(Tools(opened, lambda: None)))
 
 
 def serve_folder(
@@ -42,7 +43,13 @@ def serve_folder(
                 is_current.set()
     if is_current.is_set():
         with watcher.running():
-            conversation.result()
+            _wait_for(conversation)
+    conversation.result()
+
+
+def _wait_for(conversation: Future[None]) -> None:
+    while not conversation.done():
+        wait([conversation], SIGNAL_SECONDS)
     conversation.result()
 
 

@@ -11,6 +11,7 @@ from multiprocessing.process import BaseProcess
 from socket import socket
 
 from .. import Error
+from ..system import SIGNAL_SECONDS
 from .stopping import STOPS, stopping_by
 
 Server = AbstractContextManager[Callable[[], object]]  # gives what runs it until it is signalled
@@ -29,7 +30,9 @@ def forked(count: int, make_server: Callable[[], Server], listening: socket) -> 
             worker.terminate()
 
     def wait_for(*others: Connection) -> None:
-        if wait([*others, *(worker.sentinel for worker in workers)]) != [*others] and not stopping:
+        while not (ready := wait([*others, *(worker.sentinel for worker in workers)], SIGNAL_SECONDS)):
+            pass
+        if ready != [*others] and not stopping:
             raise Error("a worker process ended, so the server has stopped; start it again")
 
     heard, said = multiprocessing.Pipe(duplex=False)

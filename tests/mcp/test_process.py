@@ -3,6 +3,7 @@
 import json
 import signal
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 
@@ -10,6 +11,7 @@ import pytest
 
 from diskbm25 import Index
 
+from ..systems import signals
 from .conftest import COMMAND, connected
 
 HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
@@ -31,10 +33,10 @@ def folder(tmp_path):
 
 
 @contextmanager
-def greeted(*arguments):
+def greeted(*arguments, command=COMMAND):
     """A process that has answered the handshake, on bare pipes."""
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    with subprocess.Popen([*COMMAND, *arguments], text=True, **pipes) as process:
+    with subprocess.Popen([*command, *arguments], text=True, **pipes) as process:
         try:
             send(process, id=1, method="initialize", params=HELLO)
             assert json.loads(process.stdout.readline())["result"]["serverInfo"]["name"] == "diskbm25"
@@ -102,3 +104,16 @@ def test_warnings_stay_out_of_the_protocol_and_a_signal_ends_it(folder, tmp_path
 def test_a_missing_index_is_reported_at_the_start(tmp_path):
     done = subprocess.run([*COMMAND, tmp_path / "none"], stdin=subprocess.DEVNULL, capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr.startswith("Error: ")) == (1, "", True)
+
+
+@signals
+def test_a_signal_that_does_not_wake_the_main_thread_still_ends_it(forest):
+    """The main thread blocks the signal here, so another takes it, as if it had come just before the wait."""
+    program = (
+        "import signal, sys; from diskbm25.cli import main; from diskbm25.mcp import serving; start = serving.start\n"
+        "serving.start = lambda tools: (start(tools), signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM]))[0]\n"
+        "main(['mcp', sys.argv[1]])"
+    )
+    with greeted(forest.path, command=[sys.executable, "-c", program]) as process:
+        process.terminate()
+        assert process.wait(60) == 128 + signal.SIGTERM

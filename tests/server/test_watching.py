@@ -4,6 +4,7 @@ import errno
 import os
 import shutil
 import subprocess
+import threading
 
 import pytest
 import watchfiles
@@ -177,3 +178,19 @@ def test_with_no_watches_left_it_says_so_and_polls(tmp_path, monkeypatch):
             (notes / "a.md").write_text(word)
             eventually(lambda word=word: index.count(word) == 1)
     assert ["watch limit" in warning for warning in warnings] == [True]
+
+
+def test_an_interrupt_while_its_thread_starts_ends_the_watch(tmp_path, monkeypatch):
+    started, start = [], threading.Thread.start
+
+    def interrupted(thread):
+        start(thread)
+        started.append(thread)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(threading.Thread, "start", interrupted)
+    (notes := tmp_path / "notes").mkdir()
+    with Index.create(tmp_path / "i") as index:
+        with pytest.raises(KeyboardInterrupt), Watcher(Followed(index), str(notes), print, {}).running():
+            pass
+        assert [thread.is_alive() for thread in started] == [False]
