@@ -1,5 +1,7 @@
 """Time and memory follow the size of the job, however long a term, a value or a stretch of text is."""
 
+import subprocess
+import sys
 import tracemalloc
 from contextlib import contextmanager, suppress
 from random import Random
@@ -48,6 +50,25 @@ def giants(make_index):
 def test_many_values_beside_a_huge_one(giants):
     """Copying the huge value for each of these would take many minutes."""
     assert giants.search("oak", where={"tag": {"$in": [f"v{n}" for n in range(100_000)]}}).ids == ["small"]
+
+
+NESTED_PREFIXES = """
+import sys, threading
+from diskbm25 import Index
+
+def work():
+    values = ["aaa" * depth + "b" for depth in range(4000)]
+    with Index.create(sys.argv[1], filters={"tag": str}, store=False) as index:
+        index.add({"id": id, "text": "oak", "tag": tag} for id, tag in enumerate(values))
+        print(list(index.facets("oak", "tag", limit=len(values))["tag"]) == sorted(values))
+
+threading.stack_size((128 if sys.version_info < (3, 14) else 256) << 10)
+threading.Thread(target=work).start()
+"""
+
+
+def test_values_that_share_ever_longer_prefixes_are_sorted_on_a_short_stack(tmp_path):
+    assert subprocess.check_output([sys.executable, "-c", NESTED_PREFIXES, tmp_path], text=True) == "True\n"
 
 
 def test_a_search_copies_no_huge_neighbour(giants, monkeypatch):

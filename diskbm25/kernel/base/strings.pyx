@@ -129,8 +129,11 @@ cdef int rehash(Strings strings, uint32_t bits) except -1 nogil:
 
 
 cdef void sort_from(Strings strings, uint64_t* keys, size_t count, size_t depth) noexcept nogil:
-    """Sort the numbers in the keys' low halves by their strings, which agree up to `depth`, three bytes at a time."""
-    cdef size_t i, start, end
+    """Sort the numbers in the keys' low halves by their strings, which agree up to `depth`, three bytes at a time.
+
+    The loop goes on with the largest group, so each call has at most half of its caller's keys and the stack is short.
+    """
+    cdef size_t i, start, end, largest_start, largest_count
     cdef Slice string
     cdef uint64_t digit
     while count > 1:
@@ -140,9 +143,15 @@ cdef void sort_from(Strings strings, uint64_t* keys, size_t count, size_t depth)
             digit = prefix_of(string) >> 40 << 8 | min(string.size, 4)  # so a string comes before those it starts
             keys[i] = ~digit << 32 | <uint32_t>keys[i]
         arrange(keys, count, 0, count)
-        depth, start = depth + 3, 0
-        for end in range(1, count):
-            if keys[end] >> 32 != keys[start] >> 32:
+        depth += 3
+        start = largest_start = largest_count = 0
+        for end in range(1, count + 1):
+            if end < count and keys[end] >> 32 == keys[start] >> 32:
+                continue
+            if end - start > largest_count:
+                sort_from(strings, keys + largest_start, largest_count, depth)
+                largest_start, largest_count = start, end - start
+            else:
                 sort_from(strings, keys + start, end - start, depth)
-                start = end
-        keys, count = keys + start, count - start
+            start = end
+        keys, count = keys + largest_start, largest_count
