@@ -6,7 +6,7 @@ from ..frozen import FrozenDict
 from ..nesting import leaves, value_at, values_at
 from ..schema.ids import encode_id
 from ..spelling import reindex_command, spell_fields, spell_filters, spell_items, without_path
-from ..values import for_json
+from ..values import for_json, spelt
 
 __all__ = [
     "FrozenDict",
@@ -19,6 +19,7 @@ __all__ = [
     "spell_fields",
     "spell_filters",
     "spell_items",
+    "spelt",
     "value_at",
     "values_at",
     "whole_number",

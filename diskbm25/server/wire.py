@@ -13,6 +13,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from .. import InvalidArgument
+from ..frontend.helpers import spelt
 from . import limits, messages
 
 _Request = TypeVar("_Request", bound=messages.Request)
@@ -27,7 +28,7 @@ JSON_PARAMETERS = {  # Each has an example, for the message that refuses it.
     "sort": '["-year", "price"]',
     "keys": '{"tags": null, "price": [0, 10, 100]}',
 }
-_ENCODER = msgspec.json.Encoder(enc_hook=str)  # A value that JSON lacks, such as a path, is written as its text.
+_ENCODER = msgspec.json.Encoder(enc_hook=spelt)  # A value that JSON lacks, such as a path, is written as its text.
 
 
 def from_url(sent: bytes, kind: type[_Request]) -> _Request:
@@ -122,9 +123,9 @@ def _fields(message: msgspec.Struct) -> dict[str, Any]:
 def _encodable(value: Any) -> Any:
     """Python programs can store what msgspec will not write: lone surrogates, and keys of any type."""
     if isinstance(value, str | PurePath):
-        return msgspec.Raw(json.dumps(str(value)))
+        return msgspec.Raw(json.dumps(spelt(value)))
     if isinstance(value, msgspec.Struct):
         value = _fields(value)
     if isinstance(value, dict):
-        return {str(key).encode(errors="backslashreplace").decode(): _encodable(item) for key, item in value.items()}
+        return {spelt(key).encode(errors="backslashreplace").decode(): _encodable(item) for key, item in value.items()}
     return [_encodable(item) for item in value] if isinstance(value, list | tuple | frozenset) else value

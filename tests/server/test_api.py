@@ -96,9 +96,10 @@ def test_another_processs_commit_shows_in_the_next_request(client, index):
         ([float("nan"), b"hi", date(2024, 5, 31), {1}, 2**70], [None, "aGk=", "2024-05-31", [1], 2**70]),
         (["\ud800", float("inf"), b"hi", {None: 1, (1, 2): 2}], ["\ud800", None, "aGk=", {"None": 1, "(1, 2)": 2}]),
         (AS_STRINGS, STRINGS),
-        ([Path("\udce9"), {Path("a"): 1, (1,): 2}, AS_STRINGS], ["\udce9", {"a": 1, "(1,)": 2}, STRINGS]),
+        ([Path("a/\udce9"), {Path("a/b"): 1, (1,): 2}, AS_STRINGS], ["a/\udce9", {"a/b": 1, "(1,)": 2}, STRINGS]),
+        ([Path("a/b"), {Path("a/b"): 1}], ["a/b", {"a/b": 1}]),
     ],
-    ids=["types", "surrogates and keys", "strings", "strings beside surrogates"],
+    ids=["types", "surrogates and keys", "strings", "strings beside surrogates", "paths"],
 )
 def test_whatever_python_stored_is_served_as_json(client, index, stored, served):
     index.add([{"id": "odd", "text": "axolotl", "value": stored}])
