@@ -15,13 +15,13 @@ from .commands.completion import answer_shell
 from .output import note
 
 
-class _Verbs(click.Group):
+class _GroupByTopic(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)  # The verbs are listed by topic, and not in alphabetical order.
 
 
 @click.group(
-    cls=_Verbs,
+    cls=_GroupByTopic,
     commands=VERBS,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )

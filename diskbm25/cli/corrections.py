@@ -15,8 +15,9 @@ def offer_correction(settings: Settings, suggest: Callable[[str], str | None], t
     if not settings.positions:
         return
     fields = "|".join(map(re.escape, settings.fields))
+    # At a word's start, this matches `pre*`, or `field:` alone, or any other `name:` with its value.
     kept = rf'(?<![^\s(])([-+]?(?:[^\s(*]+\*|(?:{fields}):|[^\s(:]+:(?:"[^"]*"|\S*)))'
     parts = re.split(kept, text) if syntax else [text]
-    parts[::2] = [(part.strip() and suggest(part)) or part for part in parts[::2]]
+    parts[::2] = [(part.strip() and suggest(part)) or part for part in parts[::2]]  # The odd ones are those kept.
     if (corrected := "".join(parts)) != text:
         note(f"Did you mean: {corrected}")

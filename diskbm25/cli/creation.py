@@ -24,28 +24,30 @@ def open_or_create(
     """The index, and whether it is new. A new one is removed again if the body raises.
 
     `as_typed` holds the verb's flags, from which an error makes the command that would settle a conflict.
-    A new index gets `usual_filters` as well as those that are wanted, unless none are.
+    `usual_filters` are those that the inputs propose, as a folder or a library of papers does.
     """
     with ExitStack() as exits:
         try:
             index, new = Index.open(path), False
         except (IndexNotFound, NotAnIndex):  # An empty folder will do, and `create` refuses any other.
             settings = wanted if "fields" in wanted else {**wanted, "fields": choose_fields()}
-            settings = _with_filters(settings, usual_filters)
+            settings = with_filters(settings, usual_filters)
             try:
                 index, new = exits.enter_context(provisional_index(path, **settings)), True
             except IndexExists:
                 index, new = Index.open(path), False
         if not new:
             exits.enter_context(index)
+            # The flags that created the index must agree with it, though it was given the usual filters too.
             if "filters" in wanted and usual_filters.keys() <= index.settings.filters.keys():
-                wanted, as_typed = _with_filters(wanted, usual_filters), _with_filters(as_typed, usual_filters)
+                wanted, as_typed = with_filters(wanted, usual_filters), with_filters(as_typed, usual_filters)
             _require_agreement(index, wanted, as_typed)
         yield index, new
     index.close()
 
 
-def _with_filters(settings: dict[str, Any], usual: dict[str, Any]) -> dict[str, Any]:
+def with_filters(settings: dict[str, Any], usual: dict[str, Any]) -> dict[str, Any]:
+    """Adds the filters that the inputs propose to those that were given, unless that was `--filters none`."""
     if settings.get("filters") == {}:
         return settings
     return {**settings, "filters": {key: kind.__name__ for key, kind in usual.items()} | settings.get("filters", {})}
@@ -59,8 +61,9 @@ def _require_agreement(index: Index, wanted: dict[str, Any], as_typed: dict[str,
     flag = f"--{'no-' * (wanted[names[0]] is False)}{names[0].replace('_', '-')}"
     remedy = "index into a new folder"
     if index.settings.store and "store" not in names:
-        names_of_cells = ["decimal", "date_format"] if "filters" in names else []
-        changes = {name: as_typed[name] for name in names + names_of_cells if name in as_typed}
+        # A reindex reads stored strings as a newly typed filter's values, so it must know how those are written.
+        repeated = [*names, "decimal", "date_format"] if "filters" in names else names
+        changes = {name: as_typed[name] for name in repeated if name in as_typed}
         remedy = f"first run: {reindex_command(index.path, **changes)}"
     raise SettingsMismatch(
         f"{flag} conflicts with {index.path}, which has {names[0].replace('_', ' ')}: "

@@ -14,7 +14,7 @@ Terms = tuple[tuple[str, float], ...]
 _Verb = TypeVar("_Verb", bound=Callable[..., Any])
 
 
-class Parsed(click.ParamType):  # type: ignore[type-arg]  # older clicks cannot be subscripted
+class Parsed(click.ParamType):  # type: ignore[type-arg]  # Older clicks cannot be subscripted.
     """A value read by a function, which raises ValueError to say what is wrong."""
 
     def __init__(self, name: str, read: Callable[[str], object]) -> None:
@@ -33,12 +33,13 @@ def items(text: str) -> list[str]:
 
 
 def _fields(text: str) -> dict[str, int]:
+    """Reads an index's `--fields`, whose weights are whole numbers."""
     fields = {}
     for item in items(text):
         name, colon, weight = map(str.strip, item.rpartition(":"))
         if colon and weight.isdecimal():
             fields[name] = int(weight)
-        elif colon and not weight[:1].isalpha():  # dc:title is a name
+        elif colon and not weight[:1].isalpha():  # A letter after the colon, as in dc:title, is part of a name.
             raise ValueError(f"the weight in {item!r} must be a whole number, as in title:2,text")
         else:
             fields[item.strip()] = 1
@@ -112,6 +113,8 @@ FILTERS = Parsed("key:type,...", _filters)
 
 
 def together(*decorators: Callable[[Any], Any]) -> Callable[[_Verb], _Verb]:
+    """Makes one decorator of several flags, which --help lists in this order."""
+
     def decorate(verb: _Verb) -> _Verb:
         for decorator in reversed(decorators):
             verb = decorator(verb)
@@ -131,10 +134,11 @@ def wording(flags: dict[str, Any]) -> dict[str, Any]:
 
 
 def make_query(words: Sequence[str], terms: Sequence[tuple[str, float]], flags: dict[str, Any]) -> dict[str, float]:
+    """Joins the query's words, which weigh 1, with each weighted --term."""
     query = {" ".join(words): 1.0}
     for text, weight in terms:
         query[text] = query.get(text, 0) + weight
-    if flags.get("prefix") and words:  # The last word of all is completed, and that should not be a --term.
+    if flags.get("prefix") and words:  # --prefix completes the last text, so the words go after any --term.
         query[" ".join(words)] = query.pop(" ".join(words))
     return query
 

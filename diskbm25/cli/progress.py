@@ -9,6 +9,11 @@ from .output import note
 _BAD_RECORDS_SHOWN = 10
 
 
+def shows_progress() -> bool:
+    """Whether a bar would be seen, which is when standard error is a terminal."""
+    return sys.stderr is not None and sys.stderr.isatty()
+
+
 class ProgressBar(ExitStack):
     """On a terminal it shows the amount done, the rate and the time left. Elsewhere it shows nothing."""
 
@@ -20,7 +25,7 @@ class ProgressBar(ExitStack):
     def start(self, total: int | None, title: str | None = None) -> None:
         """Starts a bar, in place of any earlier one."""
         self.close()
-        if sys.stderr is not None and sys.stderr.isatty():
+        if shows_progress():
             from tqdm import tqdm
 
             bar = tqdm(desc=title, total=total, unit=self._unit, unit_scale=True, leave=False, delay=0.2)

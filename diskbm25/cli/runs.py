@@ -11,13 +11,12 @@ from .output import note, say_json
 from .places import Opener
 
 FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
-query_field_flag = click.option(
-    "--query-field",
-    type=options.Parsed("name,...", options.items),
-    help="The fields of each query to search for, such as title,description (default: a topic's title).",
-)
-reading_flags = options.together(
-    query_field_flag,
+query_file_flags = options.together(
+    click.option(
+        "--query-field",
+        type=options.Parsed("name,...", options.items),
+        help="The fields of each query to search for, such as title,description (default: a topic's title).",
+    ),
     click.option("--encoding", metavar="NAME", help="That of the files that are read (default UTF-8)."),
     click.option("--threads", type=int, metavar="N", help="How many queries to run at once (default 1)."),
 )
@@ -25,9 +24,9 @@ run_flags = options.together(
     click.option("--queries", type=FILE, help="Run each query in this file, and print a TREC run or JSON Lines."),
     click.option("--tag", metavar="NAME", help="The last column of a TREC run (default diskbm25)."),
     click.option("--documents", is_flag=True, default=None, help="Put the stored documents in a run's JSON Lines."),
-    reading_flags,
+    query_file_flags,
 )
-RUN_FLAGS = "tag", "documents", "encoding", "threads", "query_field"
+RUN_FLAGS = "tag", "documents", "encoding", "threads", "query_field"  # These need --queries.
 
 
 def print_run(

@@ -27,7 +27,7 @@ def warn(message: str) -> None:
 
 def refuse_without_watch(flags: dict[str, Any]) -> None:
     for name, value in options.given(flags).items():
-        if value is not False or name != "no_store":
+        if (name, value) != ("no_store", False):  # That switch is False, and not None, when it is left out.
             raise click.UsageError(f"--{'no-' * (value is False)}{name.replace('_', '-')} goes with --watch; give both")
 
 

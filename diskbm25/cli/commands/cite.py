@@ -5,7 +5,6 @@ from __future__ import annotations
 import csv
 import io
 import os
-import sys
 from functools import partial
 from itertools import tee
 from typing import TYPE_CHECKING, Any
@@ -17,16 +16,17 @@ from ...frontend.helpers import for_json, value_at
 from .. import options
 from ..destinations import destination
 from ..output import counted, json_text, note, report, say_json, say_table
-from .cite_draft import cite_draft, point_to_draft
+from ..progress import shows_progress
+from .cite_draft import cite_draft, warn_if_a_draft
 
-if TYPE_CHECKING:  # each verb imports what it needs, so that other verbs start without NumPy
+if TYPE_CHECKING:  # Each verb imports what it needs, so that other verbs start without NumPy.
     from ...citations import Match, Matcher, Paper
 
 _FILE = click.Path(exists=True, dir_okay=False)
 _TITLE_CHARACTERS = 100
 
 
-def _numbered(text: str, default: float) -> dict[str, float]:
+def _names_with_numbers(text: str, default: float) -> dict[str, float]:
     pairs = (item.partition(":") for item in text.lower().split(",") if item.strip())
     try:
         return {name.strip(): float(number or default) for name, _, number in pairs}
@@ -46,12 +46,12 @@ _labels_flags = options.together(
 _recipe_flags = options.together(
     click.option(
         "--recall",
-        type=options.Parsed("name:depth,...", lambda text: _numbered(text, 50)),
+        type=options.Parsed("name:depth,...", partial(_names_with_numbers, default=50)),
         help="Where candidates come from, in place of the method's own: sif:3,bm25:3.",
     ),
     click.option(
         "--rerank",
-        type=options.Parsed("name[:weight],...", lambda text: _numbered(text, 1)),
+        type=options.Parsed("name[:weight],...", partial(_names_with_numbers, default=1)),
         help="What ranks them, in place of the method's own: infersent, or bm25:1,sif:2.",
     ),
     click.option("--bi-encoder", metavar="MODEL", help="A hub name or a folder (default all-MiniLM-L6-v2)."),
@@ -81,7 +81,7 @@ def prepare_vectors(path: str, as_json: bool, **flags: Any) -> None:
     from ...citations import prepare
 
     with Index.open(path, readonly=True) as index:
-        done = prepare(index, progress=_watched(), **flags)
+        done = prepare(index, progress=shows_progress(), **flags)
     sentence = f"Prepared {counted(done.papers, 'paper')}: {done.embedded:,} embedded, {done.removed:,} removed."
     report(as_json, done._asdict(), sentence)
 
@@ -101,7 +101,7 @@ def train_model(path: str, queries: str, qrels: str | None, encoding: str | None
 
     with Index.open(path, readonly=True) as index:
         labelled = read_labelled(queries, qrels, encoding=encoding)
-        tuned = train(index, labelled, progress=_watched(), **options.given(flags))
+        tuned = train(index, labelled, progress=shows_progress(), **options.given(flags))
         methods = available_methods(index, folder=flags["folder"])
     weights = ",".join(f"{name}:{weight:g}" for name, weight in tuned.recipe.rerank.items())
     finding = "There are too few paragraphs to fit a blend on."
@@ -145,7 +145,7 @@ def match_paragraphs(
         raise click.UsageError("Give either a PARAGRAPH or --queries.")
     if queries is None and (output or encoding):
         raise click.UsageError("--output and --encoding go with --queries.")
-    point_to_draft(path, words)
+    warn_if_a_draft(path, words)
     output = None if output == "-" else output
     with Index.open(path, readonly=True) as index:
         if queries is None:
@@ -153,12 +153,12 @@ def match_paragraphs(
             return say_json(_record(index, found)) if as_json else _show(index, found)
         if output and os.path.exists(output) and os.path.samefile(output, queries):
             raise InvalidArgument(f"{output} holds the paragraphs; write the matches to another file")
-        total = sum(1 for _ in read_paragraphs(queries, encoding=encoding))  # a bad row is found before any work
+        total = sum(1 for _ in read_paragraphs(queries, encoding=encoding))  # This finds a bad row before any work.
         for_ids, for_texts = tee(read_paragraphs(queries, encoding=encoding))
         short = 0
         with destination(output) as file:
             matches = _matcher(index, **flags).match_many((query.text for query in for_texts), k)
-            shown = tqdm(matches, "Matching", total, unit=" paragraphs", disable=not _watched())
+            shown = tqdm(matches, "Matching", total, unit=" paragraphs", disable=not shows_progress())
             as_row = partial(_ids_row, k) if output and output.lower().endswith((".csv", ".csv.gz")) else _json_row
             for query, found in zip(for_ids, shown, strict=True):
                 file.write(as_row(query.id, _record(index, found)).encode(errors="backslashreplace"))
@@ -195,7 +195,7 @@ def eval_methods(
             note(f"Warning: the index lacks {counted(len(absent), 'cited paper')}, such as {min(absent)!r:.80}")
         usual = ["default"] if flags["recall"] or flags["rerank"] else available_methods(index, folder=flags["folder"])
         for method in methods or usual:
-            measures = evaluate(_matcher(index, method, **flags), labelled, progress=_watched())._asdict()
+            measures = evaluate(_matcher(index, method, **flags), labelled, progress=shows_progress())._asdict()
             found[method] = {name: value for name, value in measures.items() if name != "outcomes"}
     if as_json:
         return say_json(found)
@@ -207,22 +207,18 @@ def eval_methods(
     say_table([("method", "MAP@3", "recall", "markers", "in order", "ms"), *rows])
 
 
-def _watched() -> bool:
-    return sys.stderr is not None and sys.stderr.isatty()
-
-
 def _matcher(index: Index, method: str, bi_encoder: str | None, pair_classifier: str | None, **flags: Any) -> Matcher:
     from ...citations import Matcher
 
     models = options.given({"bi-encoder": bi_encoder, "pair-classifier": pair_classifier})
-    matcher = Matcher(index, method.lower(), models=models, progress=_watched(), **flags)
+    matcher = Matcher(index, method.lower(), models=models, progress=shows_progress(), **flags)
     for name in sorted(models.keys() - matcher.recipe.rerank.keys()):
         note(f"Warning: --{name} is not used, as the method {method} ranks by {', '.join(matcher.recipe.rerank)}")
     return matcher
 
 
 def _title(index: Index, paper: Paper) -> str:
-    """Or else the start of its first field that has text."""
+    """The paper's title, or else the start of its first field that has text."""
     for key in "title", *index.settings.fields:
         if value := value_at(paper.document, key, index.settings.rules):
             text = " ".join((" ".join(map(str, value)) if isinstance(value, list) else str(value)).split())

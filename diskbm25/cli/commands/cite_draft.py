@@ -15,12 +15,13 @@ from ... import Index, InvalidArgument, system
 from .. import options
 from ..destinations import destination
 from ..output import counted, note, say, say_json
+from ..progress import shows_progress
 
 if TYPE_CHECKING:  # The verb imports what it needs, so that other verbs start without NumPy.
     from ...citations import Candidate, Marker
 
 _OUTPUT = click.Path(dir_okay=False)
-_DRAFT_ENDINGS = ".tex", ".ltx", ".md", ".markdown", ".qmd", ".rmd", ".txt"
+_DRAFT_ENDINGS = ".tex", ".ltx", ".latex", ".md", ".markdown", ".qmd", ".rmd", ".txt"
 _LIBRARY_ENDINGS = ".bib", ".bibtex", ".ris", ".json", ".jsonl", ".csv", ".tsv"
 # BibTeX ignores this line. Its checksum tells a file that may be written again from one that has someone's work in it.
 _STAMP = b"%% Written by diskbm25 cite draft, which replaces this file unless it has been edited (%08x).\n\n"
@@ -53,7 +54,8 @@ def cite_draft(path: str, file: str, output: str | None, bib: str | None, as_jso
             name and files.enter_context(destination(None if name == "-" else name)) for name in (output, bib)
         )
         models = options.given({"bi-encoder": flags["bi_encoder"]})
-        matcher = Matcher(index, flags["method"].lower(), models=models, folder=flags["folder"], progress=os.isatty(2))
+        method, folder = flags["method"].lower(), flags["folder"]
+        matcher = Matcher(index, method, models=models, folder=folder, progress=shows_progress())
         markers = draft.suggest(index, flags["k"], where=flags["where"], matcher=matcher)
         if copy:
             copy.write(draft.filled_bytes(markers))
@@ -68,13 +70,11 @@ def cite_draft(path: str, file: str, output: str | None, bib: str | None, as_jso
     _sum_up(markers, output, bib, as_json)
 
 
-def point_to_draft(path: str, words: Sequence[str]) -> None:
-    """For `cite match`, which takes a paragraph where an author may well name a file."""
-    if (
-        len(words) == 1
-        and words[0].lower().endswith(_DRAFT_ENDINGS)
-        and (" " not in words[0] or os.path.isfile(words[0]))
-    ):
+def warn_if_a_draft(path: str, words: Sequence[str]) -> None:
+    """Points to this verb when `cite match` is given what looks like a file's name in place of a paragraph."""
+    if len(words) != 1 or not words[0].lower().endswith(_DRAFT_ENDINGS):
+        return
+    if " " not in words[0] or os.path.isfile(words[0]):
         command = system.shell_command(["diskbm25", "cite", "draft", path, words[0]])
         note(f"Warning: this searches for the words in the name {words[0]}; to read the file, run: {command}")
 
@@ -105,9 +105,10 @@ def _is_same(one: str, other: str) -> bool:
 
 
 def _is_as_written(bib: str) -> bool:
+    """Whether the file is empty, or is as this verb wrote it. The rest is read only if it starts as a stamp does."""
     with open(bib, "rb") as file:
         stamp = file.read(len(_STAMP % 0))
-        return not stamp or (stamp.startswith(_STAMP[1:20]) and stamp == _STAMP % zlib.crc32(file.read()))
+        return not stamp or (stamp.startswith(b"% Written by diskbm25") and stamp == _STAMP % zlib.crc32(file.read()))
 
 
 def _record(marker: Marker, file: str) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import click
 
-from ... import Reader
+from ... import Reader, Settings
 from ...evaluation import (
     MEASURES,
     TESTS,
@@ -30,7 +30,7 @@ from .. import options
 from ..figures import show_comparison, show_figures, show_grid
 from ..output import note
 from ..places import Opener, Searchable, optional_reader_argument
-from ..runs import FILE, reading_flags
+from ..runs import FILE, query_file_flags
 
 _NUMBERS = options.Parsed("x,...", lambda text: [float(number) for number in text.split(",")])
 _SAMPLED_JUDGMENTS = 1000
@@ -40,7 +40,7 @@ _setting_flags = options.together(
     click.option("--k1", type=_NUMBERS, multiple=True, help="One value or several (default: the index's)."),
     click.option("--b", type=_NUMBERS, multiple=True, help="One value or several (default: the index's)."),
     options.variant_flags,
-    reading_flags,
+    query_file_flags,
     options.wording_flags,
     options.narrowing_flags,
     options.group_flag,
@@ -110,6 +110,7 @@ def eval_queries(
     """
     flags = options.given(flags)
     measuring = {name: flags.pop(name) for name in ("measures", "k", "ignore_identical_ids") if name in flags}
+    # Each setting is the flags of one search of the index. A comparison's two sides are runs, or settings.
     settings = [] if opened is None else [flags] if versus is None else [flags, flags | versus]
     _check_usage(opened, queries, len(runs) + len(settings), flags | (versus or {}), test)
     if [qrels, queries, *runs].count("-") > 1:
@@ -127,28 +128,30 @@ def eval_queries(
         raise click.UsageError("two choices of --query-field read the queries twice; save them to a file")
     asked = _queries_by_field(queries, encoding, fields, is_read_once=not (runs or versus))
     sides = [measure_run(read_run(run, encoding=encoding), judgments, queries=asked[0], **measuring) for run in runs]
+    grid: Evaluation | None = None
     if opened is not None:
         with opened() as searchable:
-            reader = cast(Reader, searchable)
-            sources = zip(cast(list[Iterable[Query]], asked), settings, strict=True)
+            reader, streams = cast(Reader, searchable), cast(list[Iterable[Query]], asked)
             if is_grid:
-                [grid] = (evaluate(reader, each, judgments, **measuring, **setting) for each, setting in sources)
+                grid = evaluate(reader, streams[0], judgments, **measuring, **settings[0])
             else:
-                sides += [measure_queries(reader, each, judgments, **measuring, **setting) for each, setting in sources]
-            _warn_of_strangers(searchable, judgments)
-            point = [settings[0].get(name, getattr(reader.settings, name)) for name in ("k1", "b")]
-    if missing := grid.missing if is_grid else sides[0].missing:
+                for stream, setting in zip(streams, settings, strict=True):
+                    sides.append(measure_queries(reader, stream, judgments, **measuring, **setting))
+                if len(sides) == 1:
+                    grid = _as_grid(sides[0], reader.settings, settings[0])
+            _warn_if_ids_are_unknown(searchable, judgments)
+    if missing := (grid or sides[0]).missing:
         note(f"Warning: {queries} lacks {missing:,} of the judged queries; they are left out")
 
-    if is_grid:
+    if len(sides) == 2:
+        names = [*runs, *(["the index"] if versus is None else ["as given", "with --versus"])][:2]
+        show_comparison(names, sides, compare(*sides, test=test or "t"), test or "t", per_query, as_json)
+    elif sides:
+        show_figures(sides[0], grid, per_query, as_json)
+    elif grid is not None:
         show_grid(grid, as_json)
         if plot is not None:
             plot_grid(grid, plot)
-    elif len(sides) == 2:
-        names = [*runs, *(["the index"] if versus is None else ["as given", "with --versus"])][:2]
-        show_comparison(names, sides, compare(*sides, test=test or "t"), test or "t", per_query, as_json)
-    else:
-        show_figures(sides[0], None if runs else _as_grid(sides[0], *point), per_query, as_json)
 
 
 def _check_usage(opened: Opener | None, queries: str | None, sides: int, flags: _Flags, test: str | None) -> None:
@@ -165,6 +168,7 @@ def _check_usage(opened: Opener | None, queries: str | None, sides: int, flags: 
 
 
 def _with_grid(flags: _Flags) -> _Flags:
+    """Joins the lists of a repeated --k1, or --b, into one."""
     return flags | {name: [value for each in flags[name] for value in each] for name in flags.keys() & {"k1", "b"}}
 
 
@@ -182,17 +186,20 @@ def _queries_by_field(
     if path is None:
         return [None]
     streams = [read_queries(path, encoding=encoding, field=field) for field in fields]
-    if is_read_once or fields[0] != fields[-1]:
-        return [stream if is_read_once else list(stream) for stream in streams]
+    if is_read_once:
+        return [*streams]
+    if fields[0] != fields[-1]:
+        return [list(stream) for stream in streams]
     return [list(streams[0])] * len(fields)
 
 
-def _as_grid(figures: Figures, k1: float, b: float) -> Evaluation:
-    point = GridPoint(k1, b, figures.measures)
+def _as_grid(figures: Figures, defaults: Settings, flags: _Flags) -> Evaluation:
+    """One setting's figures as a grid of one point, so that --per-query only adds to the usual JSON."""
+    point = GridPoint(flags.get("k1", defaults.k1), flags.get("b", defaults.b), figures.measures)
     return Evaluation(len(figures.per_query), figures.without_hits, figures.missing, [point])
 
 
-def _warn_of_strangers(reader: Searchable, judgments: Judgments) -> None:
+def _warn_if_ids_are_unknown(reader: Searchable, judgments: Judgments) -> None:
     sample = list(islice((id for grades in judgments.values() for id in grades), _SAMPLED_JUDGMENTS))
     if not any(id in reader for id in sample):
         note(f"Warning: the index lacks the judged documents, such as {sample[0]!r:.80}; check how its ids are spelt")

@@ -59,7 +59,7 @@ def index_inputs(path: str, inputs: tuple[str, ...], skip_bad: bool, as_json: bo
     as_typed = options.given(flags)
     wanted = take_settings(flags)
     skipped: list[Skipped] = []
-    gc.set_threshold(100_000)  # a build makes millions of containers and no cycles
+    gc.set_threshold(100_000)  # A build makes millions of containers and no cycles.
     with BuildDisplay("B") as display:
         on_error = display.skip if skip_bad else None
         reading = {"filters": wanted.get("filters"), **options.given(flags)}

@@ -16,7 +16,7 @@ def merge_indexes(destination: str, sources: tuple[str, ...], memory_mb: float, 
 
     The later SOURCE wins a repeated id.
     """
-    from ... import merge  # loads the write path
+    from ... import merge  # This loads the code that writes, which verbs that only read do without.
 
     made = merge(sources, destination, memory_mb=memory_mb)
     replaced = f" ({made.replaced:,} more gave way to a later one with the same id)" if made.replaced else ""
