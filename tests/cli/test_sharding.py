@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 from diskbm25.cluster import connect
 
@@ -60,6 +61,21 @@ def test_a_build_skips_bad_records_and_counts_repeated_ids(cli):
     assert done.err == cli("index", "one", "in.jsonl", "--skip-bad").err
     assert (done.err.count("Skipped"), "3 records repeated an earlier id" in done.err) == (10, True)
     assert [facts[name] for name in ("documents", "added", "replaced", "skipped")] == [2, 5, 3, 12]
+
+
+def test_a_build_gets_the_fields_and_filters_that_index_gives(cli):
+    Path("papers.bib").write_text("@misc{oak, title = {Oaks}, year = 1990}\n@misc{elm, title = {Elms}, year = 2020}\n")
+    Path("notes").mkdir()
+    Path("notes/oak.md").write_text("---\nyear: 1990\n---\nOaks")
+    cases = [("papers.bib", "--filters", "month:int"), ("notes",), ("papers.bib", "--filters", "none")]
+    with connect(workers=1) as client:
+        for number, arguments in enumerate(cases):
+            assert cli("index", f"one{number}", *arguments).status == 0
+            assert cli("shards", "build", f"{number}", *arguments, "--scheduler", client.scheduler.address).status == 0
+            expected = cli("stats", f"one{number}", "--json").json["settings"]
+            assert cli("shards", "stats", f"{number}", "--json").json["settings"] == expected
+    for folder in "0", "1":
+        assert cli("shards", "count", folder, "--all", "--where", '{"year": 1990}').out == "1\n"
 
 
 def test_any_indexes_are_searched_as_one(cli):

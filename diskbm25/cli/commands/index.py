@@ -31,7 +31,9 @@ reading_flags = options.together(
 )
 
 
-class _Paths(click.Argument):
+class Paths(click.Argument):
+    """Paths whose wildcards are expanded, on systems whose shells leave that to the program."""
+
     def type_cast_value(self, ctx: click.Context, value: Any) -> Any:
         return super().type_cast_value(ctx, system.expand_wildcards(value) if isinstance(value, tuple) else value)
 
@@ -39,7 +41,7 @@ class _Paths(click.Argument):
 @click.command("index")
 @options.index_argument
 @click.argument(
-    "inputs", cls=_Paths, metavar="INPUT...", type=click.Path(exists=True, allow_dash=True), nargs=-1, required=True
+    "inputs", cls=Paths, metavar="INPUT...", type=click.Path(exists=True, allow_dash=True), nargs=-1, required=True
 )
 @creating_flags
 @reading_flags

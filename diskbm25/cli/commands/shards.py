@@ -1,6 +1,7 @@
 """`diskbm25 shards` builds and keeps shards. Its verbs that read are those of one index."""
 
 import os
+from functools import partial
 from typing import Any
 from uuid import uuid4
 
@@ -10,12 +11,13 @@ from ... import Index, IndexExists, Reader, Stats
 from ...frontend.scattering import ask_each
 from ...sources import read
 from .. import options
+from ..creation import with_filters
 from ..output import counted, report, say_json, say_table
 from ..places import on_shards, open_shards, scheduler_flag, shards_argument
 from ..progress import BuildDisplay
 from ..settings import creating_flags, describe, settings_as_json, take_settings
 from . import READING, VERBS
-from .index import choose_fields, reading_flags, warn_of_repeats
+from .index import Paths, choose_fields, reading_flags, warn_of_repeats
 
 
 @click.group()
@@ -28,7 +30,7 @@ def shards() -> None:
 
 @shards.command()
 @click.argument("path", metavar="FOLDER")
-@click.argument("inputs", metavar="INPUT...", type=click.Path(), nargs=-1, required=True)
+@click.argument("inputs", cls=Paths, metavar="INPUT...", type=click.Path(), nargs=-1, required=True)
 @scheduler_flag
 @click.option("--workers", type=click.IntRange(1), metavar="N", help="Without --scheduler (default: one a core).")
 @click.option("--shards", "count", type=click.IntRange(1), metavar="N", help="How many (default: one a worker).")
@@ -58,11 +60,7 @@ def build(
 
     settings = take_settings(flags)
     reading = options.given(flags)
-    if "fields" not in settings:
-        if not os.path.exists(inputs[0]):
-            raise click.UsageError(f"{inputs[0]} is not on this machine; if the workers have it, give --fields")
-        ignore = (lambda error: None) if skip_bad else None  # The workers will meet the same records.
-        settings["fields"] = choose_fields(read(inputs[0], on_error=ignore, filters=settings.get("filters"), **reading))
+    settings = _with_defaults(settings, inputs, reading, skip_bad)
     folder = f"{os.path.normpath(path)}.shards-{uuid4().hex[:8]}" if merge else path
     with cluster.connect(scheduler, workers=workers) as client, _Display(" documents") as display:
         built = cluster.build(
@@ -94,8 +92,21 @@ def build(
     )
 
 
+def _with_defaults(
+    settings: dict[str, Any], inputs: tuple[str, ...], reading: dict[str, Any], skip_bad: bool
+) -> dict[str, Any]:
+    """Adds the fields and filters that `index` would. An input that only the workers have is known by its name."""
+    ignore = (lambda error: None) if skip_bad else None  # The workers will meet the same records.
+    corpus_of = partial(read, on_error=ignore, filters=settings.get("filters"), **reading)
+    if "fields" not in settings:
+        if not os.path.exists(inputs[0]):
+            raise click.UsageError(f"{inputs[0]} is not on this machine; if the workers have it, give --fields")
+        settings = {**settings, "fields": choose_fields(corpus_of(*filter(os.path.exists, inputs)))}
+    return with_filters(settings, corpus_of(*inputs).filters())
+
+
 class _Display(BuildDisplay):
-    """It has a bar for each stage of a build in turn."""
+    """Shows a bar for each stage of a build in turn."""
 
     _stage, _done = "", 0
 
