@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from ..index import Index
 from ..textfiles.streams import BadInput, is_file
-from .corpus import Reading
 from .options import Options
+from .reading import Reading
 
 if TYPE_CHECKING:
     from ..indexing.writer import Writer

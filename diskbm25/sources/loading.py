@@ -1,7 +1,6 @@
 """Writes inputs to an index."""
 
 import os
-import warnings
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -10,17 +9,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import InvalidArgument, InvalidDocument
 from ..index import Index
-from ..nesting import places
 from ..reader import Reader
-from ..spelling import reindex_command
 from ..textfiles.streams import Progress, total_bytes
 from .bookmark import Bookmark
-from .corpus import Corpus, OnError, OnSkip, Reading, read
-from .fields import text_names
+from .corpus import Corpus, read
 from .folders.history import earlier_records, remembered
 from .folders.sync import FolderSync
 from .folders.tree import Folder
 from .options import Options, Record, Target
+from .reading import OnError, OnSkip, Reading
+from .survey import Survey
 
 if TYPE_CHECKING:
     from ..indexing.writer import Writer
@@ -166,11 +164,13 @@ def folders_to_watch(reader: Reader, folder: Path) -> list[str]:
         BadInput: The folder is missing, or clashes with another of its name.
     """
     tree = Folder(os.fspath(folder))
-    records = earlier_records(reader, tree, [tree.name], is_vouched_for=False)
+    records = earlier_records(reader, tree, [tree.name], may_replace=False)
     return list(tree.entered(Options(**remembered(records, Options()))))
 
 
 class _Run:
+    """One call's commits, each of `batch` records if that is given. `changed` is as in `sync_folder`."""
+
     def __init__(self, index: Index, reading: Reading, batch: int | None, changed: list[str] | None) -> None:
         self._index, self._reading, self._batch, self._changed = index, reading, batch, changed
         settings = index.settings
@@ -179,9 +179,9 @@ class _Run:
         )
         reading.target = Target.FORMAT_1 if reading.inputs and index.stats().format == 1 else Target.NEW
         self._bookmark = Bookmark(index, reading)
-        self._absent = {*settings.fields, *settings.filters} - {"*"}
+        self._survey = Survey(index, reading.options, is_flat=reading.target is Target.FORMAT_1)
         self._counts: Counter[str] = Counter()
-        self._position = 0
+        self._position = 0  # This counts the records that have been drawn, by this run and any that it resumes.
 
     def run(
         self,
@@ -194,6 +194,7 @@ class _Run:
         self._bookmark.require_free_numbers()
         resumed = self._bookmark.position() if reading.inputs and not restart else 0
         records = self._records_after(resumed) if reading.inputs else None
+        # Folders are compared before the lock is taken, so that a run with nothing to do takes none.
         planned_at: int | None = index.commit
         syncs = self._plan(restart)
         if on_start is not None:
@@ -202,7 +203,7 @@ class _Run:
         with closing(reading.pool):
             while records is not None or not all(sync.done for sync in syncs):
                 with index.writer(memory_mb, timeout) as writer:
-                    if planned_at not in (None, index.commit):  # Another writer came first.
+                    if planned_at not in (None, index.commit):  # Another writer came first, so the plan is stale.
                         syncs = self._plan(restart)
                     if records is not None and not self._write(writer, records):
                         records = None
@@ -214,7 +215,7 @@ class _Run:
         for sync in syncs:
             sync.report()
         files = sum((sync.files for sync in syncs), Counter[str]())
-        absent = sorted(self._absent) if self._position > resumed and not syncs else []
+        absent = sorted(self._survey.absent) if self._position > resumed and not syncs else []
         return Loaded(
             added=counts["added"],
             replaced=counts["replaced"],
@@ -244,7 +245,7 @@ class _Run:
             on_error, reading.on_error = reading.on_error, lambda error: None  # The earlier run reported them.
             deque(islice(records, position), maxlen=0)
             self._position, reading.on_error, reading.skipped = position, on_error, 0
-        return chain(self._surveyed(records), records)
+        return chain(self._survey.watch(records), records)
 
     def _write(self, writer: "Writer", records: Iterator[Record]) -> bool:
         """Writes one commit's records, and returns whether there may be more."""
@@ -257,42 +258,5 @@ class _Run:
 
     def _refused(self, error: InvalidDocument) -> None:
         self._position += 1
-        advice = self._advice_on_nested_text(self._reading.last)
+        advice = self._survey.advice_on_nested_text(self._reading.last)
         self._reading.fail(self._reading.blame(f"{error}. Its {advice}" if advice else error))
-
-    def _surveyed(self, records: Iterator[Record]) -> Iterator[Record]:
-        """Passes records on only until every field and filter has been seen, so that the rest pay nothing."""
-        is_flat, fields = self._reading.target is Target.FORMAT_1, self._reading.options.fields
-        for number, record in enumerate(records):
-            self._absent.difference_update(record)
-            if not is_flat:
-                self._absent -= {name for name in self._absent if _has_nested(record, name)}
-            # A record that has none of the fields is refused, and gets this advice then.
-            if not number and not record.keys().isdisjoint(fields) and (advice := self._advice_on_nested_text(record)):
-                warnings.warn(f"the first record's {advice}", stacklevel=2)
-            yield record
-            if not self._absent:
-                return
-
-    def _advice_on_nested_text(self, record: Record) -> str | None:
-        """Says what to do if the record has nested text, and the index searches none of its text."""
-        options, is_flat = self._reading.options, self._reading.target is Target.FORMAT_1
-        if any(name in record and not (name.startswith("_") and "_source" in record) for name in options.fields):
-            return None
-        nested = [name for name in text_names([record], options) if name not in record]
-        if not nested or (not is_flat and any(_has_nested(record, name) for name in options.fields)):
-            return None
-        cause = "an index of format 1 cannot search" if is_flat else "the index does not search"
-        fields = self._index.settings.fields
-        command = reindex_command(self._index.path, fields={name: fields.get(name, 1) for name in (*fields, *nested)})
-        return f"text is nested, under {nested[0]!r:.80}, which {cause}; run `{command}`"
-
-
-def _has_nested(record: Record, name: str) -> bool:
-    """Whether a dotted name, or one such as meta.*, leads to anything in the record."""
-    try:
-        if name.endswith(".*"):
-            return any(places(record, name[:-2])) or any(key.startswith(name[:-1]) for key in record)
-        return "." in name and any(places(record, name))
-    except InvalidArgument:  # The record is nested past the limit, and the index will refuse it.
-        return False

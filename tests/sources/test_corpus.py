@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from diskbm25 import sources
-from diskbm25.sources import BadInput, inputs
+from diskbm25.sources import BadInput, opening
 from diskbm25.sources.readers import jsonarray, jsonlines
 from diskbm25.textfiles.streams import total_bytes
 
@@ -87,7 +87,7 @@ def test_a_bad_line_is_named_with_its_cause(read, line, cause):
 
 
 def test_an_overlong_line_is_refused(read, monkeypatch):
-    for module in inputs, jsonlines:
+    for module in opening, jsonlines:
         monkeypatch.setattr(module, "RECORD_BYTES", 20)
     with pytest.raises(BadInput, match="line 1: the line has over 20 bytes"):
         read(CLEAN, on_error=print)
@@ -125,7 +125,7 @@ def test_another_encoding(read, text):
 @pytest.mark.parametrize("piece", [1, 2, 7, 1 << 16])
 @pytest.mark.parametrize("indent", [None, 2])
 def test_an_array_is_read_wherever_its_pieces_end(read, monkeypatch, piece, indent):
-    for module in inputs, jsonarray:
+    for module in opening, jsonarray:
         monkeypatch.setattr(module, "PIECE", piece)
     records = [{"id": n, "text": '"],é😀' * n, "values": [-1.5e300, True, None, float("-inf")]} for n in range(30)]
     assert read(gzip.compress(json.dumps(records, indent=indent).encode("utf-8-sig")), "in.json.gz") == records

@@ -26,12 +26,11 @@ class FolderRecord(NamedTuple):
         return f"{FOLDER}{self.name}\0{self.root}"
 
 
-def earlier_records(
-    reader: Reader, folder: Folder, others: Collection[str], is_vouched_for: bool
-) -> list[FolderRecord]:
-    """Gives the folder's records, the nearest first. `others` are the names of the run's folders.
+def earlier_records(reader: Reader, folder: Folder, others: Collection[str], may_replace: bool) -> list[FolderRecord]:
+    """Gives the folder's records, with any for its present place first. `others` are the names of the run's folders.
 
-    It raises `BadInput` if the folder's name is another's, since a sync would remove that one's documents.
+    It raises `BadInput` if the folder's name is another's, since a sync would remove that one's documents. With
+    `may_replace`, the folder may take the place of one that has gone.
     """
     namesakes = sorted(_recorded(reader, f"{folder.name}\0"), key=lambda earlier: earlier.root != folder.root)
     for earlier in namesakes:
@@ -41,20 +40,12 @@ def earlier_records(
         clash += "give this one through a link with another name"
         if os.path.exists(earlier.root):
             raise BadInput(clash)
-        if not is_vouched_for and os.path.isdir(folder.root) and _has_its_files(reader, folder, earlier) is False:
+        if not may_replace and os.path.isdir(folder.root) and _has_its_files(reader, folder, earlier) is False:
             raise BadInput(f"{clash}, or run `diskbm25 index` with --restart to put it in that one's place")
     if any(earlier.root == folder.root for earlier in namesakes) or not os.path.isdir(folder.root):
         return namesakes
-    return namesakes + [
-        earlier
-        for earlier in _recorded(reader, "")
-        if earlier.name not in others
-        and (
-            _is_same(earlier.root, folder.root)
-            if os.path.exists(earlier.root)
-            else _has_its_files(reader, folder, earlier)
-        )
-    ]
+    named_otherwise = (earlier for earlier in _recorded(reader, "") if earlier.name not in others)
+    return namesakes + [earlier for earlier in named_otherwise if _was_renamed(reader, folder, earlier)]
 
 
 def remembered(records: list[FolderRecord], given: Options) -> dict[str, Any]:
@@ -66,6 +57,13 @@ def remembered(records: list[FolderRecord], given: Options) -> dict[str, Any]:
 def _recorded(reader: Reader, prefix: str) -> list[FolderRecord]:
     found = ((key.removeprefix(FOLDER).partition("\0"), options) for key, options in reader.records(FOLDER + prefix))
     return [FolderRecord(name, root, options) for (name, _, root), options in found]
+
+
+def _was_renamed(reader: Reader, folder: Folder, earlier: FolderRecord) -> bool:
+    """Whether the folder is one that the index knows by another name."""
+    if os.path.exists(earlier.root):
+        return _is_same(earlier.root, folder.root)
+    return bool(_has_its_files(reader, folder, earlier))
 
 
 def _is_same(path: str, other: str) -> bool:

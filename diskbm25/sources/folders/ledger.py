@@ -1,4 +1,4 @@
-"""What an index's records say of folders and their files. docs/format.md specifies them."""
+"""What an index's records say of folders and their files."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
@@ -8,7 +8,7 @@ from ..readers.pages import passage_id
 
 FOLDER, FILE, SKIPPED = "diskbm25.folder:", "diskbm25.file:", "diskbm25.skipped:"
 
-State = dict[str, Any]  # This is a file's record.
+State = dict[str, Any]  # This is a file's record, whose keys are specified in docs/format.md.
 
 
 class Skipped(NamedTuple):
@@ -51,6 +51,7 @@ def summary_of(name: str, ids: Iterable[str]) -> State:
 
 
 def ids_of(name: str, state: State | None) -> list[str]:
+    """Lists the ids that `summary_of` described. A bare name stands in the place of the number 1."""
     if state is None:
         return []
     whole = [name] if state["whole"] else []

@@ -54,6 +54,7 @@ class IgnoreFiles:
 
 
 def _marked(line: str) -> str:
+    """Rewrites a line of an ignore file, less its trailing spaces, so that it ends with the marks that paths get."""
     pattern = re.sub(r"(?<![\\ ]) *$", "", line.rstrip("\n"))
     stem = re.sub(r"/\*\*$", "/**/*", pattern.removesuffix("/"))
     return stem + _END + (_FOLDER if pattern.endswith("/") else "*")

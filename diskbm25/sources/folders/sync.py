@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from ...errors import InvalidDocument
 from ...index import Index
-from ..corpus import Reading
 from ..options import Record
+from ..reading import Reading
 from .history import FolderRecord, earlier_records, remembered
 from .ledger import FILE, SKIPPED, State, ids_of, states_under, summary_of
 from .patterns import IGNORE_FILE
@@ -23,24 +23,26 @@ _READERS = 2  # Raise this when more kinds of file can be read, so that those th
 
 
 class FolderSync:
-    """Lists what differs when it is made, and reads only that."""
+    """Compares a folder with its index when it is made. `write` then reads only the files that differ."""
 
     def __init__(
         self, index: Index, reading: Reading, folder: Folder, changed: Iterable[str] | None, reread: bool
     ) -> None:
         self._index, self._reading, self._folder, self._reread = index, reading, folder, reread
         self.files: Counter[str] = Counter()
-        records = earlier_records(index, folder, reading.folder_names, is_vouched_for=reread)
+        records = earlier_records(index, folder, reading.folder_names, may_replace=reread)
         if folder.doubt and not records:
             raise folder.doubt
         this = FolderRecord(folder.name, folder.root, remembered(records, reading.options))
         self._options = reading.options._replace(**this.options)
-        self._records: dict[str, Any] = {}
+        self._records: dict[str, Any] = {}  # The next commit sets these, and None removes one.
         if records != [this]:
             self._records = {**{earlier.key: None for earlier in records}, this.key: this.options}
-        self._stale: list[str] = []
+        self._stale: list[str] = []  # The next commit deletes these ids.
         self._pending: list[Entry] = []
         self._known_skips: list[tuple[str, Outcome]] = []
+        self._latest: tuple[str, State] = "", {}  # This is the file whose documents are being added.
+        # A folder that is new, has moved or has other options is compared whole, whatever is said to have changed.
         for top in [folder.name] if changed is None or self._records else self._tops(changed):
             self._compare(top)
         for name in {earlier.name for earlier in records} - {folder.name}:
@@ -77,6 +79,7 @@ class FolderSync:
         return [top for top in sorted(names) if names.isdisjoint(top[:end] for end, c in enumerate(top) if c == "/")]
 
     def _compare(self, top: str) -> None:
+        """Sorts the files at or under `top` into those to read, those to leave and those that have gone."""
         known, unlisted = states_under(self._index, top), dict[str, OSError]()
         for entry in self._folder.walk(top, self._options, unlisted.__setitem__):
             state = known.pop(entry.name, None)
@@ -90,13 +93,14 @@ class FolderSync:
             before, outcome = known.get(name), refused(name, error)
             self._note(name, before, {"stamp": None, **_kept(before), "skipped": outcome.reason})
             self._known_skips.append((name, outcome))
-        perhaps_there = tuple(f"{name}/" for name in unlisted)
+        perhaps_there = tuple(f"{name}/" for name in unlisted)  # What cannot be listed is not known to have gone.
         self._remove({name: state for name, state in known.items() if not f"{name}/".startswith(perhaps_there)})
 
     def _is_current(self, state: State, status: os.stat_result) -> bool:
+        """Whether reading the file again would give what its record says."""
         if state["stamp"] != self._stamp(status):
             return False
-        if "missing" in state:
+        if "missing" in state:  # Its reader needs this module. The name is empty where it is not known.
             return bool(state["missing"]) and find_spec(state["missing"].partition(".")[0]) is None
         is_binary = not state["whole"] and state["passages"] is None and "skipped" not in state
         return not is_binary or state.get("readers") == _READERS
@@ -112,7 +116,10 @@ class FolderSync:
             self.files["removed"] += bool(state["stamp"] or ids_of(name, state))
 
     def _note(self, name: str, before: State | None, after: State | None) -> None:
-        """A skipped file has a second record, so that `skipped_files` need not read those of all the files."""
+        """Has the next commit change a file's record.
+
+        A skipped file has a second one, so that `skipped_files` need not read those of all the files.
+        """
         if after != before:
             self._records[FILE + name] = after
             if "skipped" in (before or ()) or "skipped" in (after or ()):
@@ -148,7 +155,7 @@ class FolderSync:
             count += len(outcome.documents or ())
 
     def _refused(self, error: InvalidDocument) -> None:
-        """The index's settings may change, so the next run tries the file again."""
+        """Notes a file that the index refused. It gets no stamp, so the next run tries it: settings may change."""
         name, state = self._latest
         self._note(name, None, {**state, "stamp": None, "skipped": str(error)})
         self._pass_over(name, Outcome(reason=str(error), error=str(self._reading.blame(error))))

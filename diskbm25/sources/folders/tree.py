@@ -44,7 +44,7 @@ class Folder:
         self.name = os.path.basename(self.given) if os.path.isdir(path) else with_slashes(os.path.normpath(path))
         # This error is raised if the folder may hold records and not text, unless the index has read it before.
         self.doubt: BadInput | None = None
-        self.ignore_file: str | None = None  # This is the first that a walk has seen.
+        self.ignore_file: str | None = None  # This is the name of the first .gitignore that a walk has seen.
         self._ignore_files = IgnoreFiles(self.root)
 
     def path_of(self, name: str) -> str:

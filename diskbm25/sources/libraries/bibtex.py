@@ -26,7 +26,8 @@ _COMMENT = re.compile(r"^[ \t]*%.*|(?<=[,}])[ \t]+%[^{}\n]{0,500}$", re.MULTILIN
 _FIELD = re.compile(r"[^\s\"#%'(),={}]+")
 _DELIMITER = re.compile(r'\\.|[{}"#]')
 _VENUES = "journal", "journaltitle", "booktitle", "eventtitle", "school", "institution", "publisher"
-_OWN = {"abstract", "keywords", "doi", "ids", "crossref", "xdata", "file", "subtitle", "shorttitle", "key"}
+# An entry does not take these from the one that its crossref names.
+_NOT_INHERITED = {"abstract", "keywords", "doi", "ids", "crossref", "xdata", "file", "subtitle", "shorttitle", "key"}
 
 
 class _Entry(NamedTuple):
@@ -50,7 +51,7 @@ def read_bibtex(lines: Iterable[str], library: LibraryState, reject: Reject) -> 
     by_key = {entry.key.lower(): entry for entry in reversed(entries)}
     whole = (_inherit(entry, by_key) for entry in entries if entry.type not in ("xdata", "set"))
     for line, record in library.keyed(map(_paper, whole), {entry.key for entry in entries}, reject):
-        record["bibtex"] = record["bibtex"].replace("{", "{" + record["id"], 1)
+        record["bibtex"] = record["bibtex"].replace("{", "{" + record["id"], 1)  # Only now is the key certain.
         yield line, record
 
 
@@ -169,6 +170,7 @@ def _value(name: str, written: str, strings: dict[str, str], unknown: dict[str, 
 
 
 def _parts(name: str, written: str) -> Iterator[str]:
+    """Splits a value at each # that is outside braces and quotes. One more is added, to end the last part."""
     start, depth, is_quoted, end = 0, 0, False, None  # `end` is where the part's first braces or quotes closed.
     for found in _DELIMITER.finditer(written + " #"):
         mark = found[0]
@@ -191,13 +193,14 @@ def _parts(name: str, written: str) -> Iterator[str]:
 def _inherit(entry: _Entry, by_key: dict[str, _Entry]) -> _Entry:
     """Copies in what the entry takes from others, so that it stands alone."""
     fields, ancestors = dict(entry.fields), [entry]
-    for child in ancestors:
+    for child in ancestors:  # The list grows as it is walked, so that a parent's own parents are reached.
         for key in [*child.fields.get("xdata", "").split(","), child.fields.get("crossref", "")]:
             parent = by_key.get(key.strip().lower()) if key else None
             if parent is None or len(ancestors) > _ANCESTORS or any(parent is each for each in ancestors):
                 continue
             ancestors.append(parent)
-            given = {name: value for name, value in parent.fields.items() if parent.type == "xdata" or name not in _OWN}
+            withheld = () if parent.type == "xdata" else _NOT_INHERITED
+            given = {name: value for name, value in parent.fields.items() if name not in withheld}
             if parent.type != "xdata" and parent.type != entry.type and "title" in given:
                 given.setdefault("journal" if parent.type == "periodical" else "booktitle", given.pop("title"))
             if "year" in fields or "date" in fields:

@@ -50,6 +50,7 @@ def to_text(latex: str) -> str:
 
 
 def _piece(found: re.Match[str], in_maths: bool = False) -> str:
+    """Gives what one match of `_PIECE` prints. One with no named group, such as a brace, prints nothing."""
     if word := found["word"]:
         text = _word(word, found["group"] is not None)
         # TeX drops the space in "Stra\ss e", which is one word.

@@ -83,8 +83,8 @@ class LibraryState:
 
     def __init__(self) -> None:
         self.strings: dict[str, str] = {}
-        self._titles: dict[str, str] = {}
-        self._made: Counter[str] = Counter()
+        self._titles: dict[str, str] = {}  # Each key that is taken has its paper's title, as bare letters and digits.
+        self._made: Counter[str] = Counter()  # This counts the keys that have been made from each stem.
 
     def keyed(self, papers: Records, own_keys: set[str], reject: Reject) -> Records:
         """Gives a key to each paper that has none, and refuses one that would replace a different paper."""
