@@ -266,7 +266,7 @@ class Environment:
             return self._connection
 
     def _adopt(self, connection: Connection, extra: int) -> None:
-        connection.open(extra)
+        self._open(connection, extra)
         seen, found = self._seen, connection.manifest
         if seen is not None and found.settings == seen.settings:
             found = found._replace(settings=seen.settings)  # Readers tell by its identity that nothing has changed.
@@ -275,6 +275,18 @@ class Environment:
             raise self._refusal()
         self._seen, _known[connection.identity] = found, self
         self._connection = connection
+
+    def _open(self, connection: Connection, extra: int) -> None:
+        """LMDB creates a data file that it does not find, so an index deleted just then leaves a blank one."""
+        file = os.path.join(self.path, files.DATA)
+        before = files.identity(file)
+        try:
+            connection.open(extra)
+        except (lmdb.Error, Error, OSError) as error:
+            if before in (None, files.identity(file)):
+                raise
+            files.discard_blank(self.path)
+            raise gone(self.path) from error
 
     @uninterrupted
     def _disconnect(self, reason: Error) -> None:

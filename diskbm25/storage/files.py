@@ -10,6 +10,7 @@ import lmdb
 from .. import system, tuning
 from ..errors import Busy, CorruptIndex, Error, IndexExists, IndexNotFound, NotAnIndex, StorageError
 from ..kernel.base.guards import scope
+from .headers import latest_header
 from .locks import WRITER_LOCK, writer_lock
 
 DATA = "data.mdb"
@@ -132,6 +133,21 @@ def install(path: str) -> None:
 def discard(file: str) -> None:
     if os.path.exists(file):
         os.remove(file)
+
+
+def discard_blank(path: str) -> None:
+    """Removes a data file that has never had a commit, and its locks. Every index's file has had one."""
+    with suppress(Error, OSError):
+        if _is_blank(path):
+            with writer_lock(path, 0):  # Otherwise a creator could put its file there just before the removal.
+                if _is_blank(path):
+                    os.remove(os.path.join(path, DATA))
+                    _remove_traces(path, folder_too=False)
+
+
+def _is_blank(path: str) -> bool:
+    with open(os.path.join(path, DATA), "rb") as file:
+        return latest_header(file.fileno()).transaction == 0
 
 
 def _install_or_withdraw(path: str) -> None:

@@ -8,6 +8,7 @@ import sys
 import warnings
 from contextlib import ExitStack
 
+import lmdb
 import pytest
 
 from diskbm25 import (
@@ -63,6 +64,30 @@ def test_open_never_creates(tmp_path):
     with pytest.raises(NotAnIndex):
         Index.open(tmp_path)
     assert not contents(tmp_path)
+
+
+@removes_open_files
+@pytest.mark.parametrize("is_replaced", [False, True])
+def test_an_index_that_goes_while_it_is_being_opened_leaves_nothing(tmp_path, monkeypatch, is_replaced):
+    path, other = tmp_path / "it", tmp_path / "other"
+    with Index.create(path) as index, Index.create(other):
+        for _ in range(3):
+            index.add(numbered(["oak"]))
+
+    def late_open(*arguments, **options):
+        monkeypatch.undo()
+        for file in path.iterdir():
+            file.unlink()
+        if is_replaced:
+            other.replace(path)
+        return lmdb.open(*arguments, **options)
+
+    monkeypatch.setattr(lmdb, "open", late_open)
+    with pytest.raises(IndexNotFound, match="deleted, moved or replaced"):
+        Index.open(path, readonly=True)
+    assert bool(os.listdir(path)) == is_replaced
+    with Index.open(path) if is_replaced else Index.create(path) as index:
+        assert index.check().documents == 0
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
