@@ -81,8 +81,9 @@ def infer_filters(metadatas: Iterable[Mapping[str, Any]], content_key: str) -> d
 
 
 def _kinds(values: Iterable[Any]) -> Iterable[type]:
+    """Yields each value's type, or `object` for one that should not be a filter's."""
     for value in values:
         if (isinstance(value, str) and len(value) > _LONGEST_LABEL) or (type(value) is int and abs(value) >= 2**63):
             yield object
-        elif value is not None and not (isinstance(value, float) and value != value):  # tables mark a gap with NaN
+        elif value is not None and not (isinstance(value, float) and value != value):  # Tables mark a gap with NaN.
             yield type(value)

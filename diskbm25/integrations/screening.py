@@ -18,7 +18,9 @@ KINDS = "kinds"
 STRING, NUMBER, TRUTH, TIME, LIST, MAPPING, OTHER = _ALL = "string", "number", "bool", "time", "list", "map", "other"
 ALWAYS: Where = {}
 NEVER: Where = {"$not": ALWAYS}
-MOST_IN_DOUBT = 100_000  # The smaller of those that pass and those that fail then fits in a filter with room to spare.
+# Documents in doubt are named in a filter by their ids: those that pass or those that fail, whichever are fewer. Half
+# of this many is well within the limit on a filter's values.
+MOST_IN_DOUBT = 100_000
 
 
 def kind_of(value: object) -> str:
@@ -44,7 +46,7 @@ def named_values(prefix: str, metadata: Mapping[Any, Any]) -> Iterator[tuple[str
         for key, value in mapping.items():
             first, dot, _ = str(key).partition(".")
             if dot or not isinstance(key, str):
-                yield f"{above}.{first}", ...
+                yield f"{above}.{first}", ...  # The ellipsis stands for a value of the kind `OTHER`.
             elif value is not None:
                 yield f"{above}.{key}", value
                 if kind_of(value) == MAPPING and depth < 100:  # The index refuses what is deeper, or holds itself.
@@ -99,6 +101,7 @@ def by_kind(reader: Reader, name: str, tests: Mapping[tuple[str, ...], Where], m
     passing = [{**has_kind(name, kinds), **test} for kinds, test in tests.items() if test is not NEVER]
     passing += [{"$not": has_kind(name, _ALL)}] if missing else []
     where = {"$or": passing} if passing else NEVER
+    # A document is in doubt if no test knows its value's kind, or if a mapping above the value could not be entered.
     labels = [label(name, kind) for kind in _ALL if not any(kind in kinds for kinds in tests)]
     labels += [label(name[:at], OTHER) for at, mark in enumerate(name) if mark == "."]
     doubt = {KINDS: {"$in": labels}}

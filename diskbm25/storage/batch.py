@@ -37,13 +37,13 @@ class Batch:
         return Sink(page_size, emit)
 
     def publish(self, manifest: Manifest, values: Mapping[bytes, bytes | None]) -> None:
-        """The commit. `values` change with it, and None removes one."""
+        """Commits the manifest. `values` change with it, and None removes one."""
         live = manifest.segment_ids
         self._forget_pending(live)
         retired = self._strays(live)
         self._write({**retired, **values, **manifest_values(manifest)})
         if len(retired) == _SWEPT_A_TRANSACTION:
-            with suppress(StorageError, CorruptIndex):  # the commit stands, and the next writer sweeps
+            with suppress(StorageError, CorruptIndex):  # The commit stands, and the next writer sweeps.
                 self.sweep(live)
 
     def sweep(self, keep: Collection[int]) -> None:
@@ -54,7 +54,7 @@ class Batch:
                 connection.write(strays)
 
     def _write(self, values: Mapping[bytes, bytes | None]) -> None:
-        """The pending pages, and these."""
+        """Writes the pending pages and these values in one transaction."""
         with self._environment.connected() as connection:
             connection.write({**self._pending, **values})
         self._pending, self._pending_bytes = {}, 0

@@ -18,12 +18,14 @@ _PLACE = struct.Struct("<Q")  # a bundle's offset, above one byte of position wi
 _HEADER = struct.Struct("<IB")  # a bundle's compressed size and number of documents
 
 
-class _Codecs(threading.local):
+class _ThreadState(threading.local):
+    """A zstd decompressor serves one thread at a time, so each thread has its own."""
+
     def __init__(self) -> None:
         self.decompress: Any = None
 
 
-_codecs = _Codecs()
+_thread = _ThreadState()
 
 
 class BundleWriter:
@@ -37,7 +39,7 @@ class BundleWriter:
         self._waiting_bytes = 0
 
     def add(self, packed: bytes) -> None:
-        if len(packed) > _BUNDLE_BYTES:  # so that reading a small document never means inflating a huge one
+        if len(packed) > _BUNDLE_BYTES:  # Reading a small document must never mean inflating a huge one.
             self.flush()
         self._waiting.append(packed)
         self._waiting_bytes += len(packed)
@@ -114,12 +116,12 @@ def _require_within(position: int, count: int) -> None:
 
 
 def _unbundle(compressed: bytes, count: int) -> list[bytes]:
-    if _codecs.decompress is None:
+    if _thread.decompress is None:
         import zstandard
 
-        _codecs.decompress = zstandard.ZstdDecompressor().decompress
+        _thread.decompress = zstandard.ZstdDecompressor().decompress
     try:
-        packed = msgpack.unpackb(inflate(_codecs.decompress, compressed))
+        packed = msgpack.unpackb(inflate(_thread.decompress, compressed))
     except (TypeError, ValueError) as error:
         raise CorruptIndex(f"a bundle of stored documents does not decode ({error})") from error
     if type(packed) is not list or len(packed) != count:

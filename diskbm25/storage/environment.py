@@ -40,7 +40,7 @@ def serving(path: str) -> "Environment | None":
 
 
 class Environment:
-    """It connects to its file when first used. A new map, a new file or a fork means a new connection.
+    """An environment connects to its file when first used. A new map, a new file or a fork means a new connection.
 
     A view keeps pointers into LMDB's map from one transaction to the next. They stay good because a
     segment's pages are never rewritten, and are freed only after a commit that no longer lists it.
@@ -92,7 +92,7 @@ class Environment:
         return view
 
     def settings(self) -> Settings:
-        """Those of the latest commit."""
+        """Gives the settings of the latest commit."""
         with self.reading() as view:
             return view.settings
 
@@ -101,7 +101,7 @@ class Environment:
             return connection.file_bytes()
 
     def get(self, key: bytes, ahead: int = 0) -> Any:
-        """In this thread's read. A writer needs none: only it could free what it reads."""
+        """Gets a value within this thread's read. A writer needs no read, since only it could free the value."""
         if get_ident() not in self.gate.inside:
             with self.connected() as connection:
                 connection.read_ahead(key, ahead)
@@ -171,7 +171,7 @@ class Environment:
             with self.connected() as connection:
                 connection.require_in_place()
                 connection.recover()
-                files.discard(os.path.join(self.path, files.UNFINISHED))  # a killed compaction's
+                files.discard(os.path.join(self.path, files.UNFINISHED))  # A killed compaction leaves one.
             yield
 
     def make_room(self, extra: int) -> bool:
@@ -187,7 +187,7 @@ class Environment:
         if self.gate.holds_this_thread():  # This is a signal handler, and the read that it interrupted needs the map.
             raise Busy(f"{self.path} must be mapped afresh, which cannot be done inside another read; try again")
         with self._pins.drained(), self.gate.paused(), self.connected() as connection:
-            if is_needed(connection):  # or another thread has seen to it
+            if is_needed(connection):  # Another thread may have seen to it meanwhile.
                 connection.require_in_place()
                 why = "was reopened after a failed write" if connection.has_panicked() else "outgrew its memory map"
                 self._disconnect(SnapshotExpired(f"the index {why}; take a new snapshot"))
@@ -220,7 +220,7 @@ class Environment:
         else:
             self._disconnect(SnapshotExpired("the index was compacted; take a new snapshot"))
 
-    # Its life
+    # Connecting and closing
 
     def serves(self, path: str) -> bool:
         """Whether the index at `path` is this one. If it has been moved there, that becomes its path."""
@@ -290,7 +290,7 @@ class Environment:
 
     @uninterrupted
     def _disconnect(self, reason: Error) -> None:
-        """With the gate paused. It ends every pin, and every pointer into the map."""
+        """Ends every pin, and every pointer into the map. The gate must be paused."""
         self._pins.end(reason)
         self._latest = 0, None
         if self._connection is not None:

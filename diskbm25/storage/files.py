@@ -55,7 +55,7 @@ def translated(path: str) -> Iterator[None]:
 
 
 def require_index(path: str) -> None:
-    """Looks, and changes nothing. A folder that we may not enter raises OSError."""
+    """Raises unless the folder has a data file, and changes nothing. A folder that we may not enter raises OSError."""
     try:
         os.stat(os.path.join(path, DATA))
     except (FileNotFoundError, NotADirectoryError):
@@ -78,7 +78,7 @@ def used_bytes(database: lmdb.Environment, page_size: int) -> int:
 
 
 def whole_pages(size: int) -> int:
-    """Rounded up, for any system's page size."""
+    """Rounds up to 64 KiB, which is a whole number of pages on any system."""
     return (size + 0xFFFF) & ~0xFFFF
 
 
@@ -96,7 +96,7 @@ def creating(path: str) -> Iterator[None]:
         _make_folder(path)
         with _removing_lock_at_failure(path, made), _creator_lock(path):
             try:
-                _discard_parts(path)  # a killed merge's
+                _discard_parts(path)  # A merge that was killed may have left some.
                 yield
                 _discard_parts(path)
                 _write_reader_table(path)
@@ -108,7 +108,7 @@ def creating(path: str) -> Iterator[None]:
 
 
 def write_unfinished(path: str, values: Values) -> None:
-    """A data file with no free space in it, which nobody else sees until `install`."""
+    """Writes a data file with no free space in it, which nobody else sees until `install`."""
     file = os.path.join(path, UNFINISHED)
     discard(file)
     with lmdb.open(file, subdir=False, lock=False, sync=False, mode=0o666, map_size=1 << 20, lib_version=0) as new:
@@ -173,14 +173,14 @@ def _explaining_creation(path: str) -> Iterator[None]:
 
 def _discard_parts(path: str) -> None:
     if os.path.exists(parts := os.path.join(path, PARTS)):
-        from shutil import rmtree  # slow to import, and a search never needs it
+        from shutil import rmtree  # It is slow to import, and a search never needs it.
 
         rmtree(parts)
         system.sync(path)  # Nothing would remove parts that a power cut brought back beside an index.
 
 
 def batches(values: Values) -> Iterator[tuple[Values, int]]:
-    """A transaction's worth at a time, with its size."""
+    """Yields one transaction's worth of values at a time, with their size."""
     batch, size = [], 0
     for key, value in values:
         batch.append((key, value))
@@ -192,9 +192,9 @@ def batches(values: Values) -> Iterator[tuple[Values, int]]:
 
 
 def _write_reader_table(path: str) -> None:
-    """LMDB would map a sparse file, and taking a slot in that on a full disk is a signal."""
+    """LMDB would map a sparse file, and on a full disk, taking a slot in that kills the process with SIGBUS."""
     file = os.path.join(path, LMDB_LOCK)
-    discard(file)  # a deleted index's readers may still be using it
+    discard(file)  # A deleted index's readers may still be using it.
     with open(file, "wb") as table:
         table.write(bytes(_LOCK_HEADER_BYTES + READER_SLOTS * _SLOT_BYTES))
 

@@ -11,7 +11,7 @@ from .headers import HEADER_PAGES, Header
 from .tree import Entry, Tree
 
 _LAST_KEY = b"\xff" * 8
-_LAYOUT_FLAGS, _INTEGER_KEYS = 0x7E, 0x08  # the other bits say how the file was first opened
+_LAYOUT_FLAGS, _INTEGER_KEYS = 0x7E, 0x08  # The other bits say how the file was first opened.
 _NUMBERS_A_READ = 512
 _ENTRIES_A_WRITE = 4
 
@@ -41,10 +41,10 @@ class FreeList(Tree):
                 yield (above := page)
 
     def require_sound_ends(self) -> None:
-        """A write takes pages from the start and adds an entry at the end. This takes constant time."""
+        """Checks the list's start, where a write takes pages, and its end, where it adds an entry, in constant time."""
         if self.shape.flags & _LAYOUT_FLAGS != _INTEGER_KEYS or self.newest() != self.header.transaction:
             raise CorruptIndex("LMDB's header and its free list disagree")
-        for key in self.first_key, _LAST_KEY:  # one at a time, since these keys do not sort as bytes
+        for key in self.first_key, _LAST_KEY:  # These keys do not sort as bytes, so they are given one at a time.
             self.require_sound_around([key])
         for entry in islice(self.entries(self.first_key), _ENTRIES_A_WRITE):
             self.overflow(entry)

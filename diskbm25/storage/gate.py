@@ -19,7 +19,7 @@ class Gate:
         self._pause = threading.RLock()
 
     def way_out(self) -> Callable[[], object]:
-        """What undoes this thread's next `enter`. A signal handler may read in the middle of another read."""
+        """Gives what undoes this thread's next `enter`. Reads can nest, since a signal handler may make one."""
         thread = get_ident()
         if thread in self.inside:
             return partial(self.inside.__setitem__, thread, self.inside[thread])

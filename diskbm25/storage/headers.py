@@ -10,9 +10,10 @@ from ..kernel.base.streams import file_size
 HEADER_PAGES = 2
 NO_PAGE = 2**64 - 1
 
+# These follow MDB_meta, after its page's head, and MDB_db in LMDB's mdb.c.
 _LAYOUT = struct.Struct("=10xH4xII16x48s48sQQ")
 _SHAPE = struct.Struct("=4xHHQQQQQ")
-_PAGE_SIZE = struct.Struct("=40xI")
+_PAGE_SIZE = struct.Struct("=40xI")  # LMDB keeps this in a spare field of the free list's shape.
 _IS_HEADER, _MAGIC, _VERSION = 8, 0xBEEFC0DE, 1
 _PAGE_SIZES = {1 << shift for shift in range(9, 17)}
 
@@ -38,13 +39,13 @@ class Header(NamedTuple):
 
 
 def read_headers(descriptor: int) -> tuple[Header, Header]:
-    """The even transaction's and the odd one's. A writer may be replacing one, so they are read until they repeat."""
+    """Gives the even header and the odd one. A writer may be replacing one, so they are read until they repeat."""
     before, now = None, _header_bytes(descriptor)
     while now != before:
         before, now = now, _header_bytes(descriptor)
     even, odd = _parse(now[0]), _parse(now[1])
     are_neighbours = even.transaction % 2 == 0 and abs(even.transaction - odd.transaction) == 1
-    if even.page_size != odd.page_size or not (are_neighbours or even == odd):  # a new file's are the same
+    if even.page_size != odd.page_size or not (are_neighbours or even == odd):  # A new file's are the same.
         raise CorruptIndex("LMDB's two headers disagree")
     return even, odd
 

@@ -11,7 +11,7 @@ from ..schema.filters import TYPES
 from ..schema.settings import RULES, Settings, from_record, to_record
 from . import keys
 
-Get = Callable[[bytes], Any]  # a transaction's
+Get = Callable[[bytes], Any]  # It gives a key's sealed value in one transaction, or None.
 
 # What a manifest may require of its readers. A later release adds to this when it need not change the whole format.
 FEATURES: frozenset[str] = frozenset(["positions"])
@@ -19,6 +19,8 @@ _MANIFESTS = keys.MANIFEST, keys.FORMAT_1_MANIFEST
 
 
 class SegmentInfo(NamedTuple):
+    """A segment's entry in the manifest. docs/format.md specifies each item."""
+
     id: int  # never reused once published
     documents: int
     dead: int
@@ -27,7 +29,7 @@ class SegmentInfo(NamedTuple):
     page_size: int
     block: int
     length_shift: int
-    a: float  # with b, what its bounds were taken under
+    a: float  # Its bounds were taken with the damping (a + b * length) / frequency.
     b: float
     streams: dict[str, int]  # their sizes
     field_lengths: Sequence[int] = ()  # live and unweighted, if it has positions and several fields

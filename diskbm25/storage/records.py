@@ -11,7 +11,7 @@ from .packing import new_packer, unpack
 
 
 def pack_record(name: str, value: Any) -> tuple[bytes, bytes | None]:
-    """Its key, and its value or None to remove it."""
+    """Gives the record's key, and its sealed value or None to remove it."""
     key = keys.record_key(name)
     try:
         packed = new_packer().pack([name, value])
@@ -31,5 +31,5 @@ def read_record(environment: Environment, name: str) -> Any:
 def read_records(environment: Environment, pin: Pin, prefix: str) -> Iterator[tuple[str, Any]]:
     for key, sealed in environment.values(pin, keys.record_prefix(prefix)):
         name, value = unpack(keys.unseal(key, sealed))
-        if name.startswith(prefix):  # a key holds only the start of a long name
+        if name.startswith(prefix):  # A key holds only the start of a long name.
             yield name, value

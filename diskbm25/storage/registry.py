@@ -14,7 +14,7 @@ from .environment import CLOSED, Environment, serving
 
 
 class _Lease:
-    """One user's claim on an environment. A set of these, unlike a count, can be told twice that one has ended."""
+    """One user's claim on an environment. They are kept in a set and not counted, so ending one twice is harmless."""
 
     environment: Environment | None = None
 

@@ -19,7 +19,7 @@ _PRESUMED_DEAD_SECONDS = 2.0  # A live process holds the readers' semaphore for 
 
 
 class Semaphores:
-    """Those of an index that this process has open. Close it after LMDB: closing the lock file drops LMDB's locks."""
+    """An open index's two semaphores. Close this after LMDB, since closing the lock file drops LMDB's locks."""
 
     def __init__(self, lock_file: str) -> None:
         self._file = Descriptor(lock_file, os.O_RDWR | os.O_CREAT)
@@ -47,7 +47,7 @@ class Semaphores:
             semaphore.close()
 
     def free_writers(self, last_commit: int) -> None:
-        """For the holder of the writer lock, who knows that whoever else has LMDB's is dead.
+        """Frees LMDB's write lock. The caller holds our writer lock, so any other holder of LMDB's must be dead.
 
         The dead one may have written its commit's header without noting that in the lock file. The next transaction
         would then reuse pages that the header leads to.
@@ -60,7 +60,7 @@ class Semaphores:
         self._writers.give()
 
     def free_readers(self, data_file: str) -> None:
-        """Comes before each use of the readers' table. Its holder changes one slot, so leaves nothing to mend."""
+        """Frees the lock of the readers' table, before each use. A dead holder has left nothing to mend."""
         if self._readers is None:
             return
         if self._readers.try_take():

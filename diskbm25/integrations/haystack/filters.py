@@ -95,6 +95,7 @@ def _ordered(reader: Reader, name: str, operator: str, operand: Any) -> Bounds:
 
 
 def _among(reader: Reader, name: str, operands: list[Any]) -> Bounds:
+    """The bounds of a test for equality with any of the operands. None stands for a missing value."""
     missing = any(each is None for each in operands)
     times = [time for time in map(time_of, operands) if time]
     plain = [each for each in operands if each is not None and not time_of(each)]
@@ -111,7 +112,10 @@ def _among(reader: Reader, name: str, operands: list[Any]) -> Bounds:
 
 
 def _timed(name: str, operator: str, operand: datetime | list[datetime]) -> Where:
-    """A list holds only times that have a zone."""
+    """Compares times as Haystack does: as instants if both have a zone, and otherwise by what their clocks show.
+
+    If `operand` is a list, each of its times has a zone.
+    """
     clock, instant = f"clock.{name}", f"instant.{name}"
     if isinstance(operand, datetime) and not operand.tzinfo:
         return {clock: {operator: operand}}

@@ -49,10 +49,10 @@ def _passes(test: MetadataFilters | MetadataFilter, stored: Stored) -> bool:
             return not any(answers)
         return any(answers) if test.condition == FilterCondition.OR and test.filters else all(answers)
     value = stored[_IDS[test.key]] if test.key in _IDS else stored["meta"].get(test.key)
+    alone = MetadataFilters.model_construct(filters=[test])
     try:
-        return build_metadata_filter_fn(lambda _: {test.key: value}, MetadataFilters.model_construct(filters=[test]))(
-            ""
-        )
+        passes = build_metadata_filter_fn(lambda _id: {test.key: value}, alone)
+        return passes(stored["id"])
     except TypeError:
         raise InvalidArgument(
             f"the filter {test.key} {test.operator.value} {test.value!r:.80} cannot test node {stored['id']!r}, "
