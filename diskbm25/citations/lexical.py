@@ -52,14 +52,24 @@ class Lexical:
             {term: n - (1 - _CITING_WEIGHT) * min(n, citing[term]) for term, n in counts.items()}
         )
         pairs = (pair for pair in dict.fromkeys(_PAIR.findall(text)) if all(map(self._is_topical, pair)))
-        self._phrases = [Phrase(" ".join(pair)) for pair in islice(pairs, _MOST_PHRASES * index.settings.positions)]
+        most = _MOST_PHRASES if index.settings.positions else 0
+        self._phrases = [Phrase(" ".join(pair)) for pair in islice(pairs, most)]
+        self._recalled: dict[str, float] = {}  # The ranking asks for these papers' scores again.
 
     def recall(self, depth: int, where: Mapping[str, Any] | None) -> list[str]:
         hits = self._index.search(self._terms, _SHORTLIST * depth, where=where, documents=False, **self._options)
         ids = list(dict.fromkeys([*hits.ids, *self._mentions.papers(self._terms, depth, where)]))
-        return [ids[at] for at in np.argsort(-self.score(ids), kind="stable")[:depth]]
+        scores = self._score_in_full(ids)
+        best = {ids[at]: scores[at] for at in np.argsort(-scores, kind="stable")[:depth]}
+        self._recalled |= best
+        return list(best)
 
     def score(self, ids: Sequence[str]) -> Scores:
+        others = [id for id in ids if id not in self._recalled]
+        scores = self._recalled | dict(zip(others, self._score_in_full(others), strict=True))
+        return np.array([scores[id] for id in ids], np.float64)
+
+    def _score_in_full(self, ids: Sequence[str]) -> Scores:
         if not ids:
             return np.empty(0)
         scores: Scores = np.array(self._index.score(self._terms, ids, **self._options)) + self._mentions.score(ids)
@@ -71,8 +81,18 @@ class Lexical:
         return word.lower() not in _CITING and bool(self._index.analyze(word))
 
 
+class Lexicals(dict[str, Lexical]):
+    """Each text's `Lexical`, made on first use, so that recalling and ranking a batch share their work."""
+
+    def __init__(self, index: Reader) -> None:
+        self._index = index
+
+    def __missing__(self, text: str) -> Lexical:
+        return self.setdefault(text, Lexical(self._index, text))
+
+
 def _fields(index: Reader) -> dict[str, int] | None:
-    """None where the index has no title, or cannot tell its fields apart."""
+    """Gives weights that favour the title, or None if the index has none or cannot tell its fields apart."""
     fields = index.settings.fields
     if not index.settings.positions or "title" not in fields or len(fields) == 1:
         return None

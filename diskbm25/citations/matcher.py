@@ -11,7 +11,7 @@ from .folder import Folder, PathLike
 from .markers import Paragraph, parse
 from .recipes import METHODS, MOST_CANDIDATES, TRAINED, Scores, blend, choose, standard_blend
 from .runtimes import has_pytorch
-from .signals import Signals, Where
+from .signals import Batch, Signals, Where
 
 _PARAGRAPHS_A_BATCH = 256
 _CONTEXT_SHARE = 0.6  # of a marker's score; the whole paragraph, which names the field, gives the rest
@@ -152,45 +152,45 @@ class Matcher:
     def _answer(
         self, answer: Callable[[Reader, _Weighed, int], _Answer], paragraphs: Iterator[Paragraph], k: int, where: Where
     ) -> Iterator[_Answer]:
-        while batch := list(islice(paragraphs, _PARAGRAPHS_A_BATCH)):
+        while some := list(islice(paragraphs, _PARAGRAPHS_A_BATCH)):
             with self._index.snapshot() as index:
-                answers = [answer(index, each, k) for each in self._weigh(index, batch, k, where)]
+                answers = [answer(index, each, k) for each in self._weigh(Batch(self._signals, index), some, k, where)]
             yield from answers
 
-    def _weigh(self, index: Reader, paragraphs: list[Paragraph], k: int, where: Where) -> list[_Weighed]:
-        recalled = self._recall(index, paragraphs, k, where)
+    def _weigh(self, batch: Batch, paragraphs: list[Paragraph], k: int, where: Where) -> list[_Weighed]:
+        recalled = self._recall(batch, paragraphs, k, where)
         # A marker chooses among its context's candidates and the paragraph's, and both texts score all of these.
         wanted = [
             {text: _union(own.values() if text == whole else [own[whole], ids]) for text, ids in own.items()}
             for (whole, _), own in zip(paragraphs, recalled, strict=True)
         ]
         texts, ids = list(chain(*wanted)), [ids for own in wanted for ids in own.values()]
-        signals = iter(self._signals.score(index, self.recipe.rerank, texts, ids))
+        signals = iter(batch.score(self.recipe.rerank, texts, ids))
         scored = [{text: _Scored(ids, next(signals)) for text, ids in own.items()} for own in wanted]
         return list(map(_Weighed, paragraphs, recalled, scored))
 
-    def _recall(self, index: Reader, paragraphs: list[Paragraph], k: int, where: Where) -> list[dict[str, list[str]]]:
+    def _recall(self, batch: Batch, paragraphs: list[Paragraph], k: int, where: Where) -> list[dict[str, list[str]]]:
         """For each paragraph, the candidates of its whole text and of each context: enough for all its markers."""
-        batches: dict[int, list[str]] = {}  # by how many papers are needed; one scan of the vectors serves a batch
+        groups: dict[int, list[str]] = {}  # Texts that need equally many papers share one scan of the vectors.
         for whole, contexts in paragraphs:
-            batches.setdefault(max(k, len(contexts)), []).extend([whole, *contexts.values()])
+            groups.setdefault(max(k, len(contexts)), []).extend([whole, *contexts.values()])
         found = {
-            needed: self._candidates(index, list(dict.fromkeys(own)), needed, where) for needed, own in batches.items()
+            needed: self._candidates(batch, list(dict.fromkeys(own)), needed, where) for needed, own in groups.items()
         }
         recalled = []
         for whole, contexts in paragraphs:
             needed = max(k, len(contexts))
             own = {text: found[needed][text] for text in (whole, *contexts.values())}
-            if self._tops_up and len(own[whole]) < needed:  # too few papers share a word with it
-                own[whole] = _union([own[whole], *self._signals.recall(index, {"sif": needed}, [whole], where)])
+            if self._tops_up and len(own[whole]) < needed:  # Too few papers share a word with it.
+                own[whole] = _union([own[whole], *batch.recall({"sif": needed}, [whole], where)])
             recalled.append(own)
         return recalled
 
-    def _candidates(self, index: Reader, texts: list[str], needed: int, where: Where) -> dict[str, list[str]]:
+    def _candidates(self, batch: Batch, texts: list[str], needed: int, where: Where) -> dict[str, list[str]]:
         depths = dict(self.recipe.recall)
         if max(depths.values()) < needed:
             depths[max(depths, key=depths.__getitem__)] = needed
-        return dict(zip(texts, self._signals.recall(index, depths, texts, where), strict=True))
+        return dict(zip(texts, batch.recall(depths, texts, where), strict=True))
 
     def _decide(self, index: Reader, weighed: _Weighed, k: int) -> Match:
         text = weighed.paragraph.text

@@ -9,7 +9,7 @@ import numpy as np
 from .. import InvalidArgument, Reader
 from .averaging import WEIGHTINGS
 from .folder import Folder, PathLike
-from .lexical import Lexical
+from .lexical import Lexicals
 from .papers import paper_text, require_stored
 from .recipes import RECALLERS, TRAINED, Scores
 from .runtimes import DEFAULT_BI_ENCODER, Model, load_model
@@ -25,6 +25,8 @@ PRETRAINED = {
 
 
 class Signals:
+    """Holds the vectors and models, which outlast any one commit."""
+
     def __init__(self, folder: Folder, models: Mapping[str, PathLike], progress: bool) -> None:
         if unknown := models.keys() - {*PRETRAINED, *TRAINED}:
             raise InvalidArgument(f"no model is called {min(unknown)!r:.80}; use {', '.join([*PRETRAINED, *TRAINED])}")
@@ -35,55 +37,17 @@ class Signals:
     def load(self, index: Reader, names: Iterable[str]) -> None:
         for name in names:
             if name in WEIGHTINGS:
-                self._current_vectors(index)
+                self.current_vectors(index)
             elif name not in RECALLERS:
-                self._model(index, name)
+                self.model(index, name)
 
-    def recall(
-        self, index: Reader, depths: Mapping[str, int], texts: Sequence[str], where: Where = None
-    ) -> list[list[str]]:
-        """Each text's candidates, without repeats."""
-        found = [self._recall(index, name, depth, texts, where) for name, depth in depths.items()]
-        return [list(dict.fromkeys(chain(*lists))) for lists in zip(*found, strict=True)]
-
-    def score(
-        self, index: Reader, names: Iterable[str], texts: Sequence[str], ids: Sequence[Sequence[str]]
-    ) -> list[Scores]:
-        """For each text, a row for each signal and a column for each of its candidates."""
-        found = [self._score(index, name, texts, ids) for name in names]
-        return [np.array(rows, np.float64) for rows in zip(*found, strict=True)]
-
-    def _recall(
-        self, index: Reader, name: str, depth: int, texts: Sequence[str], where: Where
-    ) -> Sequence[Sequence[str]]:
-        if name == "bm25":
-            return [hits.ids for hits in index.search_many(texts, depth, where=where, documents=False)]
-        if name == "lexical":
-            return [Lexical(index, text).recall(depth, where) for text in texts]
-        vectors = self._current_vectors(index)
-        found = vectors.nearest(
-            name, _embed(index, vectors, name, texts), depth, None if where is None else index.ids(where)
-        )
-        return [[id for id in ids if id in index] for ids in found]  # another process may have followed a later commit
-
-    def _score(self, index: Reader, name: str, texts: Sequence[str], ids: Sequence[Sequence[str]]) -> Sequence[Any]:
-        if name == "bm25":
-            return [index.score(text, own) if own else [] for text, own in zip(texts, ids, strict=True)]
-        if name == "lexical":
-            return [Lexical(index, text).score(own) for text, own in zip(texts, ids, strict=True)]
-        if name in WEIGHTINGS:
-            vectors = self._current_vectors(index)
-            return vectors.cosines(name, _embed(index, vectors, name, texts), ids)
-        papers = {id: paper_text(index.get(id) or {}, index.settings.fields) for id in set(chain(*ids))}
-        return self._model(index, name).score(texts, [[papers[id] for id in own] for own in ids])
-
-    def _current_vectors(self, index: Reader) -> Vectors:
+    def current_vectors(self, index: Reader) -> Vectors:
         if self._vectors is None or self._vectors.was_rebuilt():
             self._vectors = Vectors(self._folder.vectors)
         self._vectors.follow(index, self._progress)
         return self._vectors
 
-    def _model(self, index: Reader, name: str) -> Model:
+    def model(self, index: Reader, name: str) -> Model:
         if name not in self._models:
             require_stored(index)
             kind = TRAINED.get(name, name)
@@ -92,6 +56,46 @@ class Signals:
             location = self._named.get(name, self._folder.models / kind)
             self._models[name] = load_model(kind, location, self._folder.cache, self._progress)
         return self._models[name]
+
+
+class Batch:
+    """Recalls and scores papers for some texts. `index` is a snapshot, so scores from the recall stay good."""
+
+    def __init__(self, signals: Signals, index: Reader) -> None:
+        self._signals, self._index, self._lexicals = signals, index, Lexicals(index)
+
+    def recall(self, depths: Mapping[str, int], texts: Sequence[str], where: Where = None) -> list[list[str]]:
+        """Each text's candidates, without repeats."""
+        found = [self._recall(name, depth, texts, where) for name, depth in depths.items()]
+        return [list(dict.fromkeys(chain(*lists))) for lists in zip(*found, strict=True)]
+
+    def score(self, names: Iterable[str], texts: Sequence[str], ids: Sequence[Sequence[str]]) -> list[Scores]:
+        """For each text, a row for each signal and a column for each of its candidates."""
+        found = [self._score(name, texts, ids) for name in names]
+        return [np.array(rows, np.float64) for rows in zip(*found, strict=True)]
+
+    def _recall(self, name: str, depth: int, texts: Sequence[str], where: Where) -> Sequence[Sequence[str]]:
+        index = self._index
+        if name == "bm25":
+            return [hits.ids for hits in index.search_many(texts, depth, where=where, documents=False)]
+        if name == "lexical":
+            return [self._lexicals[text].recall(depth, where) for text in texts]
+        vectors, among = self._signals.current_vectors(index), None if where is None else index.ids(where)
+        found = vectors.nearest(name, _embed(index, vectors, name, texts), depth, among)
+        # Another process may have brought the vectors up to a later commit, which has other papers.
+        return [[id for id in ids if id in index] for ids in found]
+
+    def _score(self, name: str, texts: Sequence[str], ids: Sequence[Sequence[str]]) -> Sequence[Any]:
+        index = self._index
+        if name == "bm25":
+            return [index.score(text, own) if own else [] for text, own in zip(texts, ids, strict=True)]
+        if name == "lexical":
+            return [self._lexicals[text].score(own) for text, own in zip(texts, ids, strict=True)]
+        if name in WEIGHTINGS:
+            vectors = self._signals.current_vectors(index)
+            return vectors.cosines(name, _embed(index, vectors, name, texts), ids)
+        papers = {id: paper_text(index.get(id) or {}, index.settings.fields) for id in set(chain(*ids))}
+        return self._signals.model(index, name).score(texts, [[papers[id] for id in own] for own in ids])
 
 
 def _embed(index: Reader, vectors: Vectors, weighting: str, texts: Sequence[str]) -> Matrix:

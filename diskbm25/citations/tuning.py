@@ -13,7 +13,7 @@ from .labels import Labelled
 from .markers import parse
 from .measuring import average_precision
 from .recipes import UNTRAINED, Recipe, Scores, standardised
-from .signals import Signals
+from .signals import Batch, Signals
 
 _FOLDS = 5
 _LEAST_SHARE = 0.05  # a signal that would count for less is not worth its time
@@ -48,12 +48,12 @@ def gather(
     cases: list[Case] = []
     with tqdm(desc="Tuning", total=len(labelled), unit=" paragraphs", disable=not progress) as bar:
         for start in range(0, len(labelled), _PARAGRAPHS_A_BATCH):
-            batch = labelled[start : start + _PARAGRAPHS_A_BATCH]
-            texts = [parse(paragraph.text).text for paragraph in batch]
-            ids = signals.recall(index, UNTRAINED.recall, texts)
-            scores = map(standardised, signals.score(index, names, texts, ids))
-            cases += map(Case, ids, scores, (paragraph.papers for paragraph in batch))
-            bar.update(len(batch))
+            paragraphs, batch = labelled[start : start + _PARAGRAPHS_A_BATCH], Batch(signals, index)
+            texts = [parse(paragraph.text).text for paragraph in paragraphs]
+            ids = batch.recall(UNTRAINED.recall, texts)
+            scores = map(standardised, batch.score(names, texts, ids))
+            cases += map(Case, ids, scores, (paragraph.papers for paragraph in paragraphs))
+            bar.update(len(paragraphs))
     return cases
 
 

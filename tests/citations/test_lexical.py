@@ -73,6 +73,14 @@ def test_the_authors_that_a_text_names_count(authored, text, expected):
     assert best(authored, text)[: len(expected)] == expected
 
 
+def test_a_score_does_not_depend_on_what_recalled_the_paper(authored):
+    text = "Müller et al. [1] study long oak roots, and Reed [2] does too."
+    remembered = Matcher(authored, "lexical").match(text, 9)
+    afresh = Matcher(authored, "lexical", recall={"bm25": 50}).match(text, 9)
+    assert len(afresh.papers) == len(AUTHORS)
+    assert remembered.papers == afresh.papers
+
+
 def test_a_named_author_passes_no_filter(authored):
     text = "Müller (2019) on oaks"
     [found] = Matcher(authored, "lexical").suggest([Paragraph(text, {"1": text})], 9, where={"year": {"$lt": 2019}})
