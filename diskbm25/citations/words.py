@@ -2,7 +2,9 @@
 
 import heapq
 import os
+import sys
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from .. import InvalidArgument, Reader
+from .. import InvalidArgument, MissingExtra, Reader
 from ..frontend.helpers import needs
 from .folder import PathLike
 from .papers import paper_texts
@@ -22,6 +24,7 @@ _SMALL_LIBRARY = 1000  # papers; in a larger one, a term that only one of them h
 _WORDS_TO_SEE = 10_000_000  # a small library is read several times, and a large one once
 _MOST_EPOCHS = 100
 _MOST_THREADS = 8  # about as many as the one that reads the papers can feed
+_LAST_PYTHON_WITH_GENSIM = 3, 13  # pyproject.toml leaves gensim out of the extra after this.
 
 
 class Words(NamedTuple):
@@ -29,9 +32,24 @@ class Words(NamedTuple):
     vectors: Matrix
 
 
+@contextmanager
+def _needs_gensim() -> Iterator[None]:
+    try:
+        with needs("citations"):
+            yield
+    except MissingExtra as error:
+        if sys.version_info[:2] <= _LAST_PYTHON_WITH_GENSIM:
+            raise
+        last = ".".join(map(str, _LAST_PYTHON_WITH_GENSIM))
+        raise MissingExtra(
+            f"making word vectors needs gensim, which has no wheel for this Python; prepare them under Python {last} "
+            "or earlier with the 'citations' extra, and this one can then use them"
+        ) from error.__cause__
+
+
 def train_words(index: Reader, dimensions: int, seed: int | None, progress: bool) -> Words:
     """Skip-gram Word2Vec."""
-    with needs("citations"):
+    with _needs_gensim():
         from gensim.models import Word2Vec
 
     least = 1 if len(index) < _SMALL_LIBRARY else 2
@@ -70,7 +88,7 @@ class _Stream:
 
 def read_words(index: Reader, path: PathLike) -> Words:
     """Word2Vec's or GloVe's format. Such files list common words first, so a term takes its first word's vector."""
-    with needs("citations"):
+    with _needs_gensim():
         from gensim.models import KeyedVectors
         from gensim.utils import open as open_compressed
 
@@ -86,7 +104,7 @@ def read_words(index: Reader, path: PathLike) -> Words:
             name,
             binary=".bin" in os.path.basename(name).lower(),
             no_header=no_header,
-            limit=count,  # or gensim would take blank lines at the end for words
+            limit=count,  # Otherwise gensim would take blank lines at the end for words.
             unicode_errors="replace",
         )
     except (OSError, ValueError, EOFError, TypeError) as error:

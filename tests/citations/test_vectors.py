@@ -1,11 +1,12 @@
 import random
+import sys
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 import pytest
 
-from diskbm25 import InvalidArgument, StorageError
+from diskbm25 import InvalidArgument, MissingExtra, StorageError
 from diskbm25.citations import Matcher, prepare, vectors
 from diskbm25.citations.averaging import WEIGHTINGS, Averager
 
@@ -80,6 +81,15 @@ def test_a_truncated_file_says_how_to_recover(prepared, name):
     path.write_bytes(path.read_bytes()[:40])
     with pytest.raises(StorageError, match="--rebuild"):
         Matcher(prepared, "sif").match("parse trees")
+
+
+@pytest.mark.parametrize(("python", "advice"), [((3, 13, 9), "pip install"), ((3, 14, 0), "Python 3.13 or earlier")])
+@pytest.mark.parametrize("options", [{}, {"word_vectors": "glove.txt"}])
+def test_a_missing_gensim_gets_advice_that_works_on_this_python(library, monkeypatch, python, advice, options):
+    monkeypatch.setitem(sys.modules, "gensim.models", None)
+    monkeypatch.setattr("diskbm25.citations.words.sys", mock.Mock(version_info=python))
+    with pytest.raises(MissingExtra, match=advice):
+        prepare(library, **options)
 
 
 def test_the_index_is_none_the_worse(prepared, tmp_path):
