@@ -13,7 +13,10 @@ from .recipes import Scores
 
 _MOST_NAMES = 64
 _WEIGHT = 3.0  # A first author counts as a word of the same rarity does in a title.
-_COAUTHOR, _BARE, _YEAR = 0.5, 0.5, 2.0  # Each of these multiplies that.
+# That weight is multiplied by each of these that applies.
+_COAUTHOR = 0.5  # The name is not that of the paper's first author.
+_BARE = 0.5  # Neither "et al." nor a year follows the name.
+_YEAR = 2.0  # The paper's year follows the name.
 _COMMON = 0.01  # A capitalised word that this share of the papers use, such as "Long", is by itself no name.
 
 _PARTICLES = r"(?:(?:van|von|de|der|den|del|di|da|dos|la|le|ter|Van|Von|De|Di|Le)\s){0,2}"
@@ -28,7 +31,7 @@ _YEAR_WITHIN = 40  # characters after the name
 
 
 class Mentions:
-    """It finds none unless the index has the filter `authors`, whose values are spelt "Family, Given"."""
+    """The authors that one text names. The index must have the filter `authors`, spelt "Family, Given"."""
 
     def __init__(self, index: Reader, text: str) -> None:
         self._index = index
@@ -45,7 +48,7 @@ class Mentions:
                 self._years.setdefault(family, set()).update(_YEARS.findall(after)[:1])
 
     def papers(self, terms: TokenWeights, depth: int, where: Mapping[str, Any] | None) -> list[str]:
-        """Those that best match the terms, and then those that have none of them."""
+        """The named authors' papers that best match the terms, and then others, which need have none of them."""
         if not self._weights:
             return []
         theirs = _by(list(self._weights))
@@ -70,9 +73,8 @@ class Mentions:
         return sum(gains.values())
 
     def _is_a_word(self, name: str) -> bool:
-        return not self._index.analyze(name) or self._index.count(name, match="all") > max(
-            2, _COMMON * len(self._index)
-        )
+        most = max(2, _COMMON * len(self._index))
+        return not self._index.analyze(name) or self._index.count(name, match="all") > most
 
 
 def _names(text: str) -> Iterator[tuple[str, str]]:

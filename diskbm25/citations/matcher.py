@@ -16,7 +16,7 @@ from .signals import Batch, Signals, Where
 _PARAGRAPHS_A_BATCH = 256
 _CONTEXT_SHARE = 0.6  # of a marker's score; the whole paragraph, which names the field, gives the rest
 # A suggestion is weak below either of these, which were chosen on the train split in docs/citations.md.
-_LEAST_LEAD = 1.0  # over the second paper, in z-scores
+LEAST_LEAD = 1.0  # over the second paper, in z-scores
 _LEAST_COSINE = 0.3  # A z-score cannot tell that every candidate is off the subject.
 
 _Answer = TypeVar("_Answer")
@@ -68,7 +68,7 @@ class _Scored(NamedTuple):
 
 
 class _Weighed(NamedTuple):
-    """A paragraph with the candidates that each of its texts recalled, and all that each scored."""
+    """A paragraph, and by each of its texts (the whole, and each context) the papers recalled and those scored."""
 
     paragraph: Paragraph
     recalled: dict[str, list[str]]
@@ -108,6 +108,7 @@ class Matcher:
     ) -> None:
         self._index, kept = index, Folder(index, folder)
         self.recipe = choose(kept, method, recall, rerank)
+        # Where too few papers share a word with a paragraph, these methods add the nearest by word vectors.
         self._tops_up = method in ("default", "hybrid") and recall is None and kept.vectors.exists()
         self._signals = Signals(kept, models or {}, progress)
         with index.snapshot() as snapshot:
@@ -181,12 +182,13 @@ class Matcher:
         for whole, contexts in paragraphs:
             needed = max(k, len(contexts))
             own = {text: found[needed][text] for text in (whole, *contexts.values())}
-            if self._tops_up and len(own[whole]) < needed:  # Too few papers share a word with it.
+            if self._tops_up and len(own[whole]) < needed:
                 own[whole] = _union([own[whole], *batch.recall({"sif": needed}, [whole], where)])
             recalled.append(own)
         return recalled
 
     def _candidates(self, batch: Batch, texts: list[str], needed: int, where: Where) -> dict[str, list[str]]:
+        """Recalls by the recipe, whose deepest signal goes deeper if it would give fewer than are `needed`."""
         depths = dict(self.recipe.recall)
         if max(depths.values()) < needed:
             depths[max(depths, key=depths.__getitem__)] = needed
@@ -213,7 +215,7 @@ class Matcher:
         return offered
 
     def _is_weak(self, weighed: _Weighed, marker: str, ranked: list[tuple[str, float]]) -> bool:
-        if not ranked or (len(ranked) > 1 and ranked[0][1] - ranked[1][1] < _LEAST_LEAD):
+        if not ranked or (len(ranked) > 1 and ranked[0][1] - ranked[1][1] < LEAST_LEAD):
             return True
         rows = [row for row, name in enumerate(self.recipe.rerank) if name.endswith("bi-encoder")]
         texts = weighed.paragraph.text, weighed.paragraph.contexts[marker]

@@ -34,7 +34,7 @@ class Recipe(NamedTuple):
 
 
 def blend(recipe: Recipe, signals: Scores) -> Scores:
-    """Of a row for each signal, and a column for each candidate. A lone signal keeps its own scale."""
+    """Gives each candidate, or column, one score from the rows of its signals. A lone signal keeps its own scale."""
     return signals[0] if len(signals) == 1 else standard_blend(recipe, signals)
 
 

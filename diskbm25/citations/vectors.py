@@ -122,7 +122,7 @@ class Vectors:
             return [[_id_at(catalogue, int(row)) for row in rows] for rows, _ in best]
 
     def cosines(self, weighting: str, queries: Matrix, ids: Sequence[Sequence[str]]) -> list[Matrix]:
-        """Of each query with its own papers."""
+        """Gives the cosines of each query with its own papers."""
         with self._transaction() as catalogue:
             matrix = self._matrix(catalogue, weighting)
             places = (np.array([_row_of(catalogue, id) for id in own], np.intp) for own in ids)
@@ -174,7 +174,7 @@ def _keep_best(so_far: _Best, cosines: Matrix, start: int, k: int) -> _Best:
     """`cosines` are those of the rows from `start` on, and -inf for a free one."""
     rows, scores = so_far
     least = scores[-1] if len(scores) == k else np.sort(cosines)[-k:][0]
-    better = np.flatnonzero(cosines >= max(least, -2))
+    better = np.flatnonzero(cosines >= max(least, -2))  # -2 is below any cosine, and above the -inf.
     rows, scores = np.concatenate([rows, better + start]), np.concatenate([scores, cosines[better]])
     order = np.argsort(-scores, kind="stable")[:k]
     return rows[order], scores[order]
@@ -207,7 +207,7 @@ def _id_at(catalogue: sqlite3.Connection, row: int) -> str:
 
 
 def _row_of(catalogue: sqlite3.Connection, id: str) -> int:
-    """-1 if another process has followed a later commit, which deleted the paper."""
+    """Gives the paper's row, or -1 if another process has followed a later commit, which deleted it."""
     return int((catalogue.execute("SELECT row FROM papers WHERE id = ?", [_bytes(id)]).fetchone() or [-1])[0])
 
 

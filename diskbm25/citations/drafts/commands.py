@@ -14,6 +14,7 @@ _PAIRING = re.compile(rf"{VERBATIM} | \\. | %.* | [{{}}\[\]] | {BLANK_LINE}", re
 _GAP = re.compile(r"[ \t]*(?:(?:%.*)?\n[ \t]*)?(?:%.*\n[ \t]*)*")
 _NOTE = re.compile(r"\([^()]{0,200}\)|<[^<>]{0,200}>")  # biblatex's notes for several sources, and apacite's
 _CITING = re.compile(r"[a-zA-Z]*[cC]ite[a-zA-Z]*|(?:text|block)cquote")
+# These have "cite" in their names, but define or style citations, or are other words, such as \excite.
 _OTHERWISE = re.compile(
     r"^(?:Declare|At[A-Z]|On[A-Z]|set|newcites|excite|elicite)|(?i:style|color|font|form|punct|delim|reset|citetext)"
 )
@@ -72,7 +73,7 @@ class Arguments:
         keys: list[Key] = []
         while True:
             place = at
-            for _ in range(2):
+            for _ in range(2):  # There may be a note to print before the citation, and one to print after it.
                 if note := _NOTE.match(self._text, self._after_gap(place)):
                     place = note.end()
             if "volcite" in name.lower():

@@ -103,8 +103,9 @@ class _Scanner:
             if cites(token[kind]) and (citation := self._arguments.citation(token[kind], token.start(), self._at)):
                 self._at = citation.end
                 return citation
-        elif kind == "brackets":  # This is a link's text. What follows it is passed over with its bracket.
-            self._at -= self._tokens is _IN_MARKDOWN
+        elif kind == "brackets":  # This is a link's text. Its `]` is read again, as the start of the address.
+            if self._tokens is _IN_MARKDOWN:
+                self._at -= 1
         elif kind == "comment" and self._at <= self._last_comment_end:
             self._at = self._text.index("-->", self._at) + 3
         elif kind == "environment":

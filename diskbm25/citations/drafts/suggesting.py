@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ... import Index, InvalidArgument, Reader
 from ...frontend.helpers import whole_number
 from ..markers import MOST_MARKERS, Paragraph
-from ..matcher import Matcher, Paper, Suggestion
+from ..matcher import LEAST_LEAD, Matcher, Paper, Suggestion
 from ..papers import require_stored
 from .candidates import Candidate, candidate
 from .parts import Citation, Key
@@ -18,9 +18,6 @@ MOST_OPEN = 5000  # markers in a draft
 MOST_PAPERS = 100  # for each of them
 _SHOWN_CHARACTERS = 200
 LONGEST_KEY = 250  # No longer one is looked up, since it may be past the limit for an id.
-# Where neighbouring markers share their words, a paper must lead the best that none of them has by this z-score. The
-# lead that n equal papers can have over the rest shrinks with the root of n, so it is divided by that.
-_LEAST_LEAD = 1.0
 _KEY_WORD = re.compile(r"[A-Z]{3,}(?![a-z])|[^\W\d_][^\W\dA-Z_]{2,}")
 _FILLERS = re.compile(
     r"(?i)todo|tbd|fix|fixme|x+|add|cite|citation|refs?|reference|key|missing|unknown|need|needed|paper"
@@ -59,6 +56,8 @@ class Marker(NamedTuple):
 
 
 class Source(NamedTuple):
+    """One of a draft's files. `file` is None for the main one, and `line_at` gives an offset's line."""
+
     text: str
     file: str | None
     line_at: Callable[[int], int]
@@ -73,7 +72,7 @@ class _Gap(NamedTuple):
     key: Key
     run: Run
     cited: set[str]  # The keys of its run that are right already.
-    query: str
+    query: str  # This is its context, and any hints from its key.
 
 
 def suggest(
@@ -157,22 +156,30 @@ def _share_out(index: Reader, gaps: list[_Gap], suggestions: list[Suggestion], k
         beside = {paper.id for at, paper in firsts.items() if gaps[at].run is gap.run}
         others = [paper for paper in offers[place] if paper is not first]
         papers = [candidate(index, paper, gap.query, gap.key.spell) for paper in [*filter(None, [first]), *others][:k]]
-        # With no word of its own a marker goes by its paragraph alone. A clear best is weak for being off the subject.
-        if first is None or not papers[0].words or (suggestion.weak and _has_a_clear_best(suggestion)):
-            weak = True
-        elif first is suggestion.papers[0] and not (suggestion.weak and (gap.cited or len(beside) > 1)):
-            weak = suggestion.weak
-        else:  # The matcher has judged its best paper against the second, and a neighbour has one of those.
-            rival = next((paper for paper in others if paper.id not in beside), None)
-            ahead = beside.union(gap.cited).intersection(paper.id for paper in suggestion.papers)
-            lead = math.inf if rival is None else first.score - rival.score
-            weak = len(papers[0].words) < 2 or lead < _LEAST_LEAD / math.sqrt(len(ahead))
-        yield _marker(gap, weak, papers)
+        yield _marker(gap, first is None or _is_weak(gap, suggestion, first, papers[0].words, beside), papers)
+
+
+def _is_weak(gap: _Gap, suggestion: Suggestion, first: Paper, words: list[str], beside: set[str]) -> bool:
+    """Judges a marker's first paper, which shares `words` with its context. `beside` has its run's first papers."""
+    if not words:  # The paper was chosen by the paragraph alone.
+        return True
+    if suggestion.weak and _has_a_clear_best(suggestion):  # The matcher found even the best to be off the subject.
+        return True
+    has_neighbours = bool(gap.cited) or len(beside) > 1
+    if first is suggestion.papers[0] and not (suggestion.weak and has_neighbours):
+        return suggestion.weak
+    # The matcher judged its best paper against the second, but another marker has one of those. So this paper must lead
+    # the best that no neighbour has. The lead that n equal papers can have over the rest shrinks with the root of n.
+    taken = beside | gap.cited
+    rival = next((paper for paper in suggestion.papers if paper.id not in taken), None)
+    lead = math.inf if rival is None else first.score - rival.score
+    ahead = sum(paper.id in taken for paper in suggestion.papers)
+    return len(words) < 2 or lead < LEAST_LEAD / math.sqrt(ahead)
 
 
 def _has_a_clear_best(suggestion: Suggestion) -> bool:
     best, *rest = suggestion.papers
-    return not rest or best.score - rest[0].score >= _LEAST_LEAD
+    return not rest or best.score - rest[0].score >= LEAST_LEAD
 
 
 def _marker(gap: _Gap, weak: bool, papers: list[Candidate]) -> Marker:
