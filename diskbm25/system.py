@@ -186,6 +186,12 @@ def flush(descriptor: int) -> None:
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
 
 
+def will_need(descriptor: int, offset: int, size: int) -> None:
+    """Has the system start to read these bytes into its cache, where it takes such advice."""
+    if hasattr(os, "posix_fadvise"):
+        os.posix_fadvise(descriptor, offset, size, os.POSIX_FADV_WILLNEED)
+
+
 def sync(path: str) -> None:
     """Flushes a file, or a folder's list of names. Windows cannot open a folder, and `replace` is durable there."""
     if WINDOWS and os.path.isdir(path):

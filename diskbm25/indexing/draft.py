@@ -34,7 +34,7 @@ class Draft:
         self._environment = environment
         self._batch = Batch(environment, memory / 4)
         self._next_id = self._base.next_segment
-        self.segments = [EditedSegment(opened.info, self._batch.get, opened) for opened in view.segments]
+        self.segments = [EditedSegment(opened.info, self._batch.store, opened) for opened in view.segments]
         self.settings, self._settled = self._base.settings, self._base.settled
         self._retired: list[EditedSegment] = []
         self.records: dict[bytes, bytes | None] = {}
@@ -74,7 +74,7 @@ class Draft:
 
     def append(self, info: SegmentInfo) -> EditedSegment:
         require_capacity(info.documents + sum(segment.info.documents for segment in self.segments))
-        self.segments.append(EditedSegment(info, self._batch.get))
+        self.segments.append(EditedSegment(info, self._batch.store))
         return self.segments[-1]
 
     def merge_as_needed(self) -> None:
@@ -88,7 +88,7 @@ class Draft:
         for source in sources:
             source.close()  # Every page is then fetched, and its checksum verified, afresh.
         info = self.merged([source.open() for source in sources], *self.totals())
-        self.segments[chosen] = [EditedSegment(info, self._batch.get)]
+        self.segments[chosen] = [EditedSegment(info, self._batch.store)]
         if not all(map(self.is_published, sources)):  # A long write can then reuse their space.
             self._batch.sweep(self._base.segment_ids | {s.info.id for s in self.segments})
 

@@ -9,25 +9,25 @@ from operator import sub
 from .. import tuning
 from ..storage import keys
 from ..storage.manifest import SegmentInfo
-from ..storage.segment import Get, OpenSegment, fetch_tombstones
+from ..storage.segment import OpenSegment, Store, fetch_tombstones
 from .waste import WASTE, Waste, in_steps, read_waste
 
 _DELETE = struct.Struct("<II")  # This is a document, and how many of the segment's were deleted before it.
 
 
 class EditedSegment:
-    def __init__(self, info: SegmentInfo, get: Get, opened: OpenSegment | None = None) -> None:
+    def __init__(self, info: SegmentInfo, store: Store, opened: OpenSegment | None = None) -> None:
         changed: dict[bytes, bytes] = {}
         self.info = info
         self.changed = changed  # These pages are written in the transaction that publishes `info`.
         # This must not refer to `self`, since a cycle would keep pages alive.
-        self._get: Get = lambda key, ahead=0: changed.get(key) or get(key, ahead)
+        self._store = store._replace(get=lambda key: changed.get(key) or store.get(key))
         self._opened = opened
         self._waste: Waste | None = None
 
     def open(self) -> OpenSegment:
         if self._opened is None or self._opened.info != self.info:
-            self._opened = OpenSegment(self.info, self._get, self._opened)
+            self._opened = OpenSegment(self.info, self._store, self._opened)
         return self._opened
 
     def close(self) -> None:
@@ -52,13 +52,13 @@ class EditedSegment:
 
     def _count_waste(self, documents: list[int]) -> None:
         if self.dead_share <= tuning.most_dead:  # Otherwise it is about to be merged away.
-            self._waste = (self._waste or read_waste(self._get, self.open())).plus(self.open(), documents)
+            self._waste = (self._waste or read_waste(self._store.get, self.open())).plus(self.open(), documents)
             self._change(WASTE, 0, self._waste.pack())
 
     def _add_tombstones(self, documents: list[int]) -> None:
         before = self.info
         for number, together in groupby(documents, lambda document: document // 8 // before.page_size):
-            page = bytearray(fetch_tombstones(self._get, before, number)[: before.page_size])
+            page = bytearray(fetch_tombstones(self._store.get, before, number)[: before.page_size])
             for document in together:
                 page[document // 8 % before.page_size] |= 1 << document % 8
             self._change("tombstones", number, bytes(page))

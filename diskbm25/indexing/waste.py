@@ -6,8 +6,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..storage import keys
-from ..storage.manifest import SegmentInfo
-from ..storage.segment import Get, OpenSegment
+from ..storage.manifest import Get, SegmentInfo
+from ..storage.segment import OpenSegment
 
 WASTE = "waste"
 _RECORD = struct.Struct("<QQQ")

@@ -34,7 +34,7 @@ def check(environment: Environment, pin: Pin) -> CheckReport:
     check_pages(environment, pin)
     values = sum(1 for _ in environment.values(pin))  # which verifies their checksums
     with pin.reading():  # A new view trusts nothing that was fetched before.
-        view = View(read_manifest(environment.get, environment.path), environment.get, None)
+        view = View(read_manifest(environment.get, environment.path), environment.store, None)
     _check_manifest(view.manifest)
     postings = 0
     for segment in view.segments:

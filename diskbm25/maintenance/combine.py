@@ -192,7 +192,7 @@ def _live_segments(sources: Sequence[tuple[Environment, Sequence[SegmentInfo]]])
     """Opened afresh, so that every checksum is verified. Replaced documents get tombstones on the heap alone."""
     segments: list[EditedSegment] = []
     for source, infos in sources:
-        own = [EditedSegment(info, source.get) for info in infos]
+        own = [EditedSegment(info, source.store) for info in infos]
         for older, newer in product(segments, own):
             older.delete(older.open().reader().replaced_by(newer.open().reader()))
         segments += own

@@ -41,6 +41,7 @@ class TopK:
 
     def attach(self, query: KernelQuery, view: View, schema: Schema) -> None:
         query.keep_best(self.k, self.offset)
+        query.expects_documents = self.documents
 
     def result(self, view: View, query: KernelQuery) -> Hits:
         return Hits(*query.hits(), stored(view, query) if self.documents else None)

@@ -28,6 +28,7 @@ class Ordered(TopK):
         sort = tuple((schema.column(key.removeprefix("-"), "sort").for_kernel, key[:1] == "-") for key in self.sort)
         group_by = None if self.group_by is None else schema.column(self.group_by, "group_by").for_kernel
         query.keep_best(self.k, self.offset, Ordering(self.offset + self.k, sort, group_by, self._left_out(view)))
+        query.expects_documents = self.documents
 
     def _left_out(self, view: View) -> int:
         if self.without is None or (place := view.finder()(self.without)) is None:

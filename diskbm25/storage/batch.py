@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from typing import Any
 
 from .. import tuning
 from ..errors import CorruptIndex, StorageError
@@ -10,6 +9,7 @@ from ..kernel.base.streams import Sink
 from . import keys
 from .environment import Environment
 from .manifest import Manifest, manifest_values
+from .segment import Store
 
 _SWEPT_A_TRANSACTION = 1024  # pages
 
@@ -23,8 +23,10 @@ class Batch:
         self._pending: dict[bytes, bytes] = {}
         self._pending_bytes = 0
 
-    def get(self, key: bytes, ahead: int = 0) -> Any:
-        return self._pending.get(key) or self._environment.get(key, ahead)
+    @property
+    def store(self) -> Store:
+        """It has the pending pages too."""
+        return Store(lambda key: self._pending.get(key) or self._environment.get(key), self._environment.read_ahead)
 
     def sink(self, segment: int, stream: str, page_size: int) -> Sink:
         def emit(number: int, page: bytes) -> None:

@@ -13,7 +13,7 @@ from .. import system, tuning
 from ..errors import Busy, CorruptIndex, IndexNotFound
 from ..kernel.base.guards import Descriptor, Guard
 from ..kernel.base.streams import file_size
-from . import files, keys
+from . import files
 from .headers import latest_header, read_headers
 from .locks import WRITER_LOCK, try_lock
 from .manifest import not_an_index
@@ -252,20 +252,6 @@ class Connection:
     def get(self, key: bytes) -> Any:
         """The view outlives its transaction, so it is good only while nothing frees the value."""
         return self.begin().get(key)
-
-    def read_ahead(self, key: bytes, count: int) -> None:
-        """Have the system read `count` full pages from `key` on, which were written side by side, in one request.
-
-        It would otherwise fault them in 4 KiB at a time, or, with its own read-ahead, read many times too much.
-        """
-        if count and hasattr(os, "posix_fadvise"):
-            try:
-                start = self.begin().overflow_page(key) * self._page_size
-            except (lmdb.MapResizedError, lmdb.ReadersFullError, lmdb.PanicError):  # a pinned read needs no hint
-                return
-            size = count * keys.FULL_VALUE * 33 // 32  # LMDB's own pages lie among them
-            if 0 < start < self._used:
-                os.posix_fadvise(self._data, start, size if count > 1 else keys.FULL_VALUE, os.POSIX_FADV_WILLNEED)
 
     def scan(self, start: bytes, prefix: bytes, most: int) -> list[bytes]:
         return self.begin().scan(start, prefix, most)

@@ -4,7 +4,7 @@ import os
 import threading
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from threading import get_ident
 from typing import Any
@@ -12,7 +12,7 @@ from typing import Any
 import lmdb
 
 from .. import system
-from ..errors import Busy, Closed, Error, IndexNotFound, ReadOnly, SnapshotExpired
+from ..errors import Busy, Closed, CorruptIndex, Error, IndexNotFound, ReadOnly, SnapshotExpired
 from ..kernel.base.guards import Guard, Locked, attempt, scope, uninterrupted
 from ..schema.settings import Settings
 from . import files, keys
@@ -21,7 +21,7 @@ from .gate import Gate
 from .locks import writer_lock
 from .manifest import Manifest, read_manifest
 from .pins import Pin, Pins
-from .segment import View
+from .segment import Store, View
 
 __all__ = ["CLOSED", "Environment", "Pin", "serving"]
 
@@ -87,7 +87,7 @@ class Environment:
         if view is None or number != inside[thread].id():
             connection.measure()
             self._seen = manifest = read_manifest(self.get, self.path, self._seen)
-            view = View(manifest, self.get, view)
+            view = View(manifest, self.store, view)
             self._latest = inside[thread].id(), view
         return view
 
@@ -100,19 +100,29 @@ class Environment:
         with self.connected() as connection:
             return connection.file_bytes()
 
-    def get(self, key: bytes, ahead: int = 0) -> Any:
+    @property
+    def store(self) -> Store:
+        return Store(self.get, self.read_ahead)
+
+    def get(self, key: bytes) -> Any:
         """Gets a value within this thread's read. A writer needs no read, since only it could free the value."""
         if get_ident() not in self.gate.inside:
             with self.connected() as connection:
-                connection.read_ahead(key, ahead)
                 return connection.get(key)
         try:
-            self._connect().read_ahead(key, ahead)
             return self.gate.inside[get_ident()].get(key)
         except Error:
             raise
         except (lmdb.Error, OSError) as error:
             raise files.translate(error, self.path) from error
+
+    def read_ahead(self, key: bytes, count: int) -> None:
+        """Has the disk start on values that `get` will want. It is only a hint, so any fault is left for `get`."""
+        with suppress(lmdb.Error, OSError, CorruptIndex):
+            if get_ident() in self.gate.inside:
+                return self.gate.inside[get_ident()].read_ahead(key, count)
+            with self.connected() as connection:
+                connection.begin().read_ahead(key, count)
 
     def start(self, pin: Pin) -> None:
         """Has a new pin keep the latest commit. The caller must see that it ends."""

@@ -11,7 +11,7 @@ from ..schema.filters import TYPES
 from ..schema.settings import RULES, Settings, from_record, to_record
 from . import keys
 
-Get = Callable[[bytes], Any]  # It gives a key's sealed value in one transaction, or None.
+Get = Callable[[bytes], Any]  # It gives a key's sealed value, or None.
 
 # What a manifest may require of its readers. A later release adds to this when it need not change the whole format.
 FEATURES: frozenset[str] = frozenset(["positions"])

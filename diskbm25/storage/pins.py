@@ -44,6 +44,9 @@ class _Shared:
         with Locked(self._turn):
             return self._transaction.get(key)
 
+    def read_ahead(self, key: bytes, count: int) -> None:
+        self._transaction.read_ahead(key, count)  # It asks nothing of LMDB, so it needs no turn.
+
     def scan(self, start: bytes, prefix: bytes, most: int) -> list[bytes]:
         with Locked(self._turn):
             return self._transaction.scan(start, prefix, most)

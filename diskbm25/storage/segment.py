@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, Protocol
+from typing import NamedTuple
 
 from ..kernel.base.streams import Stream
 from ..kernel.segments.predicate import Predicate
@@ -10,27 +10,29 @@ from ..kernel.segments.reader import SegmentReader
 from ..kernel.segments.segment import Segment
 from . import keys
 from .documents import DocumentReader, open_documents
-from .manifest import Manifest, SegmentInfo
+from .manifest import Get, Manifest, SegmentInfo
 
 _SCAN = 4096  # documents a step
 
 
-class Get(Protocol):
-    def __call__(self, key: bytes, ahead: int = 0, /) -> Any:
-        """A sealed value or None. `ahead` full pages, from this one on, are worth reading from disk at once."""
+class Store(NamedTuple):
+    """Where segments' pages come from."""
+
+    get: Get
+    read_ahead: Callable[[bytes, int], object]  # It has the disk start on so many values, from a key on.
 
 
 def tombstone_size(documents: int) -> int:
     return (documents + 63) // 64 * 8
 
 
-def fetch_page(get: Get, info: SegmentInfo, stream: str, number: int, ahead: int) -> bytes | memoryview:
+def fetch_page(get: Get, info: SegmentInfo, stream: str, number: int) -> bytes | memoryview:
     """Only a full page is long enough for the kernel to borrow, and LMDB never moves a value so large."""
     key = keys.page_key(info.id, stream, number)
-    return keys.unseal(key, get(key, ahead if info.page_size == keys.FULL_PAGE else 0))
+    return keys.unseal(key, get(key))
 
 
-def fetch_tombstones(get: Get, info: SegmentInfo, number: int, _ahead: int = 0) -> bytes | memoryview:
+def fetch_tombstones(get: Get, info: SegmentInfo, number: int) -> bytes | memoryview:
     """A page with no dead document is not stored."""
     key = keys.page_key(info.id, "tombstones", number)
     value = get(key) if info.dead else None
@@ -43,14 +45,18 @@ def fetch_tombstones(get: Get, info: SegmentInfo, number: int, _ahead: int = 0) 
 class OpenSegment:
     """A segment as of one commit. It keeps what an `earlier` commit's has fetched of the unchanging streams."""
 
-    def __init__(self, info: SegmentInfo, get: Get, earlier: "OpenSegment | None" = None) -> None:
+    def __init__(self, info: SegmentInfo, store: Store, earlier: "OpenSegment | None" = None) -> None:
         def stream(name: str, size: int) -> Stream:
-            return Stream(size, info.page_size, partial(fetch_page, get, info, name))
+            def read_ahead(number: int, count: int) -> None:
+                store.read_ahead(keys.page_key(info.id, name, number), count)
+
+            fetch = partial(fetch_page, store.get, info, name)
+            return Stream(size, info.page_size, fetch, read_ahead if size >= info.page_size == keys.FULL_PAGE else None)
 
         streams = dict(earlier.kernel.streams) if earlier else {n: stream(n, s) for n, s in info.streams.items()}
         streams["recent"] = stream("recent", 8 * info.recent)
         streams["tombstones"] = Stream(
-            tombstone_size(info.documents), info.page_size, partial(fetch_tombstones, get, info)
+            tombstone_size(info.documents), info.page_size, partial(fetch_tombstones, store.get, info)
         )
         self.info = info
         self.kernel: Segment = Segment(info, streams, earlier.kernel.dead_counts if earlier else None)
@@ -74,12 +80,12 @@ class OpenSegment:
 class View:
     """One commit's segments and statistics."""
 
-    def __init__(self, manifest: Manifest, get: Get, earlier: "View | None") -> None:
+    def __init__(self, manifest: Manifest, store: Store, earlier: "View | None") -> None:
         known = {segment.info.id: segment for segment in earlier.segments} if earlier else {}
 
         def opened(info: SegmentInfo) -> OpenSegment:
             segment = known.get(info.id)
-            return segment if segment and segment.info == info else OpenSegment(info, get, segment)
+            return segment if segment and segment.info == info else OpenSegment(info, store, segment)
 
         self.manifest, self.settings = manifest, manifest.settings
         self.segments: tuple[OpenSegment, ...] = tuple(map(opened, manifest.segments))

@@ -37,11 +37,13 @@ class Transaction:
         finally:
             del self
 
-    def overflow_page(self, key: bytes) -> int:
-        """Where a large value starts, or 0."""
+    def read_ahead(self, key: bytes, count: int) -> None:
+        """Has the system start to read `count` values from `key` on.
+
+        It would otherwise fault them in 4 KiB at a time, or, with its own read-ahead, read many times too much.
+        """
         try:
-            entry = self.tree.find(key)
-            return entry.place if entry and isinstance(entry.place, int) else 0
+            self.tree.read_ahead(key, count)
         finally:
             del self
 

@@ -7,17 +7,18 @@ seems absent. So each page is checked here before LMDB is asked to follow it.
 import struct
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from ..errors import CorruptIndex
 from ..kernel.base.nodes import Nodes
-from ..system import read_at
+from ..system import read_at, will_need
 from .headers import HEADER_PAGES, NO_PAGE, Header, Shape
 
 _OVERFLOW_HEAD = struct.Struct("=Q2xHI")
 _IS_OVERFLOW = 4
 _DEEPEST = 32  # as in LMDB's cursors
-_CACHED_BYTES = 1 << 20
+_CACHED_BYTES = 2 << 20
 
 
 class Entry(NamedTuple):
@@ -80,6 +81,14 @@ class Tree:
         offset = entry.place * self.header.page_size + _OVERFLOW_HEAD.size + start
         return self._read(min(most, entry.size - start), offset)
 
+    def read_ahead(self, start: bytes, count: int) -> None:
+        """Asks for the values of `count` entries from `start` on, with one request for those that lie side by side."""
+        runs: list[range] = []
+        for span in filter(None, map(self.span, islice(self.entries(start), count))):
+            runs.append(range(runs.pop().start, span.stop) if runs and runs[-1].stop == span.start else span)
+        for run in runs:
+            will_need(self.descriptor, run.start * self.header.page_size, len(run) * self.header.page_size)
+
     def span(self, entry: Entry) -> range:
         """The overflow pages that LMDB reads for this entry."""
         if isinstance(entry.place, bytes):
@@ -138,7 +147,8 @@ class Tree:
             except CorruptIndex as error:
                 raise self.damage(place.page, error.args[0]) from None
             if len(self._cache) * size >= _CACHED_BYTES:
-                self._cache.clear()
+                branches = {place: nodes for place, nodes in self._cache.copy().items() if place.height}
+                self._cache = branches if 2 * len(branches) < len(self._cache) else {}  # Every search needs these.
             self._cache[place] = nodes
         return nodes
 

@@ -11,7 +11,7 @@ STREAMS = ("postings", "skips", "tombstones", "recent", *INDEXED, *(f"{name}.ind
 
 
 def stream_of(data):
-    return Stream(len(data), PAGE, lambda number, _: data[number * PAGE :][:PAGE])
+    return Stream(len(data), PAGE, lambda number: data[number * PAGE :][:PAGE])
 
 
 def segment_of(documents, contents):

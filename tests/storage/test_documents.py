@@ -53,7 +53,7 @@ def stored(added, layout=FrameWriter):
 
 def opened(streams):
     def stream(data):
-        return Stream(len(data), PAGE, lambda number, _: data[number * PAGE : (number + 1) * PAGE])
+        return Stream(len(data), PAGE, lambda number: data[number * PAGE : (number + 1) * PAGE])
 
     return documents.open_documents({name: stream(data) for name, data in streams.items()})
 

@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
+from .bits cimport prefetch
 from .buffers cimport Buffer, corrupt
 
 cdef extern from "../base/bits.h" nogil:
@@ -11,13 +12,14 @@ cdef struct Pages:
     uint64_t size
     uint32_t page_size
     const uint8_t** table  # NULL where a page has not been fetched
+    uint8_t* asked  # for each page, whether the disk has been asked for it
     void* stream
 
 
 @cython.final
 cdef class Stream:
     cdef Pages pages
-    cdef object fetch
+    cdef object fetch, read_ahead
     cdef list copies
 
 
@@ -33,6 +35,7 @@ cdef class Sink:
 
 
 cdef const uint8_t* fetch_page(Pages* pages, uint64_t number) except NULL nogil
+cdef int ask_for(Pages* pages, uint64_t first, uint64_t end) except -1 nogil
 cdef const uint8_t* stitch(Pages* pages, uint64_t offset, size_t size, Buffer* spill) except NULL nogil
 
 
@@ -44,6 +47,22 @@ cdef inline const uint8_t* page(Pages* pages, uint64_t number) except NULL nogil
 cdef inline uint64_t page_number(Pages* pages, uint64_t offset) noexcept nogil:
     """Dividing by a constant is a multiplication."""
     return offset // 16320 if pages.page_size == 16320 else offset // pages.page_size
+
+
+cdef inline bint expect(Pages* pages, uint64_t offset, uint64_t size) except -1 nogil:
+    """Starts to bring some bytes nearer, from memory or from the disk, so that several waits can overlap.
+
+    Returns whether the page on which they start has been fetched.
+    """
+    cdef uint64_t number = page_number(pages, offset)
+    if offset >= pages.size:
+        return False
+    cdef const uint8_t* found = page_at(&pages.table[number])
+    if found != NULL:
+        prefetch(found + (offset - number * pages.page_size))
+    elif not pages.asked[number]:
+        ask_for(pages, number, page_number(pages, offset + size - 1) + 1)
+    return found != NULL
 
 
 cdef inline const uint8_t* cell(Pages* pages, uint64_t index, size_t width) except NULL nogil:

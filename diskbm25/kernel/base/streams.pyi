@@ -1,7 +1,13 @@
 from collections.abc import Callable
 
 class Stream:
-    def __init__(self, size: int, page_size: int, fetch: Callable[[int, int], bytes | memoryview]) -> None: ...
+    def __init__(
+        self,
+        size: int,
+        page_size: int,
+        fetch: Callable[[int], bytes | memoryview],
+        read_ahead: Callable[[int, int], object] | None = None,
+    ) -> None: ...
     def __len__(self) -> int: ...
     def read(self, offset: int, size: int) -> bytes: ...
 

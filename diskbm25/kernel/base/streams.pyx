@@ -5,7 +5,7 @@ cimport cython
 from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
-from libc.string cimport memmove
+from libc.string cimport memmove, memset
 
 from .buffers cimport SLACK, Buffer, append, corrupt, reserve
 
@@ -20,24 +20,26 @@ cdef enum:
 
 @cython.final
 cdef class Stream:
-    """Reads an immutable stream, calling `fetch(number, ahead)` once for each page that is needed.
+    """Reads an immutable stream, calling `fetch(number)` once for each page that is needed.
 
-    A memoryview with SLACK bytes to spare is borrowed, and must stay valid whenever the stream is
-    read. Anything else is copied. `ahead` is how many whole pages, from this one, to read from disk now.
+    A memoryview with SLACK bytes to spare is borrowed, and must stay valid whenever the stream is read. Anything else
+    is copied. `read_ahead(number, count)` is told of pages before they are fetched, and must not wait for them.
     """
 
-    def __cinit__(self, uint64_t size, uint32_t page_size, fetch):
+    def __cinit__(self, uint64_t size, uint32_t page_size, fetch, read_ahead=None):
         if page_size == 0 or page_size % 16:
             corrupt("a page size is impossible")
-        self.pages = Pages(size, page_size, NULL, <void*>self)
+        self.pages = Pages(size, page_size, NULL, NULL, <void*>self)
         self.pages.table = <const uint8_t**>calloc(size // page_size + 1, sizeof(void*))
-        if self.pages.table == NULL:
+        self.pages.asked = <uint8_t*>calloc(size // page_size + 1, 1)
+        if self.pages.table == NULL or self.pages.asked == NULL:
             raise MemoryError
-        self.fetch = fetch
+        self.fetch, self.read_ahead = fetch, read_ahead
         self.copies = []
 
     def __dealloc__(self):
         free(self.pages.table)
+        free(self.pages.asked)
 
     def __len__(self):
         return self.pages.size
@@ -52,14 +54,27 @@ cdef class Stream:
 
 cdef const uint8_t* fetch_page(Pages* pages, uint64_t number) except NULL nogil:
     with gil:
+        ask_for(pages, number, number + pages_to_read(pages, number))
         set_page(&pages.table[number], borrow_or_copy(<Stream>pages.stream, number))
     return pages.table[number]
 
 
+cdef int ask_for(Pages* pages, uint64_t first, uint64_t end) except -1 nogil:
+    """Has the disk start on these pages, less any at the front that it has been asked for."""
+    end = min(end, page_number(pages, pages.size) + 1)
+    with gil:
+        while first < end and pages.asked[first]:
+            first += 1
+        if first < end:
+            memset(pages.asked + first, True, end - first)
+            if (<Stream>pages.stream).read_ahead is not None:
+                (<Stream>pages.stream).read_ahead(first, end - first)
+    return 0
+
+
 cdef const uint8_t* borrow_or_copy(Stream stream, uint64_t number) except NULL:
     cdef size_t size = min(stream.pages.page_size, stream.pages.size - number * stream.pages.page_size)
-    cdef uint64_t whole_pages = stream.pages.size // stream.pages.page_size
-    fetched = stream.fetch(number, min(pages_to_read(&stream.pages, number), whole_pages - number))
+    fetched = stream.fetch(number)
     if <size_t>len(fetched) < size:
         corrupt("a page is cut short")
     if type(fetched) is not memoryview or <size_t>len(fetched) < size + SLACK:
@@ -83,10 +98,10 @@ cdef uint64_t pages_to_read(Pages* pages, uint64_t number) noexcept:
     while run < min(number, <uint64_t>LONG_RUN) and pages.table[number - run - 1] != NULL:
         run += 1
     if run == LONG_RUN:
-        return 2 * LONG_RUN if number % LONG_RUN == 0 else 0
+        return 2 * LONG_RUN if number % LONG_RUN == 0 else 1
     if run == 0 and pages.size <= SMALL_STREAM * pages.page_size:  # much of it will be wanted before long
         return LONG_RUN // 2
-    return 0 if run & (run - 1) else 1 + 4 * run
+    return 1 if run & (run - 1) else 1 + 4 * run
 
 
 cdef const uint8_t* stitch(Pages* pages, uint64_t offset, size_t size, Buffer* spill) except NULL nogil:

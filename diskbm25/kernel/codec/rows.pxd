@@ -2,8 +2,8 @@ cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
 from ..base.bits cimport prefetch
-from ..base.buffers cimport Buffer, Slice, corrupt, load64
-from ..base.streams cimport Pages, Sink, cell, page, page_number
+from ..base.buffers cimport Buffer, Slice, load64
+from ..base.streams cimport Pages, Sink, cell, expect, page, page_number
 from .blocks cimport packed_at, packed_size
 
 cdef enum:
@@ -27,23 +27,30 @@ cdef class RowWriter:
 cdef int read_row(Rows* rows, uint32_t number, Slice* row, Buffer* spill) except -1 nogil
 
 
-# Many rows are found in two passes, each of which asks for what the next will read, so that their cache misses overlap.
+# Many rows are found in passes. Each asks for what the next will read, so that waits for memory or the disk overlap.
+
+cdef inline int expect_group(Rows* rows, uint32_t number) except -1 nogil:
+    """The first pass, which rows that lie close together can do without."""
+    expect(rows.index, number // GROUP * 8, 8)
+    return 0
+
 
 cdef inline int find_group(Rows* rows, uint32_t number, Slice* found) except -1 nogil:
-    """The first pass. Sets `found` to the bytes from the start of a row's group to the end of that page."""
+    """The second pass. Sets `found` to the bytes from a row's group to its page's end, or to NULL if not at hand."""
     cdef Pages* data = rows.data
     cdef uint64_t offset = load64(cell(rows.index, number // GROUP, 8)), at = page_number(data, offset)
-    if offset >= data.size:
-        corrupt("a group of rows lies outside its stream")
-    found.data = page(data, at) + (offset - at * data.page_size)
-    found.size = min((at + 1) * data.page_size, data.size) - offset
-    prefetch(found.data)
-    prefetch(found.data + 64)  # Short rows end within the next cache line.
+    found.data = NULL
+    if expect(data, offset, 1):
+        found.data = page(data, at) + (offset - at * data.page_size)
+        found.size = min((at + 1) * data.page_size, data.size) - offset
+        prefetch(found.data + 64)  # Short rows end within the next cache line.
     return 0
 
 
 cdef inline void find_in_group(uint32_t number, Slice* found) noexcept nogil:
-    """The second pass. Narrows `found` to the row, or to NULL if it leaves the page and so needs `read_row`."""
+    """The third pass. Narrows `found` to the row, or to NULL if it is not all at hand and so needs `read_row`."""
+    if found.data == NULL:
+        return
     cdef uint32_t at = number % GROUP, bits = found.data[0] & 31
     cdef uint32_t head = 1 + packed_size(bits, GROUP), start = 1, end = 0
     if head <= found.size:

@@ -121,6 +121,7 @@ cdef class Searcher:
         if only_counts(query) and query.term_count == 1 and not query.counted:
             query.matches = query.live[0]
             return 0
+        query.expect_lists()
         query.weigh()
         self.make_room(query)
         cdef double guess = self.starting_threshold(query)

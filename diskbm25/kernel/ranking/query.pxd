@@ -64,8 +64,10 @@ cdef class Query:
     cdef size_t offset
     cdef readonly uint64_t matches
     cdef Buffer ids
+    cdef public bint expects_documents  # The caller will read the hits' stored documents.
 
     cdef int look_up(self, TermCursor* term, Cursor* cursor) except -1 nogil
+    cdef int expect_lists(self) except -1 nogil
     cdef void weigh(self) noexcept nogil
     cdef bint weigh_phrase(self) noexcept nogil
     cdef int read_ids(self, Buffer* spill) except -1 nogil

@@ -11,6 +11,7 @@ class Query:
     collector: Any
     matches: int
     constant: float
+    expects_documents: bool
     def __init__(
         self,
         segments: tuple[Segment, ...],

@@ -9,19 +9,19 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memset, strlen
 
-from ..base.bits cimport prefetch
-from ..base.buffers cimport Buffer, Slice, append_short, extend, slice_of
-from ..base.streams cimport cell
+from ..base.buffers cimport Buffer, Slice, append_short, extend, load64, slice_of
+from ..base.streams cimport cell, expect
 from ..codec.lexicon cimport Entry, TermCursor, find_term, free_terms
-from ..codec.postings cimport Cursor
-from ..codec.rows cimport GROUP, Rows, find_group, find_in_group, read_row
+from ..codec.postings cimport Cursor, Lists, Skip
+from ..codec.rows cimport expect_group, find_group, find_in_group, read_row
 from ..segments.predicate cimport Predicate
-from ..segments.segment cimport Segment
+from ..segments.segment cimport Segment, SegmentView
 from .topk cimport PRESENT, TopK, document_of, score_of
 from .tree cimport Alternative, Tree
 
 cdef enum:
-    AT_ONCE = 64  # So many hits' ids are fetched together, so that their cache misses overlap.
+    AT_ONCE = 64  # So many hits' ids are fetched together, so that their waits overlap.
+    EXPECTED_BYTES = 64 << 10  # So much of a list is asked for at first. Reading it through asks for more.
 
 
 cdef class Collector:
@@ -143,6 +143,21 @@ cdef class Query:
                         self.live[j] += (<Segment>scope.owner).live_postings(&term.entry, cursor)
         return 0
 
+    cdef int expect_lists(self) except -1 nogil:
+        """Asks for the start of every list in every segment, so that the disk reads them side by side."""
+        cdef uint32_t i, j
+        cdef Lists* lists
+        cdef Entry* entry
+        for i in range(self.scope_count):
+            lists = &self.scopes[i].segment.lists
+            for j in range(self.term_count):
+                entry = &self.scopes[i].entries[j]
+                if entry.count > lists.block:
+                    expect(lists.skips, entry.skip * sizeof(Skip), 1)
+                if entry.size:
+                    expect(lists.postings, entry.offset, min(entry.size, <uint64_t>EXPECTED_BYTES))
+        return 0
+
     cdef void weigh(self) noexcept nogil:
         """Multiplies each weight by its idf. From here on, a posting scores weight * f / (f + a + b * length)."""
         cdef Variant* v = &self.variant
@@ -168,20 +183,22 @@ cdef class Query:
     cdef int read_ids(self, Buffer* spill) except -1 nogil:
         """The hits are far apart, so a batch's rows are all asked for before any is read."""
         cdef Slice rows[AT_ONCE]
-        cdef Rows* tables[AT_ONCE]
+        cdef SegmentView* segments[AT_ONCE]
         cdef uint32_t numbers[AT_ONCE]
         cdef size_t i, count, rank = self.offset
         while count := min(self.matches - min(rank, self.matches), <size_t>AT_ONCE):
             for i in range(count):
-                tables[i] = &place_of(self, rank + i, &numbers[i]).segment.ids
-                prefetch(cell(tables[i].index, numbers[i] // GROUP, 8))
+                segments[i] = place_of(self, rank + i, &numbers[i]).segment
+                expect_group(&segments[i].ids, numbers[i])
+            if self.expects_documents:
+                expect_documents(segments, numbers, count)
             for i in range(count):
-                find_group(tables[i], numbers[i], &rows[i])
+                find_group(&segments[i].ids, numbers[i], &rows[i])
             for i in range(count):
                 find_in_group(numbers[i], &rows[i])
             for i in range(count):
                 if rows[i].data == NULL:
-                    read_row(tables[i], numbers[i], &rows[i], spill)
+                    read_row(&segments[i].ids, numbers[i], &rows[i], spill)
                 append_short(&self.ids, rows[i])
                 extend(&self.ids, 1)[0] = 0
             rank += count
@@ -238,6 +255,18 @@ def unpack_scores(bytes packed not None):
         memcpy(&score, at + 8 * i, 8)
         scores.append(score)
     return scores
+
+
+cdef int expect_documents(SegmentView** segments, const uint32_t* numbers, size_t count) except -1 nogil:
+    """Asks for where some stored documents are, and then for the documents."""
+    cdef size_t i
+    for i in range(count):
+        if segments[i].frames != NULL:
+            expect(segments[i].frame_offsets, <uint64_t>numbers[i] * 8, 16)
+    for i in range(count):
+        if segments[i].frames != NULL:
+            expect(segments[i].frames, load64(cell(segments[i].frame_offsets, numbers[i], 8)), 1)
+    return 0
 
 
 cdef inline double idf(Variant* v, double documents, double n) noexcept nogil:

@@ -22,6 +22,8 @@ cdef struct SegmentView:
     # `numbers` leads from an id to its document, and `ids` leads back.
     Lexicon terms, numbers
     Rows ids, filters
+    Pages* frames  # the stored documents; NULL if there are none, or in format 1
+    Pages* frame_offsets
     Pages* lengths
     Pages* short_lengths  # a byte each, at most LONG; or NULL
     Pages* field_lengths  # NULL unless it has positions and several fields

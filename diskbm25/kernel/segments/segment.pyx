@@ -63,6 +63,8 @@ cdef class Segment:
         parts.numbers = Lexicon(pages(streams, "numbers"), pages(streams, "numbers.index"), block, False)
         parts.ids = Rows(pages(streams, "ids"), pages(streams, "ids.index"))
         parts.filters = Rows(pages(streams, "filters"), pages(streams, "filters.index"))
+        if "dictionaries" in streams:
+            parts.frames, parts.frame_offsets = pages(streams, "documents"), pages(streams, "documents.index")
         for name in streams.keys() & SKETCHES:
             parts.sketches[<uint32_t>SKETCHES[name]] = pages(streams, name)
         parts.lengths = pages(streams, "lengths")
