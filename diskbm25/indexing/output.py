@@ -84,9 +84,8 @@ class SegmentOutput:
         kinds = zip(SKETCHES, self._settings.filters.values(), strict=False)
         sinks = {name: self._sink(name) for name, kind in kinds if kind is not ANY}
         if sinks:
-            write_sketches(
-                OpenSegment(info, self._batch.store).reader(), {SKETCHES[name]: sinks[name] for name in sinks}
-            )
+            reader = OpenSegment(info, self._batch.store).reader()
+            write_sketches(reader, {SKETCHES[name]: sinks[name] for name in sinks})
         return {name: sink.close() for name, sink in sinks.items()}
 
     def _sink(self, stream: str) -> Sink:

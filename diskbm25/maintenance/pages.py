@@ -75,7 +75,7 @@ def _walk(tree: Tree, pin: Pin, claims: _Claims, overflow_of: Callable[[Entry], 
             found["leaf_pages" if nodes.is_leaf else "branch_pages"] += 1
             for position in range(len(nodes) if nodes.is_leaf else 0):
                 entry = tree.entry(nodes, position)
-                if entry.flags != isinstance(entry.place, int):  # the only flag that we cause is 1, for overflow
+                if entry.flags != isinstance(entry.value, int):  # the only flag that we cause is 1, for overflow
                     raise tree.damage(number, "has a node of an unknown kind")
                 claims.add(overflow := overflow_of(entry), tree)
                 found["entries"] += 1

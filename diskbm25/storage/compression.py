@@ -42,10 +42,10 @@ class FrameWriter:
         """
         if not isinstance(source, FrameReader):
             return self._compress_again(source, live)
-        bereft = set(map(source.span_of, dead))
+        with_dead = set(map(source.span_of, dead))
         for span, numbers in groupby(live, source.span_of):
             dictionary = source.dictionary(span)
-            if source.span_bytes(span) < _LEAST_COPIED_BYTES or (dictionary and span in bereft):
+            if source.span_bytes(span) < _LEAST_COPIED_BYTES or (dictionary and span in with_dead):
                 self._compress_again(source, numbers)
             else:
                 self.flush()
@@ -95,6 +95,7 @@ def _best_dictionary(batch: list[bytes], current: bytes) -> bytes:
         trained = zstandard.train_dictionary(_DICTIONARY_BYTES, [*pieces[::step]], k=200, d=8, f=16, steps=1, level=1)
     except zstandard.ZstdError:  # It found nothing to pick.
         return current
+    # The trial is of pieces that the sample lacks, a fifth as many, and its sizes are scaled up to the whole batch.
     fresh, trial = trained.as_bytes(), pieces[step // 2 :: 5 * step]
     before, after = (5 * step * sum(map(len, map(_compressor(each), trial))) for each in (current, fresh))
     return fresh if after + len(fresh) < before * (1 - _LEAST_GAIN) else current

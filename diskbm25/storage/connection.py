@@ -16,7 +16,7 @@ from ..kernel.base.streams import file_size
 from . import files
 from .headers import latest_header, read_headers
 from .locks import WRITER_LOCK, try_lock
-from .manifest import not_an_index
+from .manifest import Manifest, not_an_index
 from .transaction import Transaction
 from .tree import Tree
 
@@ -33,6 +33,11 @@ class Connection:
     A traceback would otherwise hold a reader slot, or LMDB's write lock, for as long as it lived.
     """
 
+    # `open` sets these.
+    writable: bool
+    identity: tuple[int, int] | None
+    manifest: Manifest
+
     def __init__(self, path: str) -> None:
         """Opens nothing, so that its maker can be ready to `close` it before it has anything to lose."""
         self.place_at(path)
@@ -40,17 +45,22 @@ class Connection:
         self._data_file: Descriptor | None = None
         self._lmdb: Any = None
         self._semaphores: Semaphores | None = None
-        self._must_trim = False
+        self._data = -1  # the data file's descriptor
+        self._must_trim = False  # Where a map lengthens its file, a writer cuts the excess off as it closes.
+        self._cramped = False  # The system gave less address space than was asked for.
         self._page_size = self._map_size = 0
         self._tree: Tree | None = None  # of the last transaction that was begun
         self._used, self._folder_synced = _META_BYTES, False
 
     def open(self, extra: int = 0, *, peeking: bool = False) -> None:
-        """Maps room for `extra` bytes more. A peek takes no lock, and leaves the folder as it was."""
+        """Maps the file, with room for `extra` bytes more.
+
+        A folder with no lock files may be another program's, so it is first opened `peeking`, which creates none.
+        """
         path, lock = self._path, os.path.join(self._path, files.LMDB_LOCK)
         files.require_index(path)
         if not peeking and not (os.path.exists(lock) and os.path.exists(os.path.join(path, WRITER_LOCK))):
-            peek = Connection(path)  # The folder may be a stranger's.
+            peek = Connection(path)
             with Guard(peek.close):
                 peek.open(peeking=True)
         locking = not peeking and system.may_write(lock if os.path.exists(lock) else system.lockable(path, self._file))
@@ -98,7 +108,7 @@ class Connection:
         raise OSError(errno.ENOMEM, "there is not enough address space to map it (see `ulimit -v`)")
 
     def _map_sizes(self, extra: int) -> Iterator[int]:
-        """To try in turn. Address space is free, unless a limit means that the heap must share it."""
+        """Gives sizes to try, the largest first. Address space is free, unless it has a limit and the heap needs it."""
         length = file_size(self._data)
         if not system.FILE_SPANS_MAP:
             needed = length + extra
@@ -155,7 +165,7 @@ class Connection:
         self.require_whole()
         if self._semaphores:
             self._semaphores.free_writers(latest_header(self._data).transaction)
-        with suppress(lmdb.MapResizedError):  # which comes after the mending
+        with suppress(lmdb.MapResizedError):  # LMDB has repaired its lock by the time that it raises this.
             self._lmdb.begin(write=True)
 
     # The file
@@ -171,7 +181,7 @@ class Connection:
             raise gone(self._path)
 
     def require_whole(self) -> None:
-        """Reading past a mapped file's end is a signal, not an error, so this comes before any read."""
+        """Reading past a mapped file's end kills the process with SIGBUS, so this comes before any read."""
         if file_size(self._data) < self._used:
             raise CorruptIndex(f"{self._file} is truncated to {file_size(self._data):,} bytes")
 
@@ -245,7 +255,7 @@ class Connection:
             return self._lmdb.begin(buffers=True)
 
     def latest_tree(self) -> Tree:
-        """With nothing cached. The caller must hold a transaction while it reads."""
+        """Gives the tree with none of its pages cached. The caller must hold a transaction while it reads."""
         header = latest_header(self._data)
         return Tree(self._data, header, header.main)
 
@@ -264,7 +274,7 @@ class Connection:
             system.sync(self._path)
             self._folder_synced = True
         # LMDB may count pages at the file's end that it never wrote. Keeping the file longer than it
-        # needs is what lets a shorter one be known for truncated.
+        # needs is what lets a shorter one be known for truncated. The extra quarter is for the tree's own pages.
         self._lengthen(self.measure() + payload_bytes(values) * 5 // 4 + _SPARE_BYTES)
         held: list[Any] = []
         with Guard(held.clear):  # Dropping it rolls it back, where abort() would starve while other threads read.

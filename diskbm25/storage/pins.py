@@ -27,7 +27,7 @@ _Result = TypeVar("_Result")
 
 
 def outlasting_growth(call: Callable[[], _Result]) -> _Result:
-    """Makes a call again if the pin that it took has expired. The map grows eightfold, so this is rare and ends."""
+    """Makes a call again if the pin that it took has expired. The map grows severalfold, so this soon ends."""
     while True:
         with suppress(SnapshotExpired):
             return call()

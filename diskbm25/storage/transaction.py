@@ -26,7 +26,7 @@ class Transaction:
             entry = _find(self.tree, key)
             if entry is None:
                 return _require_sound_neighbours(self.tree, key)
-            return entry.place if isinstance(entry.place, bytes) else self._lmdb.get(key)
+            return entry.value if isinstance(entry.value, bytes) else self._lmdb.get(key)
         finally:
             del self
 

@@ -25,39 +25,47 @@ class Entry(NamedTuple):
     key: bytes
     flags: int
     size: int
-    place: bytes | int  # the value itself, or the number of its first overflow page
+    value: bytes | int  # A large value is not in the leaf, and this is then the number of its first overflow page.
 
 
 class Place(NamedTuple):
     """What the pages above say of a page: its number, its height over the leaves, and the range of its keys."""
 
-    page: int
+    number: int
     height: int
     low: bytes | None
     high: bytes | None
 
 
+class Page(NamedTuple):
+    """A branch or a leaf that has been checked."""
+
+    place: Place
+    nodes: Nodes
+
+
 class Tree:
     """Its pages stay put only while an LMDB transaction that is no newer than `header` is open."""
 
-    numeric = False
+    # The free list is a subclass, and differs in these.
+    numeric = False  # whether the keys are numbers
     name = "tree"
     first_key = b""
 
     def __init__(self, descriptor: int, header: Header, shape: Shape) -> None:
         self.descriptor, self.header, self.shape = descriptor, header, shape
-        self._root = Place(shape.root, shape.depth - 1, None, None)
         self._is_empty = (shape.root, shape.depth) == (NO_PAGE, 0)
-        self._cache: dict[Place, Nodes] = {}
+        self._top: Page | None = None
+        self._children: dict[tuple[Place, int], Page] = {}  # by their parents' places, and their positions there
 
     # Entries
 
     def find(self, key: bytes) -> Entry | None:
         if self._is_empty:
             return None
-        place = self._root
-        while not (nodes := self._nodes(place)).is_leaf:
-            place = _child(place, nodes, nodes.position(key))
+        page = self._root()
+        while not (nodes := page.nodes).is_leaf:
+            page = self._child(page, nodes.position(key))
         position = nodes.position(key)
         return self.entry(nodes, position) if position < len(nodes) and nodes.key(position) == key else None
 
@@ -71,86 +79,103 @@ class Tree:
 
     def entry(self, leaf: Nodes, position: int) -> Entry:
         entry = Entry(*leaf.entry(position))
-        self.span(entry)
+        self.span(entry)  # This refuses a value that reaches outside the file.
         return entry
 
     def read(self, entry: Entry, start: int = 0, most: int = 1 << 32) -> bytes:
         """A copy of its value, or of a part of it."""
-        if isinstance(entry.place, bytes):
-            return entry.place[start : start + most]
-        offset = entry.place * self.header.page_size + _OVERFLOW_HEAD.size + start
+        if isinstance(entry.value, bytes):
+            return entry.value[start : start + most]
+        offset = entry.value * self.header.page_size + _OVERFLOW_HEAD.size + start
         return self._read(min(most, entry.size - start), offset)
 
     def read_ahead(self, start: bytes, count: int) -> None:
         """Asks for the values of `count` entries from `start` on, with one request for those that lie side by side."""
         runs: list[range] = []
-        for span in filter(None, map(self.span, islice(self.entries(start), count))):
+        entries = filter(None, [self.find(start)]) if count == 1 else islice(self.entries(start), count)
+        for span in filter(None, map(self.span, entries)):
             runs.append(range(runs.pop().start, span.stop) if runs and runs[-1].stop == span.start else span)
         for run in runs:
             will_need(self.descriptor, run.start * self.header.page_size, len(run) * self.header.page_size)
 
     def span(self, entry: Entry) -> range:
         """The overflow pages that LMDB reads for this entry."""
-        if isinstance(entry.place, bytes):
+        if isinstance(entry.value, bytes):
             return range(0)
-        return self._within_file(entry.place, -(-(_OVERFLOW_HEAD.size + entry.size) // self.header.page_size))
+        return self._within_file(entry.value, -(-(_OVERFLOW_HEAD.size + entry.size) // self.header.page_size))
 
     def overflow(self, entry: Entry) -> range:
         """The overflow pages that LMDB frees with this entry. It takes their count from the first one's head."""
-        if isinstance(entry.place, bytes):
+        if isinstance(entry.value, bytes):
             return range(0)
-        head = self._read(_OVERFLOW_HEAD.size, entry.place * self.header.page_size)
+        head = self._read(_OVERFLOW_HEAD.size, entry.value * self.header.page_size)
         number, flags, count = _OVERFLOW_HEAD.unpack(head)
         spare = count - len(self.span(entry))  # only a free list's value can shrink in place
-        if (number, flags) != (entry.place, _IS_OVERFLOW) or spare < 0 or (spare and not self.numeric):
-            raise self.damage(entry.place, "does not start the value that the tree says")
-        return self._within_file(entry.place, count)
+        if (number, flags) != (entry.value, _IS_OVERFLOW) or spare < 0 or (spare and not self.numeric):
+            raise self.damage(entry.value, "does not start the value that the tree says")
+        return self._within_file(entry.value, count)
 
     # Pages
 
     def pages(self, start: bytes, *, backwards: bool = False) -> Iterator[tuple[int, Nodes]]:
         """The branches and leaves from the one that covers `start` on, with their numbers, each parent first."""
-        return iter(()) if self._is_empty else self._pages_below(self._root, start, backwards)
+        return iter(()) if self._is_empty else self._pages_below(self._root(), start, backwards)
 
     def require_sound_around(self, keys: Iterable[bytes]) -> None:
         """Checks the pages that lead to these keys, and their siblings, which LMDB may merge with them."""
         pending = sorted(keys)
         done = len(pending) if self._is_empty else 0
         while done < len(pending):
-            place = self._root
-            while not (nodes := self._nodes(place)).is_leaf:
+            page = self._root()
+            while not (nodes := page.nodes).is_leaf:
                 position = nodes.position(pending[done])
                 for sibling in range(max(position - 1, 0), min(position + 2, len(nodes))):
-                    self._nodes(_child(place, nodes, sibling))
-                place = _child(place, nodes, position)
-            done = len(pending) if place.high is None else bisect_left(pending, place.high, done + 1)
+                    self._child(page, sibling)
+                page = self._child(page, position)
+            done = len(pending) if page.place.high is None else bisect_left(pending, page.place.high, done + 1)
 
     def damage(self, page: int, fault: str) -> CorruptIndex:
         return CorruptIndex(f"page {page} of LMDB's {self.name} {fault}")
 
-    def _pages_below(self, place: Place, start: bytes, backwards: bool) -> Iterator[tuple[int, Nodes]]:
-        yield place.page, (nodes := self._nodes(place))
-        if not nodes.is_leaf:
-            first = nodes.position(start)
-            for position in range(first, -1, -1) if backwards else range(first, len(nodes)):
-                yield from self._pages_below(_child(place, nodes, position), start, backwards)
+    def _pages_below(self, page: Page, start: bytes, backwards: bool) -> Iterator[tuple[int, Nodes]]:
+        yield page.place.number, page.nodes
+        if not page.nodes.is_leaf:
+            first = page.nodes.position(start)
+            for position in range(first, -1, -1) if backwards else range(first, len(page.nodes)):
+                yield from self._pages_below(self._child(page, position), start, backwards)
 
-    def _nodes(self, place: Place) -> Nodes:
-        if (nodes := self._cache.get(place)) is None:
-            size = self.header.page_size
-            if not 0 <= place.height < _DEEPEST:
-                raise self.damage(place.page, "is at an impossible depth")
-            page = self._read(size, self._within_file(place.page, 1).start * size)
-            try:
-                nodes = Nodes(page, place.page, place.height == 0, self.numeric)
-                nodes.require_between(place.low, place.high)
-            except CorruptIndex as error:
-                raise self.damage(place.page, error.args[0]) from None
-            if len(self._cache) * size >= _CACHED_BYTES:
-                branches = {place: nodes for place, nodes in self._cache.copy().items() if place.height}
-                self._cache = branches if 2 * len(branches) < len(self._cache) else {}  # Every search needs these.
-            self._cache[place] = nodes
-        return nodes
+    def _root(self) -> Page:
+        if self._top is None:
+            self._top = self._check(Place(self.shape.root, self.shape.depth - 1, None, None))
+        return self._top
+
+    def _child(self, parent: Page, position: int) -> Page:
+        place, nodes = parent
+        if (child := self._children.get((place, position))) is None:
+            low = nodes.key(position) if position else place.low
+            high = nodes.key(position + 1) if position + 1 < len(nodes) else place.high
+            child = self._check(Place(nodes.child(position), place.height - 1, low, high))
+            if len(self._children) * self.header.page_size >= _CACHED_BYTES:
+                self._forget_leaves()
+            self._children[place, position] = child
+        return child
+
+    def _forget_leaves(self) -> None:
+        """Branches are few and serve every search, so they are kept unless they take half of the room."""
+        branches = {at: page for at, page in self._children.copy().items() if page.place.height}
+        self._children = branches if 2 * len(branches) < len(self._children) else {}
+
+    def _check(self, place: Place) -> Page:
+        size = self.header.page_size
+        if not 0 <= place.height < _DEEPEST:
+            raise self.damage(place.number, "is at an impossible depth")
+        data = self._read(size, self._within_file(place.number, 1).start * size)
+        try:
+            nodes = Nodes(data, place.number, place.height == 0, self.numeric)
+            nodes.require_between(place.low, place.high)
+        except CorruptIndex as error:
+            raise self.damage(place.number, error.args[0]) from None
+        return Page(place, nodes)
 
     def _within_file(self, first: int, count: int) -> range:
         if first < HEADER_PAGES or first + count - 1 > self.header.last_page:
@@ -162,9 +187,3 @@ class Tree:
         if len(data) < size:
             raise CorruptIndex(f"its file is truncated to less than {offset + size:,} bytes")
         return data
-
-
-def _child(parent: Place, nodes: Nodes, position: int) -> Place:
-    low = nodes.key(position) if position else parent.low
-    high = nodes.key(position + 1) if position + 1 < len(nodes) else parent.high
-    return Place(nodes.child(position), parent.height - 1, low, high)
