@@ -7,15 +7,20 @@ from functools import partial
 from typing import TypeVar
 
 ROUNDS = 5
+LEAST_SECONDS = 8  # A neighbour can slow the machine for seconds on end, which is longer than five short rounds take.
 
 Name = TypeVar("Name")
 Sample = TypeVar("Sample")
 
 
-def interleave(trials: Mapping[Name, Callable[[], Sample]], rounds: int = ROUNDS) -> dict[Name, list[Sample]]:
-    """Run every trial once a round, and return what each returned."""
+def interleave(
+    trials: Mapping[Name, Callable[[], Sample]], rounds: int = ROUNDS, lasting: float = LEAST_SECONDS
+) -> dict[Name, list[Sample]]:
+    """Run every trial once a round, for at least so many rounds and seconds, and return what each returned."""
+    until = time.monotonic() + lasting
     samples: dict[Name, list[Sample]] = {name: [] for name in trials}
-    for _ in range(rounds):
+    while rounds > 0 or time.monotonic() < until:
+        rounds -= 1
         for name, trial in trials.items():
             samples[name].append(trial())
     return samples
@@ -32,7 +37,9 @@ def seconds(call: Callable[[], object]) -> float:
         gc.enable()
 
 
-def best_seconds(calls: Mapping[Name, Callable[[], object]], rounds: int = ROUNDS) -> dict[Name, float]:
+def best_seconds(
+    calls: Mapping[Name, Callable[[], object]], rounds: int = ROUNDS, lasting: float = LEAST_SECONDS
+) -> dict[Name, float]:
     """Each call's least wall time over interleaved rounds."""
-    samples = interleave({name: partial(seconds, call) for name, call in calls.items()}, rounds)
+    samples = interleave({name: partial(seconds, call) for name, call in calls.items()}, rounds, lasting)
     return {name: min(times) for name, times in samples.items()}

@@ -32,7 +32,7 @@ class Pisa(Engine):
 
     def prepare(self, queries: Queries, k: int, kind: str = "any") -> Callable[[], Any]:
         sample = queries[:: max(1, round(sum(map(len, queries)) / TRIAL_TOKENS))]
-        trial = best_seconds({name: self._call(sample, k, name) for name in ALGORITHMS}, rounds=2)
+        trial = best_seconds({name: self._call(sample, k, name) for name in ALGORITHMS}, rounds=2, lasting=0)
         fastest = min(trial, key=trial.__getitem__)
         note(f"  PISA uses {fastest}")
         return self._call(queries, k, fastest)
