@@ -106,13 +106,17 @@ class Handle:
 
         def call(default: Plan) -> list[list[_Item]]:
             plan = default.with_options(request)
-            pending = [plan.prepare_to_collect(query, self._has_filter) for query in queries]
+            prepare = partial(plan.prepare_to_collect, has_filter=self._has_filter)
+            # A thread analyses its batch while the others search, but the application's analyzer runs first and here.
+            analysed = None if self._function is None else list(map(prepare, queries))
 
             def answer(pin: Pin, start: int) -> list[_Item]:
+                part = slice(start, start + size)
+                batch = analysed[part] if analysed else list(map(prepare, queries[part]))
                 with pin.reading() as view:
-                    return plan.collect(view, pending[start : start + size], collector)
+                    return plan.collect(view, batch, collector)
 
-            starts = range(0, len(pending), size)
+            starts = range(0, len(queries), size)
             return self._at_one_commit(lambda pin: map_in_threads(partial(answer, pin), starts, threads))
 
         return [result for batch in self._following(call) for result in batch]
