@@ -21,7 +21,7 @@ def next_merge(segments: Sequence[EditedSegment]) -> slice | None:
     for position, segment in enumerate(segments):
         if following >= tuning.merge_ratio * segment.info.live:
             return slice(position, len(segments))
-        if segment.dead_share > tuning.most_dead:
+        if segment.is_wasteful:
             return slice(position, position + 1)
         following -= segment.info.live
     return None

@@ -27,6 +27,7 @@ STREAMS = frozenset(
         *(f"{name}.index" for name in _INDEXED),
     ]
 )
+_FORMAT_1_GROUP = 32  # terms
 
 
 class SegmentOutput:
@@ -52,7 +53,8 @@ class SegmentOutput:
         k1, b = max(self._settings.k1, 0.1), min(max(self._settings.b, 0.05), 0.95)
         self._a, self._b = k1 * (1 - b), k1 * b / max(average_length, 1)
         fields = len(self._settings.fields) if self._settings.positions else 0
-        self._encoder = Encoder(self._sink, self._block, self._a, self._b, longest, average_length, fields)
+        group = _FORMAT_1_GROUP if self._settings.rules == 1 else tuning.group_terms
+        self._encoder = Encoder(self._sink, self._block, self._a, self._b, longest, average_length, fields, group)
         return self._encoder
 
     def close(self, documents: int, total_length: int, field_lengths: list[int]) -> SegmentInfo:

@@ -35,12 +35,13 @@ class EditedSegment:
         self._opened = None
 
     @property
-    def dead_share(self) -> float:
-        """The share of its documents or of its bytes that is dead, whichever is more.
+    def is_wasteful(self) -> bool:
+        """Whether so many of its documents or bytes are dead that it should be rewritten.
 
         Bytes count only once this commit has deleted some.
         """
-        return max(self.info.dead / self.info.documents, self._waste.share_of(self.info) if self._waste else 0)
+        most = tuning.most_dead_if_large if self.info.documents >= tuning.large_segment else tuning.most_dead
+        return max(self.info.dead / self.info.documents, self._waste.share_of(self.info) if self._waste else 0) > most
 
     def delete(self, documents: Iterable[int]) -> int:
         """Deletes documents, which must be live and distinct, and returns how many there were."""
@@ -51,7 +52,7 @@ class EditedSegment:
         return self.info.dead - before
 
     def _count_waste(self, documents: list[int]) -> None:
-        if self.dead_share <= tuning.most_dead:  # Otherwise it is about to be merged away.
+        if not self.is_wasteful:  # Otherwise it is about to be merged away.
             self._waste = (self._waste or read_waste(self._store.get, self.open())).plus(self.open(), documents)
             self._change(WASTE, 0, self._waste.pack())
 

@@ -120,9 +120,10 @@ class Environment:
         """Has the disk start on values that `get` will want. It is only a hint, so any fault is left for `get`."""
         with suppress(lmdb.Error, OSError, CorruptIndex):
             if get_ident() in self.gate.inside:
-                return self.gate.inside[get_ident()].read_ahead(key, count)
-            with self.connected() as connection:
-                connection.begin().read_ahead(key, count)
+                self.gate.inside[get_ident()].read_ahead(key, count)
+            else:
+                with self.connected() as connection:
+                    connection.begin().read_ahead(key, count)
 
     def start(self, pin: Pin) -> None:
         """Has a new pin keep the latest commit. The caller must see that it ends."""

@@ -119,7 +119,8 @@ class Tree:
 
     def pages(self, start: bytes, *, backwards: bool = False) -> Iterator[tuple[int, Nodes]]:
         """The branches and leaves from the one that covers `start` on, with their numbers, each parent first."""
-        return iter(()) if self._is_empty else self._pages_below(self._root(), start, backwards)
+        if not self._is_empty:
+            yield from self._pages_below(self._root(), start, backwards)
 
     def require_sound_around(self, keys: Iterable[bytes]) -> None:
         """Checks the pages that lead to these keys, and their siblings, which LMDB may merge with them."""

@@ -165,7 +165,6 @@ def lexicon(shape, streams, name):
         assert (group.varint(), group.varint()) == (lists.postings.tell(), lists.skips.tell() // 8)
         assert positions is None or group.varint() == positions.offset
         term, start = b"", len(found)
-        assert start % 32 == 0
         while group.has_more():
             added, shared = divmod(group.varint(), 16)
             shared += group.varint() if shared == 15 else 0
@@ -175,6 +174,7 @@ def lexicon(shape, streams, name):
                 found[term] = word_postings(found[term], group.varint(), found[word_and_term(term)[1]])
             elif positions is not None:
                 found[term] = positions.read(found[term], group.varint())
+        assert len(found) - start <= 32
         assert list(found)[start][:8].ljust(8, b"\0") == prefix.to_bytes(8, "big")
     assert list(found) == sorted(found)
     assert positions is None or (positions.offset, positions.index.has_more()) == (len(streams["positions"]), False)

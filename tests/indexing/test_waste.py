@@ -42,6 +42,13 @@ def test_many_small_dead_documents_beside_large_ones_wait_for_their_share(tmp_pa
         assert index.stats().deleted == 0
 
 
+def test_a_large_segment_is_rewritten_sooner(make_index):
+    index = make_index(["oak"] * 10_000)
+    assert index.delete(range(1500)) == index.stats().deleted == 1500
+    index.delete(1500)
+    assert index.stats().deleted == 0
+
+
 def test_deletes_that_left_no_totals_are_counted(tmp_path):
     with filled(tmp_path, *LARGE["stored"]) as index:
         index.delete(["large0", "large1", "large2"])

@@ -5,7 +5,7 @@ from ..base.buffers cimport Buffer, Slice
 from ..base.streams cimport Pages, Sink
 
 cdef enum:
-    GROUP = 32  # The index has one entry for each group of so many terms.
+    GROUP = 32  # The index has one entry for each group of terms, and a group has at most so many.
     RANKS = 7
     LONGEST_WRITTEN = 255  # bytes of a word that a prefix or a typo can lead to
 
@@ -47,7 +47,7 @@ cdef struct TermCursor:
 cdef class LexiconWriter:
     cdef Sink data, index
     cdef Buffer previous
-    cdef uint32_t block
+    cdef uint32_t block, text_group, room
     cdef bint has_positions
     cdef readonly uint64_t count
 

@@ -22,9 +22,18 @@ cdef enum:
 
 @cython.final
 cdef class LexiconWriter:
-    """Writes terms with their entries to `data`, and each group's first prefix and offset to `index`."""
+    """Writes terms with their entries to `data`, and each group's first prefix and offset to `index`.
 
-    def __cinit__(self, Sink data not None, Sink index not None, uint32_t block, bint has_positions=False):
+    A group that starts with a term of the text has `text_group` terms.
+    """
+
+    def __cinit__(
+        self, Sink data not None, Sink index not None, uint32_t block, bint has_positions=False,
+        uint32_t text_group=GROUP,
+    ):
+        if not 0 < text_group <= GROUP:
+            raise ValueError(f"a group holds 1 to {GROUP} terms")
+        self.text_group = text_group
         self.data = data
         self.index = index
         self.block = block
@@ -35,8 +44,9 @@ cdef class LexiconWriter:
 
     cdef int add(self, Slice term, Entry* entry) except -1 nogil:
         """Terms come in ascending order, and their lists lie end to end."""
-        if self.count % GROUP == 0:
+        if self.room == 0:
             start_group(self, term, entry)
+        self.room -= 1
         write_term(&self.data.buffer, &self.previous, term)
         write_entry(&self.data.buffer, entry, self.block)
         if self.has_positions:
@@ -56,6 +66,7 @@ cdef int start_group(LexiconWriter writer, Slice term, Entry* entry) except -1 n
     if writer.has_positions:
         append_varint(&writer.data.buffer, entry.positions)
     writer.previous.size = 0
+    writer.room = GROUP if kind_of(term) else writer.text_group
     return 0
 
 

@@ -16,4 +16,5 @@ class Encoder:
         longest: int,
         average_length: float,
         fields: int = 0,
+        text_group: int = ...,
     ) -> None: ...

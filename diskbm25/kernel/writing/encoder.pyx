@@ -8,7 +8,7 @@ from libc.string cimport memset
 
 from ..base.buffers cimport Slice, append, extend
 from ..codec.blocks cimport BLOCK, pack_narrowly
-from ..codec.lexicon cimport Entry, LexiconWriter, rank_at, ranks_of
+from ..codec.lexicon cimport GROUP, Entry, LexiconWriter, rank_at, ranks_of
 from ..codec.positions cimport PositionWriter
 from ..codec.postings cimport Skip, pack_damping
 from ..segments.segment cimport LONG
@@ -22,16 +22,17 @@ cdef class Encoder:
     """Takes a segment's lengths, ids and posting lists, each in order, and writes their streams.
 
     `sink(name)` opens a stream. Stored dampings are computed with `a` and `b`, which must be positive. Positions are
-    kept if the number of `fields` is given.
+    kept if the number of `fields` is given. `text_group` is the lexicon's.
     """
 
     def __cinit__(
-        self, sink, uint32_t block, float a, float b, uint32_t longest, double average_length, uint32_t fields=0
+        self, sink, uint32_t block, float a, float b, uint32_t longest, double average_length, uint32_t fields=0,
+        uint32_t text_group=GROUP,
     ):
         if not 0 < block <= BLOCK:
             raise ValueError(f"a block holds 1 to {BLOCK} postings")
         self.postings, self.skips, self.lengths = sink("postings"), sink("skips"), sink("lengths")
-        self.terms = LexiconWriter(sink("terms"), sink("terms.index"), block, fields > 0)
+        self.terms = LexiconWriter(sink("terms"), sink("terms.index"), block, fields > 0, text_group)
         self.numbers = LexiconWriter(sink("numbers"), sink("numbers.index"), block)
         if fields:
             self.positions = PositionWriter(sink("positions"), sink("positions.index"), fields)
