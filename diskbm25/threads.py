@@ -9,13 +9,16 @@ _Result = TypeVar("_Result")
 
 
 class Task:
-    """One call, on a thread of its own. A task that nobody waits for holds nothing up."""
+    """One call, on a thread of its own if one can be had. A task that nobody waits for holds nothing up."""
 
     def __init__(self, work: Callable[..., object], *arguments: Any) -> None:
         self._failure: BaseException | None = None
         self._running = allocate_lock()
         self._running.acquire()
-        start_new_thread(self._run, (work, arguments))
+        try:
+            start_new_thread(self._run, (work, arguments))
+        except RuntimeError:  # The system has no thread to spare, or Python is shutting down, as in an `atexit` hook.
+            self._run(work, arguments)
 
     def wait(self) -> None:
         """Raises what the call raised. It is for one use."""
