@@ -1,4 +1,5 @@
 cimport cython
+from libc.math cimport log
 from libc.stdint cimport uint32_t, uint64_t
 
 from ..base.buffers cimport Buffer, Slice
@@ -71,6 +72,10 @@ cdef class Query:
     cdef void weigh(self) noexcept nogil
     cdef bint weigh_phrase(self) noexcept nogil
     cdef int read_ids(self, Buffer* spill) except -1 nogil
+
+
+cdef inline double idf(Variant* v, double documents, double n) noexcept nogil:
+    return log(max(1, (documents + v.above - v.less * n) / (n + v.below))) if n else 0
 
 
 cdef inline double threshold_of(Query query) noexcept nogil:

@@ -4,7 +4,6 @@
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_New
-from libc.math cimport log
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memset, strlen
@@ -267,10 +266,6 @@ cdef int expect_documents(SegmentView** segments, const uint32_t* numbers, size_
         if segments[i].frames != NULL:
             expect(segments[i].frames, load64(cell(segments[i].frame_offsets, numbers[i], 8)), 1)
     return 0
-
-
-cdef inline double idf(Variant* v, double documents, double n) noexcept nogil:
-    return log(max(1, (documents + v.above - v.less * n) / (n + v.below))) if n else 0
 
 
 cdef inline bytes encode(term):

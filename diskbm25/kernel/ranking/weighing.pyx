@@ -1,7 +1,7 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, binding=False
 """Finds a tree's words in each segment, and weighs its alternatives by their live document frequencies."""
 
-from libc.math cimport INFINITY, log
+from libc.math cimport INFINITY
 from libc.stdint cimport uint32_t, uint64_t
 from libc.stdlib cimport free
 
@@ -9,7 +9,7 @@ from ..base.buffers cimport Buffer, Slice, compare, grow_zeroed
 from ..codec.lexicon cimport Entry, TermCursor, find_term, free_terms, seek_term
 from ..codec.postings cimport Cursor
 from ..segments.segment cimport Segment
-from .query cimport Query, Scope, Variant
+from .query cimport Query, Scope, idf
 from .tree cimport Alternative, Layout, Leaf, alternatives_of, leaves_of, words_of
 
 cdef double ABSENT = -1  # the idf of words that no live document has
@@ -93,11 +93,10 @@ cdef void weigh_leaf(Query query, Layout* tree, Leaf* leaf, uint64_t* live) noex
 
 cdef double idf_of(Query query, uint64_t* live, uint32_t words) noexcept nogil:
     """The idf of a term or a phrase, which is the sum of its words', or ABSENT."""
-    cdef Variant* v = &query.variant
     cdef double total = 0 if words else ABSENT
     cdef uint32_t j
     for j in range(words):
         if live[j] == 0:
             return ABSENT
-        total += log(max(1, (query.documents + v.above - v.less * live[j]) / (live[j] + v.below)))
+        total += idf(&query.variant, query.documents, live[j])
     return total
