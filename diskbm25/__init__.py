@@ -64,7 +64,7 @@ else:
         return [*globals(), *_HOMES]
 
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "LANGUAGES",

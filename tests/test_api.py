@@ -27,7 +27,7 @@ PARTS = {
     "cli": "",
     "http": "tests/server",
 }
-RELEASES = ["0.1.0"]
+RELEASES = ["0.1.0", "0.2.0"]
 
 
 def found(part):
