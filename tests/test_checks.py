@@ -31,6 +31,7 @@ def test_fails(): assert False
 SKIPS = ["hidden", "not_installed", "no data", "expected to fail"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("allowed", "workers"), [(4, 0), (3, 0), (0, 1)])
 def test_a_run_fails_for_each_skip_that_is_not_listed(tmp_path, allowed, workers):
     for name, text in SUITE.items():

@@ -87,6 +87,7 @@ def run_page(tmp_path, monkeypatch):
     vars(script).clear()  # which closes the indexes that the page left open
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=os.path.basename
 )

@@ -164,5 +164,5 @@ class Histories(RuleBasedStateMachine):
             assert self.index.check().documents == len(self.model)
 
 
-TestHistories = Histories.TestCase
+TestHistories = pytest.mark.slow(Histories.TestCase)
 TestHistories.settings = settings(max_examples=40, stateful_step_count=20)

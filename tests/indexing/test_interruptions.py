@@ -42,6 +42,7 @@ def killing(owner, name, countdown):
     return mock.patch.object(owner, name, call)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("work", [replace_all, Index.optimize, Index.compact])
 def test_a_kill_at_every_commit_boundary(tmp_path, work):
     def doomed(path, step):
@@ -85,6 +86,7 @@ def test_a_kill_at_every_commit_boundary(tmp_path, work):
 HOLDERS = ("index.py", "indexing/writer.py", "storage/gate.py", "storage/locks.py", "storage/registry.py")
 
 
+@pytest.mark.slow
 def test_ctrl_c_at_any_line_that_holds_something():
     """`python -m tools.interrupts` does the same for every module."""
     assert in_child(lambda: interrupts.at_every_line(interrupts.CALLS.values(), HOLDERS)) > 200

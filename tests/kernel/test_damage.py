@@ -3,12 +3,15 @@
 import shutil
 from random import Random
 
+import pytest
+
 from diskbm25 import Index
 from tools.sanitize.trials import make_originals, operations, trial
 
 TRIALS = 100
 
 
+@pytest.mark.slow
 def test_damage_behind_a_good_checksum_raises_only_our_errors(tmp_path):
     originals = make_originals(tmp_path)
     for original in originals:  # An operation that is refused even without damage would test nothing.

@@ -277,6 +277,7 @@ def test_a_kill_just_before_the_commit_loses_nothing(index):
 # Size
 
 
+@pytest.mark.slow
 def test_the_heap_does_not_grow_with_the_documents(make_index):
     def peak(kilobytes):
         index = make_index()

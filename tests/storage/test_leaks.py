@@ -90,6 +90,7 @@ def test_a_long_write_keeps_a_bounded_heap(live):
         tracemalloc.stop()
 
 
+@pytest.mark.slow
 def test_rewriting_the_same_documents_levels_off(make_index):
     index, sizes = make_index(), []
     for number in range(1000):

@@ -21,6 +21,7 @@ def failures(tmp_path_factory):
     return json.loads(shim.run_python("-m", power_cases.__name__, folder, stdout=subprocess.PIPE, check=True).stdout)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", [case.__name__ for case in power_cases.CASES])
 def test_that(failures, case):
     assert failures[case] is None
