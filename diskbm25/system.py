@@ -25,6 +25,7 @@ CAN_REPLACE_OPEN_FILES = not WINDOWS  # or remove them
 FILE_SPANS_MAP = WINDOWS  # LMDB lengthens a file to the size of its map.
 LMDB_MAY_USE_SEMAPHORES = not WINDOWS and sys.platform != "linux"
 WATCHES_TREES = sys.platform != "linux"  # One watch covers a folder and all that is below it.
+SENDS_WHOLE_WRITES = WINDOWS  # asyncio hands a socket all that it has, and hears nothing until all of it has gone.
 BROKEN_PIPE_STATUS = 141  # Shells give this to a program that SIGPIPE has ended.
 # A signal does not end a wait that begins just after it, nor any wait on Windows, so long waits go in these steps.
 SIGNAL_SECONDS = 0.5

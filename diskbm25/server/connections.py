@@ -5,11 +5,29 @@ import socket
 from collections import deque
 from contextlib import suppress
 
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
 from . import limits, wire
 
 _CHECKS_PER_STALL = 30
+_SLICE_BYTES = 64 << 10
+
+
+def in_slices(app: ASGIApp) -> ASGIApp:
+    """Sends each body a little at a time, so that a `Connection` can tell a slow reader from one that has stopped."""
+
+    async def slicing(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_slices(message: Message) -> None:
+            body, start = message.get("body", b""), 0
+            while len(body) - start > _SLICE_BYTES:
+                await send({**message, "body": body[start : start + _SLICE_BYTES], "more_body": True})
+                start += _SLICE_BYTES
+            await send({**message, "body": body[start:]} if start else message)
+
+        await app(scope, receive, send_slices)
+
+    return slicing
 
 
 class Connection(HttpToolsProtocol):

@@ -17,7 +17,7 @@ from ..frontend.following import Followed
 from ..frontend.watching import Warn, Watcher
 from . import limits
 from .app import make_app
-from .connections import Connection
+from .connections import Connection, in_slices
 from .guard import Guard, in_url
 from .lanes import Lanes
 from .shards import Served, ShardSet
@@ -106,8 +106,9 @@ def _server(current: Callable[[], Served], listener: Listener, writable: bool) -
         async def app(scope: Scope, receive: Receive, send: Send) -> None:
             await app_for(current())(scope, receive, send)
 
+        guarded = Guard(app, listener.names, listener.token)
         config = uvicorn.Config(
-            Guard(app, listener.names, listener.token),
+            in_slices(guarded) if system.SENDS_WHOLE_WRITES else guarded,
             http=Connection,
             lifespan="off",
             ws="none",
