@@ -286,6 +286,7 @@ def test_markup_that_is_left_open_is_scanned_once(tmp_path, piece):
         ("<script>if (a<b) '</p><!--'</SCRIPT >oak", "oak"),
         ("<script src='a.js'/>oak", "oak"),
         ("&#" + "0" * 5000 + "111;ak &#" + "9" * 5000 + ";", "oak \ufffd"),
+        ("&#156;uf&#x97;&lpar;&Scaron;&amp;lt;&oak;&rpar;", "œuf—(Š&lt;&oak;)"),
     ],
     ids=lambda value: value[:20],
 )

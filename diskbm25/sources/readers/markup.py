@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from html import unescape
 from typing import Any
 
 from .content import Content, Line
@@ -25,6 +26,7 @@ _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hi
 _UP_TO_A_TAG_END = re.compile(rb"[^>]*>|[^>]+")
 _DEEPEST = 256
 _END_OF_BODY = re.compile(r"</(?:body|html)\b", re.IGNORECASE)
+_REFERENCE = re.compile(r"&#0*(\d+);?|&#[xX][\da-fA-F]+;?|&\w+;", re.ASCII)
 
 
 def read_html(source: bytes | str) -> Content:
@@ -33,9 +35,8 @@ def read_html(source: bytes | str) -> Content:
 
     text = source if isinstance(source, str) else decode(source)
     start = b""
-    # lxml's wheels for Windows have an older libxml2. It stops at </html>, and obeys the first encoding that is named.
-    if LIBXML_VERSION < (2, 14):
-        text, start = _END_OF_BODY.sub("<p", text), b"<meta charset=utf-8>"
+    if LIBXML_VERSION < (2, 14):  # as in lxml's wheels for Windows, which obey the first encoding that is named
+        text, start = _as_html_4(text), b"<meta charset=utf-8>"
     page, line = _Page(), 1
     target: Any = page
     parser = HTMLParser(target=target, encoding="utf-8", huge_tree=True)
@@ -53,6 +54,16 @@ def read_html(source: bytes | str) -> Content:
                 parser.feed(start + b"<body>")
     parser.close()
     return page.content()
+
+
+def _as_html_4(text: str) -> str:
+    """An older libxml2 stops at </html>, shows </>, drops a last "<", and knows only HTML 4's character references."""
+    return _REFERENCE.sub(_by_code_point, _END_OF_BODY.sub("<p", text).replace("</>", "")) + " "
+
+
+def _by_code_point(found: re.Match[str]) -> str:
+    reference = f"&#{found[1][:9]};" if found[1] else found[0]  # Python refuses a number of very many digits.
+    return "".join(f"&#{ord(character)};" for character in unescape(reference))
 
 
 class _Page:
