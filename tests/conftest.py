@@ -10,7 +10,7 @@ from diskbm25 import Index
 from . import skips
 from .extras import NEEDS, why_skipped
 from .support import numbered
-from .systems import WINDOWS
+from .systems import WINDOWS, WINE
 
 pytest.register_assert_rewrite("tests.oracle")
 
@@ -31,6 +31,11 @@ if WINDOWS:  # Tests spell their files as UTF-8 with \n, and Windows would use a
         path, text, encoding, errors, newline
     )
     Path.read_text = lambda path, encoding="utf-8", *rest, **options: _read_text(path, encoding, *rest, **options)
+
+if WINE:  # Its pipes lose the empty message that wakes a process pool, which then waits for ever.
+    from concurrent.futures.process import _ThreadWakeup
+
+    _ThreadWakeup.wakeup = lambda self: self._closed or self._writer.send_bytes(b"wake")
 
 
 def pytest_addoption(pluginmanager):

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import tempfile
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -65,6 +66,19 @@ def is_running(pid):
         return running
     state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout.strip()
     return state[:1] not in ("", "Z")
+
+
+def wait_until_forgotten(pids):
+    """On Windows, LMDB takes a dead process for alive until the last handle to it is closed."""
+    if WINDOWS:
+        import _winapi
+
+        deadline = time.monotonic() + 10  # A number may have passed to another process.
+        for pid in pids:
+            with suppress(OSError):
+                while time.monotonic() < deadline:
+                    _winapi.CloseHandle(_winapi.OpenProcess(_winapi.SYNCHRONIZE, False, pid))
+                    time.sleep(0.01)
 
 
 def open_descriptors():

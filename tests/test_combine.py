@@ -103,7 +103,8 @@ def test_a_source_may_be_given_twice(pair, target):
 )
 def test_differing_settings_are_refused_by_name(make_index, pair, target, other):
     odd = make_index(["oak"], **other).path
-    with pytest.raises(diskbm25.SettingsMismatch, match=rf"{odd} differs from .* in {next(iter(other))} \("):
+    message = rf"{re.escape(str(odd))} differs from .* in {next(iter(other))} \("
+    with pytest.raises(diskbm25.SettingsMismatch, match=message):
         merge([*pair, odd], target)
     assert not target.exists()
 

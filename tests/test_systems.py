@@ -89,7 +89,8 @@ def test_an_open_index_cannot_be_removed_and_goes_on_working(forest):
 
 
 @on_windows
-def test_one_index_is_reached_by_any_spelling_of_its_path(forest):
+def test_one_index_is_reached_by_any_spelling_of_its_path(forest, monkeypatch):
+    monkeypatch.chdir(Path(forest.path).anchor)  # A path with no drive is on the current one.
     for path in forest.path.upper(), forest.path.replace("\\", "/"), forest.path[2:]:
         with Index.open(path) as index:
             assert index._environment is forest._environment

@@ -1,6 +1,5 @@
 """Damage to LMDB's own pages gives the right answer or `CorruptIndex`, and `check` finds it."""
 
-import os
 import struct
 import subprocess
 import sys
@@ -193,4 +192,4 @@ def test_check_raises_no_false_alarm_beside_a_writer(tmp_path):
     with Index.create(tmp_path) as index, Child(write) as writer:
         while index.commit < 20:
             index.check()
-            assert os.waitpid(writer.pid, os.WNOHANG) == (0, 0)
+            assert not writer.pipe.poll()  # It would hold the writer's failure, or tell of its death.

@@ -44,7 +44,9 @@ def status_of(connection):
 
 
 def open_connections(client):
-    return [found for found in psutil.Process(client.process.pid).net_connections("tcp") if found.raddr]
+    """On Windows, the event loop has one of its own on another port."""
+    connections = psutil.Process(client.process.pid).net_connections("tcp")
+    return [found for found in connections if found.raddr and found.laddr.port == client.base_url.port]
 
 
 def test_requests_that_are_never_finished_are_closed(client):

@@ -12,6 +12,7 @@ from diskbm25.query import Narrowing, Options, Ranking, Request
 from diskbm25.server.wire import JSON_PARAMETERS
 from diskbm25.shards import ShardName
 
+from ..systems import WINDOWS
 from .support import SERVE, ok, refusal, serving
 
 SETTINGS = {
@@ -261,7 +262,8 @@ def test_an_index_without_positions_says_what_it_lacks(tmp_path):
 
 def test_shards_between_commas_are_summed_and_followed(tmp_path, index):
     paths = write_shards(tmp_path)
-    with serving(", ".join(map(str, paths)), "--workers", "2") as client, Index.open(paths[1]) as shard:
+    workers = "1" if WINDOWS else "2"
+    with serving(", ".join(map(str, paths)), "--workers", workers) as client, Index.open(paths[1]) as shard:
         stats, same = ok(client.get("/api/stats")), ("documents", "total_length", "average_length", "format")
         assert only(stats, *same) == only(index.stats()._asdict(), *same)
         assert (stats["shards"], stats["commit"], stats["positions"]) == (3, 3, True)

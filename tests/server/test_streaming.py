@@ -79,7 +79,15 @@ def get(app, path, query, on_body):
             on_body(message)
 
     scope = {"type": "http", "method": "GET", "path": path, "query_string": query.encode(), "headers": []}
-    asyncio.run(app(scope, asyncio.Event().wait, send))
+
+    async def serve():
+        """It wakes now and then, as uvicorn does. Under Wine, a loop has slept through a thread's call to wake it."""
+        reply = asyncio.create_task(app(scope, asyncio.Event().wait, send))
+        while not reply.done():
+            await asyncio.wait([reply], timeout=0.1)
+        reply.result()
+
+    asyncio.run(serve())
 
 
 @pytest.mark.parametrize(("path", "query"), [("/api/search", "q=oak&k=50"), ("/api/similar", "id=0&k=50")])

@@ -53,6 +53,7 @@ class Child:
             if self._spawned:
                 self._spawned.kill()
                 self._spawned.join()
+                self._spawned.close()
             else:
                 os.kill(self.pid, signal.SIGKILL)
                 os.waitpid(self.pid, 0)

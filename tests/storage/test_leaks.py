@@ -6,7 +6,7 @@ import tracemalloc
 
 import pytest
 
-from diskbm25 import Index, InvalidArgument, InvalidDocument, NotAnIndex
+from diskbm25 import Index, InvalidArgument, InvalidDocument, NotAnIndex, system
 
 from ..support import tuned
 from ..systems import open_descriptors
@@ -96,4 +96,5 @@ def test_rewriting_the_same_documents_levels_off(make_index):
     for number in range(1000):
         index.add(generation(number, 100))
         sizes.append(index.stats().file_bytes)
-    assert sizes[-1] == sizes[100]
+    # Where the file has no spare end, its size shows the few pages by which LMDB's free list varies.
+    assert 0 <= sizes[-1] - sizes[100] <= (64 << 10 if system.FILE_SPANS_MAP else 0)

@@ -18,7 +18,7 @@ from diskbm25.storage import files, pins
 from diskbm25.storage.manifest import read_manifest
 
 from ..support import numbered, tuned
-from ..systems import forks, signals
+from ..systems import forks, signals, wait_until_forgotten
 from .support import PATIENCE, Child, ballast, generation, in_child, repeating, wait_to_be_killed, whole_generation
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
@@ -154,10 +154,10 @@ def test_a_new_process_opens_after_more_readers_are_killed_than_there_are_slots(
 
 def test_a_read_clears_a_table_that_killed_readers_filled(live):
     with ExitStack() as children:
-        for _ in range(files.READER_SLOTS // pins.MOST_PINS):
-            children.enter_context(hoarder(live))
+        pids = [children.enter_context(hoarder(live)).pid for _ in range(files.READER_SLOTS // pins.MOST_PINS)]
         with pytest.raises(Busy, match="2,048 reads"):
             len(live)
+    wait_until_forgotten(pids)
     assert whole_generation(live) == 0
 
 

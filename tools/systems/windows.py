@@ -17,6 +17,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
+from io import BufferedReader
 from pathlib import Path
 
 import tomllib
@@ -31,6 +33,9 @@ _FOR_THE_SERVERS_TESTS = "httpx", "psutil"
 _EXCHANGE = "-m", "tools.systems.exchange"
 # Each of these crashes Wine 8, and Python does without them.
 _AT_START = "import sys, _winapi; sys.modules['_wmi'] = None; del _winapi.CopyFile2"
+# Root's Wine would write to read-only files, which no user of Windows can.
+_WINE = ["wine"] if os.geteuid() else ["setpriv", "--bounding-set=-dac_override", "wine"]
+_END_A_HANG = "-o", "faulthandler_timeout=300", "-o", "faulthandler_exit_on_timeout=true"
 
 
 class Wine:
@@ -63,20 +68,22 @@ class Wine:
 
     def python(self, *arguments: str) -> None:
         """Exits if it fails. Python under Wine cannot use a file as a standard stream, so they are all pipes."""
-        command = ["wine", str(self._python / "python.exe"), *arguments]
+        command = [*_WINE, str(self._python / "python.exe"), *arguments]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         self._start_services()
-        with subprocess.Popen(command, env=self._environment, **pipes) as process:
-            while output := process.stdout.read1():
-                sys.stdout.buffer.write(output)
-                sys.stdout.buffer.flush()
+        process = subprocess.Popen(command, env=self._environment, **pipes)
+        relay = threading.Thread(target=_relay, args=[process.stdout])
+        relay.start()
+        if process.wait():  # What it left running on our drive C would hold the pipe open.
+            subprocess.run(["wineserver", "--kill"], env=self._environment)
+        relay.join()
         if process.returncode:
             sys.exit(process.returncode)
 
     def _start_services(self) -> None:
         """They outlive the first program by some seconds, and would hold its pipes open."""
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        subprocess.run(["wine", "cmd", "/c", "exit"], env=self._environment, check=True, **quiet)
+        subprocess.run([*_WINE, "cmd", "/c", "exit"], env=self._environment, check=True, **quiet)
 
     def exchange(self) -> None:
         """Each side checks what the other wrote last, and then writes."""
@@ -93,6 +100,12 @@ def spelt(path: Path) -> str:
     return f"Z:{path}".replace("/", "\\")
 
 
+def _relay(pipe: BufferedReader) -> None:
+    while output := pipe.read1():
+        sys.stdout.buffer.write(output)
+        sys.stdout.buffer.flush()
+
+
 def _fetch_python(folder: Path) -> None:
     options = ["-q", "-y", "--platform", "win-64", "-c", "conda-forge"]
     subprocess.run(["micromamba", "create", *options, "-p", folder, f"python={PYTHON}"], check=True)
@@ -107,7 +120,7 @@ def main() -> None:
     wine = Wine(given.work / "windows")
     steps = {
         "setup": wine.set_up,
-        "tests": lambda: wine.python("-m", "pytest", "-q", *given.arguments),
+        "tests": lambda: wine.python("-m", "pytest", "-q", *_END_A_HANG, *given.arguments),
         "kills": lambda: wine.python("-m", "tools.crash", "--kills", str(KILLS), *given.arguments),
         "exchange": wine.exchange,
     }
