@@ -109,8 +109,7 @@ class Watcher:
             while changes is not None:
                 if paths := {path for _, path in changes}:
                     self.catch_up(paths)
-                # A folder that is removed and made again may get the same inode, but has lost its watch.
-                if any(change == watchfiles.Change.deleted and path in watched for change, path in changes):
+                if self._may_be_removed(watched, changes):
                     return
                 if is_due := time.monotonic() >= rescan_at or self._followed.current() is not self._synced:
                     self.catch_up()
@@ -136,6 +135,14 @@ class Watcher:
             with suppress(FileNotFoundError):
                 folders[path] = os.stat(path).st_ino
         return folders
+
+    def _may_be_removed(self, watched: dict[str, int], changes: set[tuple[watchfiles.Change, str]]) -> bool:
+        """A folder that is removed and made again may get the same inode, but has lost its watch.
+
+        On Windows, a removed folder stays, empty, until its watch ends, and no other can take its name meanwhile.
+        """
+        deleted = {path for change, path in changes if change == watchfiles.Change.deleted}
+        return bool(deleted) and (not deleted.isdisjoint(watched) or not os.listdir(self._folder))
 
     def _may_have_moved(self, watched: dict[str, int], paths: set[str]) -> bool:
         if watched.get(os.path.realpath(self._folder)) != os.stat(self._folder).st_ino:
