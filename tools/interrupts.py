@@ -152,7 +152,9 @@ def audit(index: Index, interrupts: list[BaseException]) -> None:
 
 @contextmanager
 def scratch_index() -> Iterator[Index]:
-    with tempfile.TemporaryDirectory() as folder, Index.create(Path(folder, "index")) as index:
+    # Windows cannot remove a lock that is still held, and that error would hide the report of the lock.
+    scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+    with scratch as folder, Index.create(Path(folder, "index")) as index:
         index.add(generation(0))
         yield index
         index.check()
@@ -182,7 +184,8 @@ def trial(index: Index, call: Callable[[], object], describe: Callable[[], str])
 
 def at_every_line(calls: Collection[Call], modules: tuple[str, ...] = ("",)) -> int:
     """Interrupts each line once, under the first call that reaches it. Returns how many there were."""
-    prefixes, sites = tuple(SOURCE + module for module in modules), dict[Site, None]()
+    prefixes = tuple(SOURCE + module.replace("/", os.sep) for module in modules)
+    sites: dict[Site, None] = {}
 
     def on_line(frame: FrameType, event: str, _: object) -> Any:
         site = frame.f_code.co_filename, frame.f_lineno, frame.f_lasti
