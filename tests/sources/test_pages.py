@@ -188,6 +188,7 @@ def test_keys_give_way_to_the_settings_of_an_existing_index(read, tmp_path):
     ("source", "text"),
     [
         ("hornbeam<sup>2</sup> and H<sub>2</sub>O on the 1<sup>st</sup>", "hornbeam 2 and H2O on the 1st"),
+        ("the x<sup><i>n</i>th</sup> oak<sup>caf&eacute;st</sup>", "the x nth oak cafést"),
         ("horn&shy;beam horn<wbr>beam<img alt=elm>oak", "hornbeam hornbeam oak"),
         ("o<span hidden>elm<b>yew</b></span>ak<p style='DISPLAY : none'>fir<p hidden=until-found>ash", "oak\n\nash"),
         ("<template><p>elm</template><noscript>yew</noscript>oak<br>ash", "oak\nash"),

@@ -128,7 +128,7 @@ class _Page:
             self._drawings += step
 
     def _add(self, text: str) -> None:
-        if text in ("st", "nd", "rd", "th") and self.open[-1:] == [("sup", False)] and self._parts:
+        if text in ("st", "nd", "rd", "th") and self.open[-1:] == [("sup", False)] and self._parts[-1:] == [" "]:
             self._parts.pop()  # An ordinal is one word, so the space before its ending goes.
         for below, part in enumerate(text.split("\n")):
             if below:
