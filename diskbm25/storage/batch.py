@@ -25,7 +25,7 @@ class Batch:
 
     @property
     def store(self) -> Store:
-        """It has the pending pages too."""
+        """A store that also gives the pages that this batch has not yet written."""
         return Store(lambda key: self._pending.get(key) or self._environment.get(key), self._environment.read_ahead)
 
     def sink(self, segment: int, stream: str, page_size: int) -> Sink:

@@ -50,8 +50,10 @@ class OpenSegment:
             def read_ahead(number: int, count: int) -> None:
                 store.read_ahead(keys.page_key(info.id, name, number), count)
 
+            # A stream with no full page is so small that asking for it early would save next to nothing.
+            has_full_page = info.page_size == keys.FULL_PAGE and size >= keys.FULL_PAGE
             fetch = partial(fetch_page, store.get, info, name)
-            return Stream(size, info.page_size, fetch, read_ahead if size >= info.page_size == keys.FULL_PAGE else None)
+            return Stream(size, info.page_size, fetch, read_ahead if has_full_page else None)
 
         streams = dict(earlier.kernel.streams) if earlier else {n: stream(n, s) for n, s in info.streams.items()}
         streams["recent"] = stream("recent", 8 * info.recent)

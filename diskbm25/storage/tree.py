@@ -92,6 +92,7 @@ class Tree:
     def read_ahead(self, start: bytes, count: int) -> None:
         """Asks for the values of `count` entries from `start` on, with one request for those that lie side by side."""
         runs: list[range] = []
+        # Most requests are for one value, and `find` is quicker than starting a walk.
         entries = filter(None, [self.find(start)]) if count == 1 else islice(self.entries(start), count)
         for span in filter(None, map(self.span, entries)):
             runs.append(range(runs.pop().start, span.stop) if runs and runs[-1].stop == span.start else span)

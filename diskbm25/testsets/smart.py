@@ -12,7 +12,7 @@ from ..textfiles.streams import BadLine
 
 _START = re.compile(r"\.I\s*\d+|\.W")
 _FIELD_NAMES = {"W": "text", "T": "title", "A": "authors", "B": "source", "K": "keywords", "N": "note"}
-# SMART lists the relevant pairs alone, padded with zeros or spaces, before two columns that are always zero.
+# A row of SMART's judgments has a query and a relevant document, padded with zeros or spaces, and then two zeros.
 _PAIR = re.compile(r'[\s"]*([0-9]+)[\s,;"]+([0-9]+)(?:[\s,;"]+0(?:[.,]0+)?(?:[eE]\+0+)?){2}[\s,;"]*')
 
 _CRANFIELD_QUERIES, _CRANFIELD_LAST_NUMBER = 225, "365"
@@ -82,4 +82,4 @@ def _is_named(path: Path, name: str) -> bool:
 
 
 def _unpadded(id: str) -> str:
-    return id.lstrip("0") or "0" if id.isdecimal() else id
+    return (id.lstrip("0") or "0") if id.isdecimal() else id

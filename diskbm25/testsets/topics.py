@@ -39,7 +39,7 @@ _LABELS = {
         "domain": "Domain",
     }.items()
 }
-# The judgments of these tracks leave out the topics' prefixes, as all leave out leading zeros.
+# The judgments of these tracks leave out the topics' prefixes, and those of every track leave out leading zeros.
 _PREFIXED = re.compile(r"(?:MB|NP|TD|WT04-)?([0-9]+)")
 
 
@@ -90,7 +90,7 @@ def _fields(topic: str) -> Iterator[tuple[str, str]]:
             closings[tag[2].lower()].append(place)
     if untagged := _cleaned("text", topic[: tags[0].start()] if tags else topic):
         yield "text", untagged
-    after = 0
+    after = 0  # This is the place of the tag that ended the last field. Those before it were markup inside the field.
     for place, tag in enumerate(tags):
         if tag[1] or place < after:
             continue

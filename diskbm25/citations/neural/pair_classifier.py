@@ -44,7 +44,8 @@ def train_pair_classifier(
 ) -> None:
     """Fine-tunes `base`, a pair classifier or a bare BERT, to tell cited papers from others.
 
-    Each text meets its paper, a negative of its own, and another text's paper, which keeps plain likeness in credit.
+    Each text is paired with its paper, with one of its own negatives, and with a random text's paper. Its negatives
+    were recalled for being like it, so without the third the model would forget that likeness counts.
     """
     examples = usable(examples)
     cited = citations(examples)

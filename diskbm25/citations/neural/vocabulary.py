@@ -32,7 +32,10 @@ class Vocabulary:
         self._numbers = {word: number for number, word in enumerate(words, start=1)}
 
     def numbers(self, text: str) -> list[int]:
-        """Words are sought as spelt and then by stem, as vectors made from an index have stems for keys."""
+        """Gives the numbers of a text's first known words, or one padding if it has none.
+
+        A word is sought as spelt and then by its stem, since vectors made from an index have stems for keys.
+        """
         stem = Stemmer.Stemmer("english", 0).stemWord
         found = (self._numbers.get(word) or self._numbers.get(stem(word)) for word in _words(text))
         return list(islice(filter(None, found), _MAX_TOKENS)) or [PADDING]

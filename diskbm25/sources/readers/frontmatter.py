@@ -78,7 +78,7 @@ class _Pruner:
     """Copies as much of what was parsed as is kept, in types that any index can store."""
 
     def __init__(self) -> None:
-        self.names = {"title", "Title"}
+        self.names = {"title", "Title"}  # These are the keys seen so far. The title was taken out before pruning.
         self._characters, self._values = _KEPT_CHARACTERS, _KEPT_VALUES
 
     def prune(self, value: Any, depth: int) -> Any:
@@ -121,4 +121,6 @@ def _values(line: str, names: set[str]) -> str:
     if line.strip() in ("---", "...", "+++"):
         return ""
     found = _SYNTAX.match(line)
-    return line[found.end() :].strip(" \"'[]") if found and (found["key"] or "title") in names else line.strip()
+    if found and (not found["key"] or found["key"] in names):
+        return line[found.end() :].strip(" \"'[]")
+    return line.strip()  # What looks like a key here is a word of a value that runs over several lines.

@@ -17,6 +17,7 @@ class ValueCount:
         return self._count > RECORD_VALUES
 
     def add(self, piece: str) -> None:
+        """Once the escapes are removed, the parts between quotes lie by turns outside and inside strings."""
         piece = (self._open_escape + piece).replace("\\\\", "")
         self._open_escape = "\\" if piece.endswith("\\") else ""
         parts = piece.replace('\\"', "").split('"')

@@ -17,10 +17,11 @@ _INLINE = {
     *("kbd", "mark", "nobr", "q", "rb", "ruby", "s", "samp", "small", "span", "strike", "strong", "sub", "time"),
     *("tspan", "tt", "u", "var", "wbr"),
 }
-# These stay in their line, and are not part of a word beside them.
+# These do not end a line, but a space parts them from the words beside them.
 _SPACED = {"button", "img", "input", "label", "sup"}
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
-_EMPTY = {"embed", "source", "track", "wbr"}  # libxml2 takes what follows one of these to be inside it.
+# These have no content, but libxml2 takes what follows one to be inside it, so hiding one must hide nothing.
+_EMPTY = {"embed", "source", "track", "wbr"}
 _RAW_TEXT = {"iframe", "noembed", "noframes", "plaintext", "script", "style", "textarea", "title", "xmp"}
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 _UP_TO_A_TAG_END = re.compile(rb"[^>]*>|[^>]+")
@@ -35,7 +36,7 @@ def read_html(source: bytes | str) -> Content:
 
     text = source if isinstance(source, str) else decode(source)
     start = b""
-    if LIBXML_VERSION < (2, 14):  # as in lxml's wheels for Windows, which obey the first encoding that is named
+    if LIBXML_VERSION < (2, 14):  # lxml's wheels for Windows are so old. They obey the first encoding named.
         text, start = _as_html_4(text), b"<meta charset=utf-8>"
     page, line = _Page(), 1
     target: Any = page
@@ -48,7 +49,8 @@ def read_html(source: bytes | str) -> Content:
         line += piece.count(b"\n")
         if page.last_tag is not None:
             page.line = line
-            # libxml2 looks through all the open elements for each end tag, which would take quadratic time.
+            # libxml2 looks through all the open elements for each end tag, which would take quadratic time. So the
+            # parser starts afresh when too many are open.
             if len(page.open) > _DEEPEST and page.last_tag not in _RAW_TEXT:
                 parser.close()
                 parser.feed(start + b"<body>")
@@ -71,12 +73,13 @@ class _Page:
 
     def __init__(self) -> None:
         self.line = 1
-        self.last_tag: str | None = None
+        self.last_tag: str | None = None  # This stays None if the last piece that was fed completed no tag.
         self.open: list[tuple[str, bool]] = []  # Each element comes with whether its text is unseen.
         self._title: list[str] = []
         self._lines: list[Line] = []
         self._parts: list[str] = []  # These make up the line that is being gathered.
-        self._start = self._headings = self._drawings = 0
+        self._start = 0  # This is the source's line on which those parts start.
+        self._open_headings = self._open_drawings = 0  # A drawing's <title> is not the page's.
         self._is_titled = False
 
     def content(self) -> Content:
@@ -99,7 +102,7 @@ class _Page:
     def data(self, text: str) -> None:
         if not self._is_unseen:
             self._add(text)
-        elif self.open[-1][0] == "title" and not (self._is_titled or self._drawings):
+        elif self.open[-1][0] == "title" and not (self._is_titled or self._open_drawings):
             self._title.append(text)
         self.line += text.count("\n")
 
@@ -123,9 +126,9 @@ class _Page:
     def _count(self, tag: str, step: int) -> None:
         self.last_tag = tag
         if tag in _HEADINGS:
-            self._headings += step
+            self._open_headings += step
         elif tag == "svg":
-            self._drawings += step
+            self._open_drawings += step
 
     def _add(self, text: str) -> None:
         if text in ("st", "nd", "rd", "th") and self.open[-1:] == [("sup", False)] and self._parts[-1:] == [" "]:
@@ -148,7 +151,7 @@ class _Page:
 
     def _end_line(self) -> None:
         if self._parts:
-            self._lines.append(Line(_collapsed(self._parts), self._start, self._headings > 0))
+            self._lines.append(Line(_collapsed(self._parts), self._start, self._open_headings > 0))
             self._parts = []
 
 

@@ -67,6 +67,7 @@ def _pieces(lines: Iterable[Line], most: int) -> Iterator[tuple[Line, int]]:
 
 
 def _cut_line(text: str, most: int) -> Iterator[tuple[str, int]]:
+    """Yields a line's pieces with their numbers of words. Only a short line has all its words listed at once."""
     if len(text) < 16 * most and (words := len(_WORD.findall(text))) <= most:
         yield text, words
         return

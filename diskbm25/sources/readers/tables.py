@@ -126,8 +126,9 @@ def _plain(cell: Any, role: _Role, role_of: Callable[[str], _Role]) -> Any:
     if is_missing(cell):
         return None
     if isinstance(cell, float):
+        # A gap turns a column of integers into floats, so an id or a text drops the ".0".
         number = int(cell) if (is_id or as_text) and cell.is_integer() and abs(cell) < 2**53 else cell
-        return str(number) if as_text else number  # A gap turns a column of integers into floats.
+        return str(number) if as_text else number
     if isinstance(cell, list | tuple | set):
         return [_plain(item, role._replace(is_id=False) if is_id else role, role_of) for item in cell]
     if isinstance(cell, dict):

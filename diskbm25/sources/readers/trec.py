@@ -34,16 +34,18 @@ def read_trec(lines: Iterable[str], reject: Reject) -> Records:
 
 
 def _documents(lines: Iterable[str], reject: Reject) -> Iterator[tuple[int, str]]:
+    """Yields each document's first line and its SGML. Between documents, `start` is 0."""
     start, size, parts, has_documents, has_text = 0, 0, list[str](), False, False
     unended = "the document has no </DOC>; the file may have been cut short"
     for number, line in enumerate(lines, 1):
         has_text = has_text or not line.isspace()
         for place, part in enumerate(_EDGE.split(line) if "<" in line else (line,)):
-            if place % 2 and part[1] != "/":
+            is_edge = place % 2 == 1  # Splitting puts each <DOC> and </DOC> between two stretches of text.
+            if is_edge and part[1] != "/":
                 if start:
                     reject(start, unended)
                 start, size, parts, has_documents = number, 0, [part], True
-            elif place % 2:
+            elif is_edge:
                 if start:
                     yield start, "".join(parts)
                 else:
