@@ -93,7 +93,10 @@ cdef const uint8_t* address_of(data) except? NULL:
 
 
 cdef uint64_t pages_to_read(Pages* pages, uint64_t number) noexcept:
-    """A lone page is read alone. A run of them is taken for a scan, and the reads double to stay ahead of it."""
+    """A lone page is read alone. A run of them is taken for a scan, and the reads double to stay ahead of it.
+
+    Each time that the run has doubled, four times its length is asked for, which outlasts the next doubling.
+    """
     cdef uint32_t run = 0
     while run < min(number, <uint64_t>LONG_RUN) and pages.table[number - run - 1] != NULL:
         run += 1

@@ -22,7 +22,7 @@ cdef class Encoder:
     """Takes a segment's lengths, ids and posting lists, each in order, and writes their streams.
 
     `sink(name)` opens a stream. Stored dampings are computed with `a` and `b`, which must be positive. Positions are
-    kept if the number of `fields` is given. `text_group` is the lexicon's.
+    kept if the number of `fields` is given. `text_group` of the text's terms make a group of the lexicon.
     """
 
     def __cinit__(

@@ -36,7 +36,7 @@ def read_html(source: bytes | str) -> Content:
 
     text = source if isinstance(source, str) else decode(source)
     start = b""
-    if LIBXML_VERSION < (2, 14):  # lxml's wheels for Windows are so old. They obey the first encoding named.
+    if LIBXML_VERSION < (2, 14):  # lxml's wheels for Windows have one that obeys the first encoding named.
         text, start = _as_html_4(text), b"<meta charset=utf-8>"
     page, line = _Page(), 1
     target: Any = page
