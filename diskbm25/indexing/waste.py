@@ -39,11 +39,14 @@ class Waste(NamedTuple):
 
 
 def read_waste(get: Get, segment: OpenSegment) -> Waste:
-    """Reads a segment's totals. They are counted afresh if an earlier release has left them missing or behind."""
+    """Reads a segment's totals, or counts them afresh if they are misshapen, missing or behind.
+
+    An earlier release does not keep them, and they are only a hint, so none of these is an error.
+    """
     key = keys.page_key(segment.info.id, WASTE, 0)
     if segment.info.dead and (value := get(key)) is not None:
-        waste = Waste(*_RECORD.unpack(keys.unseal(key, value)))
-        if waste.documents == segment.info.dead:
+        record = keys.unseal(key, value)
+        if len(record) == _RECORD.size and (waste := Waste(*_RECORD.unpack(record))).documents == segment.info.dead:
             return waste
     waste = Waste()
     for documents in in_steps(segment.dead()):

@@ -49,11 +49,13 @@ def test_a_large_segment_is_rewritten_sooner(make_index):
     assert index.stats().deleted == 0
 
 
-def test_deletes_that_left_no_totals_are_counted(tmp_path):
+@pytest.mark.parametrize("totals", [None, b"", bytes(23), bytes(25)])
+def test_deletes_whose_totals_are_missing_or_misshapen_are_counted(tmp_path, totals):
     with filled(tmp_path, *LARGE["stored"]) as index:
         index.delete(["large0", "large1", "large2"])
         assert index.stats().deleted == 3
-    store(tmp_path, keys.page_key(1, "waste", 0), None)
+    key = keys.page_key(1, "waste", 0)
+    store(tmp_path, key, None if totals is None else keys.seal(key, totals))
     with Index.open(tmp_path) as index:
         index.delete("large3")
         assert index.stats().deleted == 0
