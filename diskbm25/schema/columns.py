@@ -6,7 +6,7 @@ from datetime import datetime, time
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from ..errors import InvalidArgument
+from ..errors import CorruptIndex, InvalidArgument
 from ..values import brief
 from .filters import ANY, decode_value, encode_string, encode_value, plain_value, written_date
 from .keys import FilterKeys, is_pattern
@@ -77,11 +77,14 @@ class Column:
 
     def decode(self, encoded: Iterable[bytes]) -> list[Any]:
         """Gives the values that are stored so, after the head. Under `any`, times that are all midnight are dates."""
-        if self.kind is str:
-            return [value.decode("utf-8", "surrogatepass") for value in encoded]
-        if self.kind is not ANY:
-            return [decode_value(self.kind, value) for value in encoded]
-        values = list(map(decode_untyped, encoded))
+        try:
+            if self.kind is str:
+                return [value.decode("utf-8", "surrogatepass") for value in encoded]
+            if self.kind is not ANY:
+                return [decode_value(self.kind, value) for value in encoded]
+            values = list(map(decode_untyped, encoded))
+        except (ValueError, OverflowError, KeyError):
+            raise CorruptIndex(f"a value of filter {self.name!r} is not of its type") from None
         if any(isinstance(value, datetime) and value.time() != time.min for value in values):
             return values
         return [value.date() if isinstance(value, datetime) else value for value in values]

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from .. import limits
-from ..errors import InvalidArgument
+from ..errors import CorruptIndex, InvalidArgument
 from ..nesting import value_at
 from ..query.request import Expanded, Options, Request
 from ..query.statistics import Statistics
@@ -80,6 +80,8 @@ def _added_terms(corpus: Corpus, ranked: list[Hits], request: Request) -> list[W
     ids = list({hit.id for hits in ranked for hit in hits if hit.score > 0})
     parts = corpus.ask(partial(_term_counts, ids=ids, fields=request.fields))
     counts = {id: terms for part in parts for id, terms in part.items()}
+    if len(counts) < len(ids):  # Both passes read one snapshot, so no hit can have been deleted since.
+        raise CorruptIndex("a hit cannot be found by its id")
     models = [_relevance_model((hit.score, counts[hit.id]) for hit in hits if hit.score > 0) for hits in ranked]
     chosen = zip(models, _uncommon(corpus, models, request), strict=True)
     return [_normalised({term: model[term] for term in terms}) for model, terms in chosen]

@@ -2,6 +2,7 @@
 
 import random
 from contextlib import suppress
+from datetime import date
 
 import pytest
 
@@ -148,6 +149,33 @@ def test_check_finds_a_wrong_length_under_a_valid_checksum(path):
     store(path, key, keys.seal(key, flip(keys.unseal(key, stored_values(path)[key]), 8 * 47)))  # a dead document's
     with Index.open(path) as index, pytest.raises(CorruptIndex, match="segment 1"):
         index.check()
+
+
+def reseal(path, stream, old, new):
+    key = keys.page_key(1, stream, 0)
+    page = bytes(keys.unseal(key, stored_values(path)[key]))
+    assert old in page
+    store(path, key, keys.seal(key, page.replace(old, new)))
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "stored"),
+    [(str, "yew", b"yew"), ("any", "yew", b"yew"), (date, date.max, date.max.toordinal().to_bytes(3, "big"))],
+)
+def test_a_facet_refuses_a_value_that_is_not_of_its_type(tmp_path, kind, value, stored):
+    with Index.create(tmp_path, filters={"tag": kind}) as index:
+        index.add({"id": 0, "text": "oak", "tag": value})
+    reseal(tmp_path, "filters", stored, b"\xfe" * 3)
+    with Index.open(tmp_path) as index, pytest.raises(CorruptIndex, match="filter 'tag'"):
+        index.facets("oak", ["tag"])
+
+
+def test_feedback_refuses_a_hit_whose_id_is_not_listed(tmp_path):
+    with Index.create(tmp_path) as index:
+        index.add({"id": "yew", "text": "oak"})
+    reseal(tmp_path, "ids", b"yew", b"fir")
+    with Index.open(tmp_path) as index, pytest.raises(CorruptIndex, match="by its id"):
+        index.search("oak", feedback=True)
 
 
 def test_check_finds_an_id_that_is_live_twice(make_index):

@@ -8,6 +8,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from datetime import date
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -26,9 +27,9 @@ HANG_SECONDS = 60
 
 # Full-size pages are read in LMDB's map, where ASan sees nothing. These are copied to the heap, one block each.
 SHAPES: list[dict[str, Any]] = [
-    {"page_bytes": 64, "block_postings": 5},
+    {"page_bytes": 64, "block_postings": 5, "sketched_documents": 50},
     {"page_bytes": 512, "block_postings": 128},
-    {"page_bytes": 8192, "block_postings": 32},
+    {"page_bytes": 8192, "block_postings": 32, "sketched_documents": 1},
     {"page_bytes": 256, "block_postings": 16},
 ]
 SETTINGS: list[dict[str, Any]] = [  # one for each shape
@@ -37,6 +38,8 @@ SETTINGS: list[dict[str, Any]] = [  # one for each shape
     {"fields": ["text"]},
     {"fields": ["text"], "positions": False},
 ]
+FILTERS: dict[str, Any] = {"year": int, "tags": str, "price": float, "day": date, "extra.*": "any"}
+COLUMNS = ["year", "tags", "price", "day", "extra.note"]
 
 
 def id_of(number: int) -> str:
@@ -46,7 +49,10 @@ def id_of(number: int) -> str:
 def document(rng: Random, number: int) -> dict[str, Any]:
     words = rng.choices(WORDS, ZIPF, k=300 if number == 7 else rng.randrange(20))  # one needs two-byte lengths
     texts = {"title": " ".join(words[-3:]), "text": " ".join(words), "tags": words[:2]}
-    return {"id": id_of(number), "year": 2000 + number % 20, **texts}
+    day = date(2020, 1 + number % 12, 1)
+    note = [number + 2, number + 0.5, f"note {number % 9}", day, True, None][number % 6]
+    values = {"year": 2000 + number % 20, "price": number / 4, "day": day, "extra": {"note": note}}
+    return {"id": id_of(number), **values, **texts}
 
 
 def make_originals(folder: Path) -> list[Path]:
@@ -55,7 +61,7 @@ def make_originals(folder: Path) -> list[Path]:
     for number, (shape, settings) in enumerate(zip(SHAPES, SETTINGS, strict=True)):
         with (
             mock.patch.multiple(tuning, **shape),
-            Index.create(folder / f"draft-{number}", filters={"year": int, "tags": str}, **settings) as index,
+            Index.create(folder / f"draft-{number}", filters=FILTERS, **settings) as index,
         ):
             for batch in (range(300), range(290, 370), range(370, DOCUMENTS)):
                 index.add(document(rng, number) for number in batch)
@@ -90,6 +96,16 @@ def operations_on_positions(rng: Random, index: Index) -> Iterator[Callable[[], 
     yield lambda: index.suggest("ponnies дубыы pondz")
 
 
+def operations_on_columns(rng: Random, index: Index) -> Iterator[Callable[[], object]]:
+    queries = [None, WORDS[:3], WORDS[20]]
+    yield lambda: index.facets(rng.choice(queries), COLUMNS)
+    yield lambda: index.facets(rng.choice(queries), {"price": [0, 10, 50, None], "extra.note": [0, 100, None]})
+    yield lambda: index.search(rng.choice(queries), sort=rng.sample(COLUMNS, 2), documents=False)
+    yield lambda: index.search(rng.choice(queries), sort=f"-{rng.choice(COLUMNS)}", k=300, documents=False)
+    yield lambda: index.search(rng.choice(queries), group_by=rng.choice(COLUMNS), documents=False)
+    yield lambda: index.count(None, where={"tags": {"$prefix": "w1"}, "$not": {"extra.note": {"$lt": 50}}})
+
+
 def operations(rng: Random, index: Index) -> Iterator[Callable[[], object]]:
     def query() -> list[str]:
         return rng.sample(WORDS[: rng.choice([8, len(WORDS)])], rng.choice([1, 2, 3, 8]))
@@ -116,6 +132,8 @@ def operations(rng: Random, index: Index) -> Iterator[Callable[[], object]]:
     yield lambda: list(index.terms())
     yield lambda: [index.postings(word) for word in query()]
     yield index.lengths
+    yield lambda: index.search(query(), feedback=True, documents=False)
+    yield from operations_on_columns(rng, index)
     if index.settings.positions:
         yield from operations_on_positions(rng, index)
     yield lambda: index.delete(ids(5))
