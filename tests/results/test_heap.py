@@ -46,8 +46,9 @@ def ask_under_a_limit(small, large):
         used = 1024 * int(re.search(r"VmData:\s*(\d+)", Path("/proc/self/status").read_text())[1])
         resource.setrlimit(resource.RLIMIT_DATA, (used + ALLOWED_BYTES, resource.RLIM_INFINITY))
         ask_all(index)
-        with pytest.raises(MemoryError):  # The limit does hold.
-            index.search("oak", DOCUMENTS, sort="number")
+        # The limit does hold. One large request shows it, since Python can lose an exception once no byte is left.
+        with pytest.raises(MemoryError):
+            bytearray(8 * ALLOWED_BYTES)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits all of a process's heap")
