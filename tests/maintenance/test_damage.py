@@ -10,7 +10,7 @@ from diskbm25 import CorruptIndex, Index, Tokens
 from diskbm25.storage import keys
 from diskbm25.storage.manifest import manifest_values, read_manifest
 
-from ..storage.support import in_child, store, stored_values
+from ..storage.support import in_child, reseal, store, stored_values
 from ..support import VOCABULARY, random_terms, tuned
 
 QUERY = Tokens(VOCABULARY[:20])
@@ -149,13 +149,6 @@ def test_check_finds_a_wrong_length_under_a_valid_checksum(path):
     store(path, key, keys.seal(key, flip(keys.unseal(key, stored_values(path)[key]), 8 * 47)))  # a dead document's
     with Index.open(path) as index, pytest.raises(CorruptIndex, match="segment 1"):
         index.check()
-
-
-def reseal(path, stream, old, new):
-    key = keys.page_key(1, stream, 0)
-    page = bytes(keys.unseal(key, stored_values(path)[key]))
-    assert old in page
-    store(path, key, keys.seal(key, page.replace(old, new)))
 
 
 @pytest.mark.parametrize(

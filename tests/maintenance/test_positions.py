@@ -7,7 +7,7 @@ from diskbm25.query import Phrase
 from diskbm25.storage import keys, segment
 from diskbm25.storage.manifest import manifest_values, read_manifest
 
-from ..storage.support import store, stored_values
+from ..storage.support import reseal, store, stored_values
 from ..support import tuned
 
 FIELDS = {"title": 2, "text": 1, "note": 1}
@@ -33,13 +33,6 @@ def assert_found(path, cause):
         index.check()
 
 
-def replace(path, stream, old, new):
-    key = keys.page_key(1, stream, 0)
-    page = bytes(keys.unseal(key, stored_values(path)[key]))
-    assert (page.count(old), len(old)) == (1, len(new))
-    store(path, key, keys.seal(key, page.replace(old, new)))
-
-
 @pytest.mark.parametrize(
     ("stream", "old", "new", "cause"),
     [
@@ -56,7 +49,7 @@ def replace(path, stream, old, new):
     ],
 )
 def test_wrong_positions_and_field_lengths(path, stream, old, new, cause):
-    replace(path, stream, bytes.fromhex(old), bytes.fromhex(new))
+    reseal(path, stream, bytes.fromhex(old), bytes.fromhex(new))
     assert_found(path, cause)
 
 
@@ -79,7 +72,7 @@ def test_wrong_positions_and_field_lengths(path, stream, old, new, cause):
     ],
 )
 def test_wrong_words(path, old, new, cause):
-    replace(path, "terms", old, new)
+    reseal(path, "terms", old, new)
     assert_found(path, cause)
 
 

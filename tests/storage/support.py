@@ -142,6 +142,14 @@ def store(path, key, value):
     os.truncate(data, used if system.FILE_SPANS_MAP else max(used, data.stat().st_size))
 
 
+def reseal(path, stream, old, new):
+    """Changes bytes on the first page of the first segment's stream, and gives the page a valid checksum."""
+    key = keys.page_key(1, stream, 0)
+    page = bytes(keys.unseal(key, stored_values(path)[key]))
+    assert (page.count(old), len(old)) == (1, len(new))
+    store(path, key, keys.seal(key, page.replace(old, new)))
+
+
 def stored_segments(path):
     return {keys.segment_of(key) for key in stored_values(path) if key.startswith(keys.SEGMENTS)}
 
